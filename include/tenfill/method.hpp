@@ -1,0 +1,70 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "tenfill/model.hpp"
+#include "tenfill/monitor.hpp"
+#include "tenfill/observations.hpp"
+#include "tenfill/settings.hpp"
+
+namespace tenfill {
+
+/// How hard a search looks.
+enum class Effort { quick, normal, thorough };
+
+/// What a fit is given besides its data and settings.
+struct FitContext {
+  Monitor& monitor;
+  std::uint64_t seed = 0;
+  Effort effort = Effort::normal;
+  /// A whole grid to start from, or empty. Methods that cannot use one ignore it.
+  Values start{};
+};
+
+/// The values to try for one setting, from the simplest model to the most flexible.
+struct SearchRange {
+  std::string key;
+  std::vector<SettingValue> values;
+  /// The place in `values` to start from.
+  std::size_t first = 0;
+};
+
+/// One entry of the registry.
+struct Method {
+  std::string name;
+  /// One line: what it does and what it suits.
+  std::string about;
+  /// The paper, and what is reconstructed or ours.
+  std::string source{};
+  /// The storage that it works on. `fit` converts other observations.
+  Storage storage = Storage::dense;
+  /// Whether a negative observation is bad input.
+  bool non_negative = false;
+  /// Whether it can overfit by iterating, so that held-out cells choose when it stops.
+  bool stops_early = false;
+  /// Whether its models have Model::fill_rows.
+  bool fills_new_rows = false;
+  std::vector<SettingSpec> settings{};
+
+  /// Fits with exactly these settings and the defaults for the rest; nothing is searched.
+  std::function<std::unique_ptr<Model>(const Observations&, const Settings&, const FitContext&)>
+      fit{};
+  /// What to try for the searched settings on this data, given the others. May be empty.
+  std::function<std::vector<SearchRange>(const Observations&, const Settings&)> search{};
+  /// Rebuilds a model whose ModelState::kind is this method's name. May be empty.
+  std::function<std::unique_ptr<Model>(const ModelState&)> restore{};
+};
+
+/// Every method, `auto` first.
+[[nodiscard]] const std::vector<Method>& methods();
+
+/// Throws InputError, listing the known names.
+[[nodiscard]] const Method& find_method(std::string_view name);
+
+/// The model that gave this state. Throws InputError where the state is damaged.
+[[nodiscard]] std::unique_ptr<Model> restore_model(const ModelState& state);
+
+}  // namespace tenfill

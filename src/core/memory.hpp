@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <new>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace tenfill {
+
+/// Bytes that this process can still take: the least of free memory and its own and its control
+/// group's limits.
+[[nodiscard]] double available_memory();
+
+/// Throws InputError, naming `what`, where `bytes` would not fit.
+void require_memory(double bytes, std::string_view what);
+
+[[nodiscard]] void* allocate_aligned(std::size_t bytes);
+void free_aligned(void* memory) noexcept;
+
+/// Aligns to a cache line, asks for huge pages and leaves numbers uninitialised.
+template <class T>
+struct BufferAllocator {
+  using value_type = T;
+
+  BufferAllocator() = default;
+  template <class U>
+  BufferAllocator(const BufferAllocator<U>& /*other*/) {}
+
+  T* allocate(std::size_t count) { return static_cast<T*>(allocate_aligned(count * sizeof(T))); }
+  void deallocate(T* memory, std::size_t /*count*/) noexcept { free_aligned(memory); }
+  template <class U>
+  void construct(U* at) {
+    ::new (static_cast<void*>(at)) U;
+  }
+  friend bool operator==(const BufferAllocator&, const BufferAllocator&) = default;
+};
+
+/// Working memory for kernels. Buffer<T>(n) is uninitialised; Buffer<T>(n, 0) is zeroed.
+template <class T>
+using Buffer = std::vector<T, BufferAllocator<T>>;
+
+}  // namespace tenfill

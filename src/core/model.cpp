@@ -1,0 +1,64 @@
+#include "tenfill/model.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "core/memory.hpp"
+#include "tenfill/error.hpp"
+
+namespace tenfill {
+namespace {
+
+template <class Entries>
+const auto& state_entry(const Entries& entries, std::string_view name, std::size_t size) {
+  const auto entry = entries.find(name);
+  if (entry == entries.end() || (size != ModelState::kAnySize && entry->second.size() != size)) {
+    throw InputError(
+        fmt::format("the model is damaged: '{}' is absent or of the wrong size", name));
+  }
+  return entry->second;
+}
+
+}  // namespace
+
+const Values& ModelState::array(std::string_view name, std::size_t size) const {
+  return state_entry(arrays, name, size);
+}
+
+const std::vector<Index>& ModelState::index(std::string_view name, std::size_t size) const {
+  return state_entry(indices, name, size);
+}
+
+Values Model::grid() const {
+  constexpr std::size_t kBatch = std::size_t{1} << 18;
+  const std::size_t size = cell_count(shape());
+  require_memory(static_cast<double>(size) * sizeof(double),
+                 fmt::format("a whole grid of {} cells", fmt::join(shape(), " x ")));
+  std::vector<double> all;
+  all.reserve(size);
+  while (all.size() < size) {
+    std::vector<std::size_t> offsets(std::min(kBatch, size - all.size()));
+    std::iota(offsets.begin(), offsets.end(), all.size());
+    const auto batch = predict(Cells::at_offsets(shape(), offsets));
+    all.insert(all.end(), batch.begin(), batch.end());
+  }
+  return all;
+}
+
+std::vector<double> Model::spread(const Cells& /*cells*/) const { return {}; }
+
+Intervals Model::intervals(const Cells& /*cells*/, double /*level*/) const {
+  throw InputError("this model has no intervals, since its fit held no cells out");
+}
+
+Factors Model::factors() const {
+  throw InputError(
+      fmt::format("this {} model has no factors; als, bayes and nmf have them", summary.method));
+}
+
+std::vector<double> Model::fill_rows(std::span<const double> /*rows*/) const {
+  throw InputError(fmt::format("this {} model cannot fill new rows", summary.method));
+}
+
+}  // namespace tenfill

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <limits>
+
+#include "tenfill/values.hpp"
+
+namespace tenfill {
+
+/// Of the numbers that are not NaN.
+struct Moments {
+  std::size_t count = 0;
+  double mean = 0;
+  /// Root mean square around the mean.
+  double deviation = 0;
+  /// Root mean square around 0.
+  double rms = 0;
+  double least = std::numeric_limits<double>::infinity();
+  double most = -std::numeric_limits<double>::infinity();
+};
+
+/// Does not overflow or underflow, whatever the scale of the numbers.
+[[nodiscard]] Moments moments(const Values& values);
+
+}  // namespace tenfill

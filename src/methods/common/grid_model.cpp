@@ -1,0 +1,62 @@
+#include "methods/common/grid_model.hpp"
+
+#include <map>
+
+namespace tenfill {
+namespace {
+
+/// The mean over the axes from `axis` on whose index in `cell` is unseen.
+double mean_over_unseen(const Shape& shape, const Values& grid, const std::vector<Index>& cell,
+                        std::size_t axis, std::size_t offset) {
+  if (axis == shape.size()) return grid[offset];
+  offset *= shape[axis];
+  if (cell[axis] < shape[axis]) {
+    return mean_over_unseen(shape, grid, cell, axis + 1, offset + cell[axis]);
+  }
+  double sum = 0;
+  for (std::size_t i = 0; i < shape[axis]; ++i) {
+    sum += mean_over_unseen(shape, grid, cell, axis + 1, offset + i);
+  }
+  return sum / static_cast<double>(shape[axis]);
+}
+
+}  // namespace
+
+std::vector<double> read_grid(const Shape& shape, const Values& grid, const Cells& cells) {
+  const auto offsets = cells.offsets(shape);
+  std::vector<double> values(offsets.size());
+  std::map<std::vector<Index>, double> means;
+  for (std::size_t k = 0; k < offsets.size(); ++k) {
+    if (offsets[k] != SIZE_MAX) {
+      values[k] = grid[offsets[k]];
+      continue;
+    }
+    std::vector<Index> cell;
+    for (std::size_t n = 0; n < shape.size(); ++n) cell.push_back(cells.axis(n)[k]);
+    const auto [known, is_new] = means.try_emplace(cell, 0);
+    if (is_new) known->second = mean_over_unseen(shape, grid, cell, 0, 0);
+    values[k] = known->second;
+  }
+  return values;
+}
+
+GridModel::GridModel(const ModelState& state)
+    : GridModel(state.shape, state.array("grid", cell_count(state.shape))) {
+  if (state.arrays.contains("spreads")) spreads_ = state.array("spreads", grid_.size());
+}
+
+std::vector<double> GridModel::predict(const Cells& cells) const {
+  return read_grid(shape(), grid_, cells);
+}
+
+std::vector<double> GridModel::spread(const Cells& cells) const {
+  return spreads_.empty() ? std::vector<double>() : read_grid(shape(), spreads_, cells);
+}
+
+ModelState GridModel::state() const {
+  ModelState state{.kind = "grid", .shape = shape(), .arrays = {{"grid", grid_}}};
+  if (!spreads_.empty()) state.arrays["spreads"] = spreads_;
+  return state;
+}
+
+}  // namespace tenfill
