@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "tenfill/cluster.hpp"
 #include "tenfill/model.hpp"
 #include "tenfill/monitor.hpp"
 #include "tenfill/observations.hpp"
@@ -22,6 +23,10 @@ struct FitContext {
   Effort effort = Effort::normal;
   /// A whole grid to start from, or empty. Methods that cannot use one ignore it.
   Values start{};
+  /// Never null. More than one process needs Method::scales_out.
+  const Cluster* cluster = &kOneProcess;
+  /// May be null. Needs Method::scales_out.
+  Checkpoint* checkpoint = nullptr;
 };
 
 /// The values to try for one setting, from the simplest model to the most flexible.
@@ -47,6 +52,8 @@ struct Method {
   bool stops_early = false;
   /// Whether its models have Model::fill_rows.
   bool fills_new_rows = false;
+  /// Whether it honours FitContext::cluster and FitContext::checkpoint.
+  bool scales_out = false;
   std::vector<SettingSpec> settings{};
 
   /// Fits with exactly these settings and the defaults for the rest; nothing is searched.
