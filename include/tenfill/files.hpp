@@ -1,9 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "tenfill/observations.hpp"
@@ -16,7 +18,7 @@ struct ReadOptions {
   std::vector<std::string> missing{};
   /// Which array, in a file with several.
   std::string variable{};
-  /// A file of the same shape that marks the gaps.
+  /// A file of the same shape in which anything but 0 (white, in an image) marks a gap.
   std::filesystem::path mask{};
   /// A long table's axis columns; a time column may be binned, as in "timestamp:month".
   std::vector<std::string> index{};
@@ -34,6 +36,24 @@ struct ReadOptions {
   bool complete_time = false;
   /// Makes a negative value an error that names its place. Holds the method that asks for that.
   std::string non_negative_for{};
+};
+
+/// The values that a file can hold: a pixel type's range, a variable's valid_range.
+struct ValueRange {
+  double least = -std::numeric_limits<double>::infinity();
+  double most = std::numeric_limits<double>::infinity();
+  /// Whether fills are rounded to whole numbers when they are written in kind.
+  bool whole = false;
+};
+
+/// How to show data as an image. Any other axis counts frames.
+struct Picture {
+  std::size_t row_axis = 0;
+  std::size_t column_axis = 1;
+  /// Red, green and blue, where the image has colour.
+  std::optional<std::size_t> channel_axis{};
+  /// The value of full brightness; black is 0. Unset where the file does not say.
+  std::optional<double> white{};
 };
 
 /// A list of cells that a file asks for, which can be written again with their values.
@@ -61,12 +81,21 @@ class Dataset {
   /// What the user should know before a fit, such as what the output will not keep.
   [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }
 
+  [[nodiscard]] virtual ValueRange range() const { return {}; }
+
+  /// Set where the file is an image, a stack of images or a scanned volume.
+  [[nodiscard]] virtual std::optional<Picture> picture() const { return std::nullopt; }
+
   /// For a list: its rows without a value. Writing them gives the whole file, filled in place.
   [[nodiscard]] virtual const CellFile* gaps() const { return nullptr; }
 
   /// Writes the file again, in its own format, with the gaps taken from a whole grid. NaN stays
   /// missing. A list gains a row for every cell that it did not have. Users call write_filled.
   virtual void write(const Values& grid, const std::filesystem::path& path) const = 0;
+
+  /// The file and the name of its format; read_dataset sets both.
+  std::filesystem::path source;
+  std::string format;
 };
 
 /// Reads a file in the format that its extension names; "-" is a table on standard input.
@@ -78,5 +107,68 @@ class Dataset {
 [[nodiscard]] std::unique_ptr<CellFile> read_cells(const std::filesystem::path& path,
                                                    const std::vector<Axis>& axes,
                                                    const ReadOptions& options = {});
+
+/// Files that appear together or not at all. Each is written beside its target and renamed by
+/// commit; without a commit nothing is left and earlier files stay whole.
+class Outputs {
+ public:
+  Outputs() = default;
+  ~Outputs();
+  Outputs(const Outputs&) = delete;
+  Outputs& operator=(const Outputs&) = delete;
+
+  /// A new empty file to write in the place of `target`, with its extension. "-" stays "-".
+  [[nodiscard]] std::filesystem::path stage(const std::filesystem::path& target);
+
+  /// A new empty folder whose files go into the folder `target`, which is made if need be.
+  [[nodiscard]] std::filesystem::path stage_folder(const std::filesystem::path& target);
+
+  /// Stages a file with these bytes; "-" is standard output.
+  void write(const std::filesystem::path& target, std::string_view bytes);
+
+  void commit();
+
+ private:
+  struct Staged {
+    std::filesystem::path draft;
+    std::filesystem::path target;
+  };
+  std::vector<Staged> staged_;
+};
+
+/// Throws InputError unless a file, or files in a folder, can be written there. Leaves no trace.
+void check_writable(const std::filesystem::path& path);
+void check_writable_folder(const std::filesystem::path& path);
+
+/// To be called before a fit. These throw InputError where `path` cannot be written, names no
+/// format, or names one that cannot hold the data with its observed cells unchanged.
+void check_output(const Dataset& dataset, const std::filesystem::path& path);
+void check_flags_output(const Dataset& dataset, const std::filesystem::path& path);
+
+/// Whether the format that `path` names holds every cell of a grid, as arrays and images do.
+[[nodiscard]] bool holds_whole_grid(const std::filesystem::path& path);
+
+/// Writes a dataset with its gaps taken from `grid`, which may also be a grid of bounds: in kind
+/// where `path` names the dataset's own format, and converted otherwise. "-" is a table on
+/// standard output.
+void write_filled(const Dataset& dataset, const Values& grid, const std::filesystem::path& path,
+                  Outputs& outputs);
+
+/// Writes a list with one of `values` for each of its Dataset::gaps, in kind or converted.
+void write_gaps(const Dataset& dataset, const Values& values, const std::filesystem::path& path,
+                Outputs& outputs);
+
+/// Writes a value for each cell that was asked for: a table gets the file's rows again, and an
+/// array format a vector in their order.
+void write_cells(const CellFile& cells, const Values& values, const std::filesystem::path& path,
+                 Outputs& outputs);
+
+/// Writes 1 (white, in an image) where `grid` fills a gap of the dataset, and 0 elsewhere.
+void write_flags(const Dataset& dataset, const Values& grid, const std::filesystem::path& path,
+                 Outputs& outputs);
+
+/// Writes a grid or list that came from no file, in the format that `path` names.
+void write_observations(const Observations& data, const std::filesystem::path& path,
+                        Outputs& outputs);
 
 }  // namespace tenfill

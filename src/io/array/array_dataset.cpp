@@ -1,0 +1,145 @@
+#include "io/array/array_dataset.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <cstdlib>
+
+#include "core/memory.hpp"
+#include "io/array/walk.hpp"
+#include "io/mask.hpp"
+#include "tenfill/error.hpp"
+
+namespace tenfill::io {
+namespace {
+
+/// Adds the codes of --missing. In packed data they may be stored numbers or unpacked values.
+void add_missing_codes(const std::vector<std::string>& words, Coding& coding) {
+  for (const std::string& word : words) {
+    char* end = nullptr;
+    const long double code = std::strtold(word.c_str(), &end);
+    if (word.empty() || *end != '\0') {
+      throw InputError(
+          fmt::format("--missing {} is not a number, and the file holds numbers", word));
+    }
+    if (std::isnan(code)) continue;
+    const long double stored = (code - coding.offset) / coding.scale;
+    const bool on_step = std::abs(stored - std::rint(stored)) < 0.01L;
+    coding.codes.push_back(!coding.packed() ? code : on_step ? std::rint(stored) : code);
+  }
+}
+
+void refuse_table_options(const ReadOptions& options) {
+  const char* given = !options.index.empty()          ? "--index"
+                      : !options.value.empty()        ? "--value"
+                      : !options.columns.empty()      ? "--columns"
+                      : !options.skip_columns.empty() ? "--skip-columns"
+                      : !options.sheet.empty()        ? "--sheet"
+                                                      : nullptr;
+  if (given != nullptr) {
+    throw InputError(fmt::format("{} is for tables, and this file holds an array", given));
+  }
+}
+
+void refuse_negative_cell(const Observations& data, std::string_view method) {
+  for (std::size_t at = 0; at < data.values().size(); ++at) {
+    if (!(data.values()[at] < 0)) continue;
+    const Cells cell = Cells::at_offsets(data.shape(), {&at, 1});
+    std::vector<Index> place;
+    for (std::size_t n = 0; n < cell.order(); ++n) place.push_back(cell.axis(n)[0]);
+    throw InputError(fmt::format("the value at index ({}) is {:g}, and {} takes no negative values",
+                                 fmt::join(place, ", "), data.values()[at], method));
+  }
+}
+
+}  // namespace
+
+ArrayDataset::ArrayDataset(ArrayContent content, const ReadOptions& options)
+    : content_(std::move(content)) {
+  refuse_table_options(options);
+  const Shape& shape = array().shape;
+  add_missing_codes(options.missing, content_.coding);
+  if (!options.mask.empty()) {
+    std::vector<std::uint8_t> gaps = read_mask(options.mask, shape, content_.picture);
+    for (std::size_t at = 0; at < content_.hidden.size(); ++at) gaps[at] |= content_.hidden[at];
+    content_.hidden = std::move(gaps);
+    content_.details.push_back("gaps are where " + options.mask.string() + " is not 0");
+  }
+  observations_ = Observations::dense(content_.axes.empty() ? plain_axes(shape) : content_.axes,
+                                      decode(array(), content_.coding, content_.hidden));
+  if (!options.non_negative_for.empty()) {
+    refuse_negative_cell(observations_, options.non_negative_for);
+  }
+}
+
+std::vector<std::string> ArrayDataset::describe() const {
+  const Coding& coding = content_.coding;
+  std::vector<std::string> lines{fmt::format(
+      "{}{}: {} of {}{}{}", content_.kind, name().empty() ? "" : ", variable " + name(),
+      fmt::join(array().shape, " x "), array().type.name(),
+      array().column_major ? ", column-major" : "", array().swapped ? ", big-endian" : "")};
+  if (!coding.codes.empty()) {
+    const std::vector<double> codes(coding.codes.begin(), coding.codes.end());
+    lines.push_back(fmt::format("stored as missing: {:g}", fmt::join(codes, ", ")));
+  }
+  if (std::isfinite(coding.least) || std::isfinite(coding.most)) {
+    lines.push_back(fmt::format("valid values: {:g} to {:g}", range().least, range().most));
+  }
+  if (coding.packed()) {
+    lines.push_back(
+        fmt::format("packed with scale {:g} and offset {:g}", coding.scale, coding.offset));
+  }
+  lines.insert(lines.end(), content_.details.begin(), content_.details.end());
+  return lines;
+}
+
+ValueRange ArrayDataset::range() const {
+  const Coding& coding = content_.coding;
+  const bool whole = array().type.kind != Scalar::real;
+  const auto unpack = [&](long double stored) {
+    return static_cast<double>(stored) * coding.scale + coding.offset;
+  };
+  const double one = unpack(whole ? std::max(coding.least, array().type.lowest()) : coding.least);
+  const double other = unpack(whole ? std::min(coding.most, array().type.highest()) : coding.most);
+  return {std::min(one, other), std::max(one, other), whole && !coding.packed()};
+}
+
+void ArrayDataset::check_convertible() const {
+  const StoredArray& stored = array();
+  if (stored.type.size != 8 || !range().whole) return;
+  Walk walk = Walk::stored(stored.shape, stored.column_major);
+  for (std::size_t from = 0; from < stored.bytes.view.size(); from += 8) {
+    const double value = observations_.values()[walk.next()];
+    if (!(std::abs(value) >= 0x1p53)) continue;
+    const auto bits = load<std::uint64_t>(&stored.bytes.view[from], stored.swapped);
+    const long double exact = stored.type.kind == Scalar::integer
+                                  ? static_cast<long double>(static_cast<std::int64_t>(bits))
+                                  : static_cast<long double>(bits);
+    if (exact == value) continue;
+    throw InputError(fmt::format(
+        "{}: the integer {:.0f} would be rounded in another format; write a {} file instead",
+        source.string(), exact, extension_of(source)));
+  }
+}
+
+void ArrayDataset::put_filled(const Values& grid, const Put& put) const {
+  encode(array(), content_.coding, content_.hidden, grid, put);
+}
+
+StoredArray ArrayDataset::filled(const Values& grid) const {
+  Buffer<char> bytes(array().size());
+  char* end = bytes.data();
+  put_filled(grid, [&](std::string_view piece) { end = std::ranges::copy(piece, end).out; });
+  StoredArray result = array();
+  result.bytes = Bytes::own(std::move(bytes));
+  return result;
+}
+
+StoredArray exported_array(const Export& what, bool column_major) {
+  StoredArray floats = stored_grid(what.data.shape(), what.data.values());
+  if (!what.flags && !column_major) return floats;
+  return stored_as(what.flags ? kUint8 : floats.type, floats.shape, what.data.values(),
+                   column_major);
+}
+
+}  // namespace tenfill::io

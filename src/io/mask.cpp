@@ -1,0 +1,94 @@
+#include "io/mask.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/array/walk.hpp"
+#include "tenfill/error.hpp"
+
+namespace tenfill::io {
+namespace {
+
+struct Marks {
+  Shape shape;
+  std::vector<std::uint8_t> gaps;
+};
+
+Marks marks_of(const Dataset& mask) {
+  const Observations& data = mask.observations();
+  Marks marks{data.shape(), {}};
+  if (data.storage() == Storage::list) {
+    throw InputError(fmt::format("the mask {} must be an array, an image or a wide table",
+                                 mask.source.string()));
+  }
+  // Painted masks have soft edges and JPEG ones noise, so in an image only bright pixels count.
+  double least = 0;
+  const Values& values = data.values();
+  if (mask.picture() && mask.picture()->white) {
+    for (std::size_t at = 0; at < values.size(); ++at) least = std::fmax(least, values[at] / 2);
+  }
+  marks.gaps.resize(values.size());
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    marks.gaps[at] = std::abs(values[at]) <= least ? 0 : 1;
+  }
+  return marks;
+}
+
+/// Marks a pixel where any of its channels, the last axis, is marked.
+Marks without_channels(const Marks& marks) {
+  const std::size_t channels = marks.shape.back();
+  Marks pixels{Shape(marks.shape.begin(), marks.shape.end() - 1),
+               std::vector<std::uint8_t>(marks.gaps.size() / channels, 0)};
+  for (std::size_t at = 0; at < marks.gaps.size(); ++at) {
+    pixels.gaps[at / channels] |= marks.gaps[at];
+  }
+  return pixels;
+}
+
+/// The mask's stride along each axis of the grid, where it matches the axes that end before `end`.
+/// Axes of length 1 are passed over, as MATLAB and CSV add them to vectors.
+std::optional<Shape> mask_steps(const Shape& mask, const Shape& shape, std::size_t end) {
+  Shape lengths = mask;
+  std::erase(lengths, std::size_t{1});
+  Shape steps(shape.size(), 0);
+  std::size_t step = 1;
+  for (std::size_t n = end; n-- > 0 && !lengths.empty();) {
+    if (shape[n] == 1) continue;
+    if (shape[n] != lengths.back()) return std::nullopt;
+    steps[n] = step;
+    step *= shape[n];
+    lengths.pop_back();
+  }
+  return lengths.empty() ? std::optional(steps) : std::nullopt;
+}
+
+}  // namespace
+
+std::vector<std::uint8_t> read_mask(const std::filesystem::path& path, const Shape& shape,
+                                    const std::optional<Picture>& picture) {
+  const auto mask = read_dataset(path);
+  Marks marks = marks_of(*mask);
+  if (marks.shape == shape) return marks.gaps;
+  if (mask->picture() && mask->picture()->channel_axis) marks = without_channels(marks);
+
+  const bool colour = picture && picture->channel_axis;
+  auto steps = mask_steps(marks.shape, shape, shape.size() - (colour ? 1 : 0));
+  if (!steps) steps = mask_steps(marks.shape, shape, shape.size());
+  // A picture's mask on an array of rows, columns and bands, or a volume's on a series of volumes.
+  if (!steps && (picture || mask->picture())) {
+    steps = mask_steps(marks.shape, shape, shape.size() - 1);
+  }
+  if (!steps) {
+    throw InputError(fmt::format("the mask {} is {}, and the data is {}", path.string(),
+                                 fmt::join(mask->observations().shape(), " x "),
+                                 fmt::join(shape, " x ")));
+  }
+  std::vector<std::uint8_t> gaps(cell_count(shape));
+  Walk walk(shape, *steps);
+  for (std::uint8_t& gap : gaps) gap = marks.gaps[walk.next()];
+  return gaps;
+}
+
+}  // namespace tenfill::io

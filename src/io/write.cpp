@@ -1,0 +1,143 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "core/memory.hpp"
+#include "io/array/array_dataset.hpp"
+#include "io/format.hpp"
+#include "io/naming.hpp"
+
+namespace tenfill {
+namespace {
+
+using io::Export;
+using io::Format;
+using io::Path;
+
+const Format& named_format(const Path& path) {
+  if (const Format* format = io::find_format(path)) return *format;
+  if (std::filesystem::is_other(path)) return *io::find_format("-");
+  throw InputError(fmt::format("{}: the extension names no format; use one of {}", path.string(),
+                               io::known_extensions()));
+}
+
+bool in_kind(const Dataset& dataset, const Path& path) {
+  if (path == "-") return io::format_named(dataset.format)->text;
+  if (const Format* format = io::find_format(path)) return format->name == dataset.format;
+  return io::extension_of(path) == io::extension_of(dataset.source) ||
+         std::filesystem::is_other(path);
+}
+
+bool from_folder(const Dataset& dataset) { return std::filesystem::is_directory(dataset.source); }
+
+void check_fit(const Export& what, const Path& path) {
+  const Format& format = named_format(path);
+  io::naming_file(path == "-" ? "standard output" : path, [&] {
+    if (format.grid && what.data.storage() == Storage::list) {
+      const Shape& shape = what.data.shape();
+      require_memory(static_cast<double>(cell_count(shape)) * sizeof(double),
+                     fmt::format("a whole grid of {} cells", fmt::join(shape, " x ")));
+    }
+    if (format.check != nullptr) format.check(what);
+  });
+}
+
+void write_export(Export what, const Path& path, Outputs& outputs) {
+  check_fit(what, path);
+  const Format& format = named_format(path);
+  if (format.grid) what.data = what.data.to(Storage::dense);
+  format.write(what, outputs.stage(path));
+}
+
+Export converted(const Dataset& dataset, Observations data) {
+  Export what{std::move(data), dataset.observations(), dataset.picture()};
+  if (const auto* array = dynamic_cast<const io::ArrayDataset*>(&dataset)) {
+    array->check_convertible();
+    if (!array->name().empty()) what.name = array->name();
+  }
+  return what;
+}
+
+Export as_flags(const Dataset& dataset, const Observations& marks) {
+  return {marks, marks, dataset.picture(), "filled", true};
+}
+
+Observations whole_grid(const Dataset& dataset, const Values& grid) {
+  return Observations::dense(dataset.observations().axes(), grid);
+}
+
+/// A list's observations, followed by those of its gaps that have a value.
+Observations with_gaps(const Dataset& dataset, const Values& values) {
+  const Observations& known = dataset.observations();
+  Cells::Columns columns;
+  for (std::size_t n = 0; n < known.order(); ++n) {
+    columns.emplace_back(known.cells().axis(n).begin(), known.cells().axis(n).end());
+  }
+  std::vector<double> all = known.values().copy<double>();
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    if (std::isnan(values[k])) continue;
+    all.push_back(values[k]);
+    for (std::size_t n = 0; n < columns.size(); ++n) {
+      columns[n].push_back(dataset.gaps()->cells().axis(n)[k]);
+    }
+  }
+  return Observations::list(known.axes(), Cells(std::move(columns)), std::move(all));
+}
+
+}  // namespace
+
+void check_output(const Dataset& dataset, const Path& path) {
+  const bool same = in_kind(dataset, path);
+  if (same && from_folder(dataset)) return check_writable_folder(path);
+  if (!same) check_fit(converted(dataset, dataset.observations()), path);
+  check_writable(path);
+}
+
+void check_flags_output(const Dataset& dataset, const Path& path) {
+  check_fit(as_flags(dataset, dataset.observations()), path);
+  check_writable(path);
+}
+
+bool holds_whole_grid(const Path& path) {
+  const Format* format = io::find_format(path);
+  return format != nullptr && format->grid;
+}
+
+void write_filled(const Dataset& dataset, const Values& grid, const Path& path, Outputs& outputs) {
+  const std::size_t cells = cell_count(dataset.observations().shape());
+  if (grid.size() != cells) {
+    throw InputError(fmt::format("there are {} values for {} cells", grid.size(), cells));
+  }
+  if (!in_kind(dataset, path)) {
+    return write_export(converted(dataset, whole_grid(dataset, grid)), path, outputs);
+  }
+  dataset.write(grid, from_folder(dataset) ? outputs.stage_folder(path) : outputs.stage(path));
+}
+
+void write_gaps(const Dataset& dataset, const Values& values, const Path& path, Outputs& outputs) {
+  if (dataset.gaps() == nullptr || dataset.gaps()->cells().size() != values.size()) {
+    throw InputError("there must be one value for each row of the list that has none");
+  }
+  if (in_kind(dataset, path)) return dataset.gaps()->write(values, outputs.stage(path));
+  write_export(converted(dataset, with_gaps(dataset, values)), path, outputs);
+}
+
+void write_cells(const CellFile& cells, const Values& values, const Path& path, Outputs& outputs) {
+  if (!holds_whole_grid(path)) return cells.write(values, outputs.stage(path));
+  write_observations(Observations::dense(Shape{values.size()}, values), path, outputs);
+}
+
+void write_flags(const Dataset& dataset, const Values& grid, const Path& path, Outputs& outputs) {
+  const Values known = dataset.observations().to(Storage::dense).values();
+  std::vector<float> marks(known.size());
+  for (std::size_t at = 0; at < marks.size(); ++at) {
+    marks[at] = std::isnan(known[at]) && !std::isnan(grid[at]) ? 1 : 0;
+  }
+  write_export(as_flags(dataset, whole_grid(dataset, std::move(marks))), path, outputs);
+}
+
+void write_observations(const Observations& data, const Path& path, Outputs& outputs) {
+  write_export({data, data}, path, outputs);
+}
+
+}  // namespace tenfill
