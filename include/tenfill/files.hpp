@@ -32,6 +32,10 @@ struct ReadOptions {
   std::string encoding{};
   /// Settles dates such as 01/02/2024.
   std::optional<bool> day_first{};
+  /// The decimal mark, where a table leaves it open (1,234).
+  std::optional<char> decimal{};
+  /// Whether a table's first row names its columns, where the table leaves that open.
+  std::optional<bool> header{};
   /// Also write the rows of timestamps that the table skips.
   bool complete_time = false;
   /// Makes a negative value an error that names its place. Holds the method that asks for that.
@@ -63,6 +67,9 @@ class CellFile {
 
   /// In the file's order. An id that the fitted data did not have is kUnseen.
   [[nodiscard]] virtual const Cells& cells() const = 0;
+
+  /// The number of rows with an id or a time bin that the fitted data did not have.
+  [[nodiscard]] virtual std::size_t unseen() const { return 0; }
 
   /// Writes the same rows with one of `values` each; NaN leaves a row empty.
   virtual void write(const Values& values, const std::filesystem::path& path) const = 0;

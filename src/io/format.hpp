@@ -37,6 +37,8 @@ struct Format {
   bool gzip = false;
   /// Whether it holds every cell of a grid and cannot hold a list.
   bool grid = false;
+  /// Rows and columns with a header. Between two such formats, Dataset::write converts.
+  bool sheet = false;
   std::unique_ptr<Dataset> (*read)(const Path& path, const ReadOptions& options) = nullptr;
   /// Throws InputError where the data does not fit the format. Null where all data does.
   void (*check)(const Export& what) = nullptr;

@@ -114,7 +114,8 @@ void Outputs::commit() {
       io::write_file(file.target, io::read_file(file.draft).view);
     } else if (fs::is_directory(file.draft)) {
       const bool merged = fs::exists(file.target);
-      for (const fs::path entry : fs::directory_iterator(file.draft)) {
+      for (const auto& found : fs::directory_iterator(file.draft)) {
+        const fs::path& entry = found.path();
         settle_draft(entry, file.target / entry.filename());
         if (merged) renames.push_back({entry, file.target / entry.filename()});
       }

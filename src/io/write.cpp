@@ -22,8 +22,11 @@ const Format& named_format(const Path& path) {
 }
 
 bool in_kind(const Dataset& dataset, const Path& path) {
-  if (path == "-") return io::format_named(dataset.format)->text;
-  if (const Format* format = io::find_format(path)) return format->name == dataset.format;
+  const Format* own = io::format_named(dataset.format);
+  if (path == "-" && own->text) return true;
+  if (const Format* format = io::find_format(path)) {
+    return format == own || (format->sheet && own->sheet);
+  }
   return io::extension_of(path) == io::extension_of(dataset.source) ||
          std::filesystem::is_other(path);
 }
