@@ -1,8 +1,10 @@
 #pragma once
 
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "tenfill/method.hpp"
 
@@ -22,6 +24,17 @@ struct Request {
   std::optional<bool> validate{};
   /// Progress and cancellation; may be null.
   Monitor* monitor = nullptr;
+  /// As in FitContext.
+  const Cluster* cluster = &kOneProcess;
+  Checkpoint* checkpoint = nullptr;
+};
+
+/// Limits on the fills. Observed cells outside them stay as they are.
+struct Bounds {
+  double least = -std::numeric_limits<double>::infinity();
+  double most = std::numeric_limits<double>::infinity();
+  /// The label, or else the number from 0, of an index of the last axis. Empty means every cell.
+  std::string column{};
 };
 
 /// Which gaps to fill, and with what limits.
@@ -30,15 +43,22 @@ struct FillRules {
   bool fill_all = false;
   /// The intervals' coverage. Unset means no intervals.
   std::optional<double> level{};
+  /// A fill keeps to all that apply to it.
+  std::vector<Bounds> bounds{};
+  /// Runs of more missing steps than this stay wholly missing. Runs lie along the time axis, or
+  /// else the first ordered axis, or else the first.
+  std::optional<std::size_t> max_gap{};
 };
 
 struct Completion {
-  /// The whole grid: observed cells bit for bit, NaN where a cell is left missing.
+  /// From complete(), the whole grid: observed cells bit for bit, NaN where a cell is left missing.
+  /// From the other calls, a value for each cell asked for.
   Values filled;
-  /// Grids like `filled`, where FillRules::level is set.
+  /// Like `filled`, where FillRules::level is set.
   Values lower;
   Values upper;
   Summary summary;
+  /// Null where no fit was needed, and from predict().
   std::shared_ptr<const Model> model;
 };
 
@@ -46,8 +66,35 @@ struct Completion {
 /// iterations is not an error: see Summary::converged.
 [[nodiscard]] std::unique_ptr<Model> fit(const Observations& data, const Request& request = {});
 
-/// Fits a model and fills the gaps with it.
+/// Fits a model and fills the gaps with it. Asking for intervals turns Request::validate on.
 [[nodiscard]] Completion complete(const Observations& data, const Request& request = {},
                                   const FillRules& rules = {});
+
+/// Fits a model and asks it for these cells alone. Of the rules, the level and the bounds apply.
+[[nodiscard]] Completion complete_at(const Observations& data, const Cells& cells,
+                                     const Request& request = {}, const FillRules& rules = {});
+
+/// As complete_at, for the gaps of a list: cells that it names without a value. Where the list
+/// names most of its grid, what nothing informs stays missing, as in complete().
+[[nodiscard]] Completion complete_gaps(const Observations& data, const Cells& gaps,
+                                       const Request& request = {}, const FillRules& rules = {});
+
+/// Asks a model, fitted to data with these axes, for these cells.
+/// Throws FitError where a prediction is not finite.
+[[nodiscard]] Completion predict(const Model& model, const std::vector<Axis>& axes,
+                                 const Cells& cells, const FillRules& rules = {});
+
+/// Throws InputError for an unknown method or setting, which needs no data to find.
+void check_request(const Request& request);
+/// Also for data in which nothing is observed.
+void check_request(const Request& request, const Observations& data);
+
+/// The axis that a name, or a number from 0, stands for. Throws InputError, listing the axes.
+[[nodiscard]] std::size_t find_axis(const std::vector<Axis>& axes, std::string_view name);
+
+/// The same observations, with neighbours alike along the named axes and along no other. The one
+/// name "none" leaves no axis ordered, and no names change nothing.
+[[nodiscard]] Observations with_ordered(const Observations& data,
+                                        const std::vector<std::string>& names);
 
 }  // namespace tenfill

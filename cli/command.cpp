@@ -1,0 +1,74 @@
+#include "cli/command.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "cli/console.hpp"
+#include "cli/help.hpp"
+#include "cli/signals.hpp"
+#include "cli/subcommands.hpp"
+#include "tenfill/version.hpp"
+
+namespace tenfill::cli {
+namespace {
+
+std::vector<Subcommand> all_subcommands() {
+  return {fill_subcommand(),
+          {.name = "manual", .run = [] { print(manual_page(all_subcommands())); }},
+          {.name = "completion", .run = [] { print(bash_completion(all_subcommands())); }}};
+}
+
+bool asks_for_help(const std::string& word) { return word == "--help" || word == "-h"; }
+
+void dispatch(std::vector<std::string> words) {
+  const std::vector<Subcommand> subcommands = all_subcommands();
+  if (words.empty()) throw InputError("no command is given\n\n" + overview(subcommands));
+  if (words[0] == "--version") {
+    return print(fmt::format("tenfill {}\ninstruction set: {}\nBLAS: {}\n", version(),
+                             instruction_set(), blas_kernel()));
+  }
+  if (words[0] == "help" || asks_for_help(words[0])) {
+    if (words.size() == 1) return print(overview(subcommands));
+    words = {words[1], "--help"};
+  }
+  const auto chosen = std::ranges::find(subcommands, words[0], &Subcommand::name);
+  if (chosen == subcommands.end()) {
+    std::vector<std::string> names;
+    for (const Subcommand& each : subcommands) {
+      if (!each.about.empty()) names.push_back(each.name);
+    }
+    throw InputError(
+        fmt::format("there is no command '{}'; there are {}", words[0], fmt::join(names, ", ")));
+  }
+  if (std::ranges::any_of(words, asks_for_help)) return print(help(*chosen));
+  parse(*chosen, {words.begin() + 1, words.end()});
+  chosen->run();
+}
+
+int fail(std::string_view message, int status) {
+  std::fputs(fmt::format("tenfill: {}{}", message, message.ends_with('\n') ? "" : "\n").c_str(),
+             stderr);
+  return status;
+}
+
+}  // namespace
+
+int run_command(const std::vector<std::string>& words) {
+  const SignalScope signals;
+  try {
+    dispatch(words);
+    return 0;
+  } catch (const Interrupted& stop) {
+    return fail(stop.what(), 128 + stop_signal());
+  } catch (const InputError& error) {
+    return fail(error.what(), 2);
+  } catch (const std::bad_alloc&) {
+    return fail("out of memory", 1);
+  } catch (const std::exception& error) {
+    return fail(error.what(), 1);
+  }
+}
+
+}  // namespace tenfill::cli

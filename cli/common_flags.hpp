@@ -1,0 +1,34 @@
+#pragma once
+
+#include "cli/console.hpp"
+#include "cli/syntax.hpp"
+#include "tenfill/complete.hpp"
+#include "tenfill/files.hpp"
+
+// Flags that several subcommands have. Each keeps a reference to what it is given.
+namespace tenfill::cli {
+
+/// How to understand an input file.
+struct Reading {
+  ReadOptions options;
+  std::vector<std::string> ordered;
+
+  /// Reads a file for this method, or for none, and passes its warnings on.
+  [[nodiscard]] std::unique_ptr<Dataset> read(const std::filesystem::path& path,
+                                              const std::string& method, Console& console) const;
+};
+
+[[nodiscard]] FlagGroup reading_flags(Reading& reading);
+/// The part of them that a list of cells needs.
+[[nodiscard]] FlagGroup cell_reading_flags(ReadOptions& options);
+[[nodiscard]] FlagGroup fitting_flags(Request& request);
+[[nodiscard]] FlagGroup message_flags(Console& console);
+
+[[nodiscard]] Flag effort_flag(Effort& effort);
+[[nodiscard]] Flag seed_flag(std::uint64_t& seed);
+[[nodiscard]] Flag threads_flag(int& threads);
+[[nodiscard]] Flag bounds_flag(std::vector<Bounds>& bounds);
+
+[[nodiscard]] std::vector<std::string> method_names();
+
+}  // namespace tenfill::cli

@@ -1,0 +1,180 @@
+#include <fmt/format.h>
+
+#include "cli/arguments.hpp"
+#include "cli/common_flags.hpp"
+#include "cli/fit_records.hpp"
+#include "cli/subcommands.hpp"
+#include "core/parallel.hpp"
+#include "tenfill/inspect.hpp"
+
+namespace tenfill::cli {
+namespace {
+
+class FillJob {
+ public:
+  Subcommand describe();
+  void run();
+
+ private:
+  void check_call();
+  void check_missing_code(bool has_gaps);
+  void fill_grid();
+  void fill_list_gaps();
+  void fill_asked_cells();
+  /// `write` gives the files that differ with the kind of job.
+  void finish(const Completion& result, const std::function<void(Outputs&)>& write);
+
+  Path input_;
+  Path at_;
+  Path flags_;
+  Answers answers_;
+  FitRecords records_;
+  Reading reading_;
+  Request request_;
+  FillRules rules_;
+  Console console_;
+  std::unique_ptr<Dataset> dataset_;
+  Observations data_;
+};
+
+void FillJob::check_call() {
+  check_request(request_);
+  const std::vector<Path> others{answers_.lower, answers_.upper, flags_, records_.history,
+                                 records_.report};
+  check_distinct(others, {input_, at_, reading_.options.mask}, console_);
+  // OUT may replace the file that it fills in, but predictions may not replace the data.
+  for (const Path& other : others) {
+    check_distinct({answers_.values, other}, {at_.empty() ? Path() : input_, reading_.options.mask},
+                   console_);
+  }
+  if (!at_.empty() && (!flags_.empty() || rules_.max_gap)) {
+    throw InputError("--at asks for every cell that it lists, so takes no --flags or --max-gap");
+  }
+  if (input_ == "-" && at_ == "-") throw InputError("IN and --at cannot both be standard input");
+  records_.prepare(request_);
+}
+
+void FillJob::check_missing_code(bool has_gaps) {
+  const auto code = find_missing_code(data_);
+  if (!code || (has_gaps && !code->certain)) return;
+  const std::string advice = code->advice("--missing ");
+  if (has_gaps) return console_.warn(advice);
+  const std::string message = fmt::format("{} has no gaps, but {}", input_.string(), advice);
+  if (!code->certain || !reading_.options.missing.empty()) return console_.warn(message);
+  throw InputError(message + " (or --missing nan, to take the file as it is)");
+}
+
+void FillJob::run() {
+  check_call();
+  const ThreadScope threads(request_.threads);
+  dataset_ = reading_.read(input_, request_.method, console_);
+  data_ = with_ordered(dataset_->observations(), reading_.ordered);
+  if (data_.count() == 0) {
+    throw InputError(input_.string() + ": nothing is observed: every cell is missing");
+  }
+  request_.monitor = &console_;
+  rules_.level = answers_.wanted_level();
+  rules_.bounds.push_back({dataset_->range().least, dataset_->range().most});
+  if (!at_.empty()) return fill_asked_cells();
+
+  probe([&] {
+    for (const Path& path : answers_.paths()) check_output(*dataset_, path);
+    if (!flags_.empty()) check_flags_output(*dataset_, flags_);
+  });
+  if (dataset_->gaps() == nullptr || rules_.fill_all || holds_whole_grid(answers_.values)) {
+    return fill_grid();
+  }
+  fill_list_gaps();
+}
+
+void FillJob::fill_grid() {
+  check_missing_code(data_.count() < cell_count(data_.shape()));
+  const Completion result = complete(data_, request_, rules_);
+  finish(result, [&](Outputs& outputs) {
+    answers_.write(result, [&](const Values& grid, const Path& path) {
+      write_filled(*dataset_, grid, path, outputs);
+    });
+    if (!flags_.empty()) write_flags(*dataset_, result.filled, flags_, outputs);
+  });
+}
+
+void FillJob::fill_list_gaps() {
+  const Cells& gaps = dataset_->gaps()->cells();
+  check_missing_code(gaps.size() > 0);
+  if (gaps.size() == 0 && data_.count() < cell_count(data_.shape())) {
+    console_.warn(
+        "every row has a value, so nothing is filled; --at CELLS asks for cells that are not "
+        "listed, and --fill-all for the whole grid");
+  }
+  const Completion result = complete_gaps(data_, gaps, request_, rules_);
+  finish(result, [&](Outputs& outputs) {
+    answers_.write(result, [&](const Values& values, const Path& path) {
+      write_gaps(*dataset_, values, path, outputs);
+    });
+    if (flags_.empty()) return;
+    std::vector<double> grid = data_.to(Storage::dense).values().copy<double>();
+    const auto offsets = gaps.offsets(data_.shape());
+    for (std::size_t k = 0; k < offsets.size(); ++k) {
+      if (offsets[k] < grid.size()) grid[offsets[k]] = result.filled[k];
+    }
+    write_flags(*dataset_, std::move(grid), flags_, outputs);
+  });
+}
+
+void FillJob::fill_asked_cells() {
+  probe([&] {
+    for (const Path& path : answers_.paths()) check_writable(path);
+  });
+  const auto asked = read_cells(at_, data_.axes(), reading_.options);
+  check_missing_code(true);
+  Completion result = complete_at(data_, asked->cells(), request_, rules_);
+  result.summary.unseen = std::max(result.summary.unseen, asked->unseen());
+  finish(result, [&](Outputs& outputs) {
+    answers_.write(result, [&](const Values& values, const Path& path) {
+      write_cells(*asked, values, path, outputs);
+    });
+  });
+}
+
+void FillJob::finish(const Completion& result, const std::function<void(Outputs&)>& write) {
+  write_together(console_, [&](Outputs& outputs) {
+    write(outputs);
+    records_.write(result.summary, outputs);
+  });
+  console_.summarise(result.summary);
+}
+
+Subcommand FillJob::describe() {
+  FlagGroup files{
+      "Files",
+      {{"IN", "", "The file with gaps; - is a table on standard input", into(input_), Times::once},
+       {"-o,--output", "OUT", "Where to write, in the format of its extension; may be IN, or -",
+        into(answers_.values), Times::once},
+       {"--at", "CELLS", "Predict only the cells that this file lists, and write its rows to OUT",
+        into(at_)},
+       {"--flags", "FILE", "Also write 1 where a cell was filled and 0 elsewhere", into(flags_)}}};
+  files.add(answers_.interval_flags());
+  files.add(records_.flags());
+  const FlagGroup what{
+      "What to fill",
+      {{"--fill-all", "",
+        "Also fill what nothing informs, such as an empty column; write a long table's whole grid",
+        switch_on(rules_.fill_all)},
+       {"--max-gap", "K", "Leave runs of more than K missing steps wholly missing",
+        [this](const std::string& text) { rules_.max_gap = count_from(text); }},
+       bounds_flag(rules_.bounds),
+       {"--complete-time", "", "Add the rows of timestamps that a table skips",
+        switch_on(reading_.options.complete_time)}}};
+  return {"fill",
+          "Fill the gaps of a file, and write it back in kind",
+          {files, what, reading_flags(reading_), fitting_flags(request_), message_flags(console_)},
+          {"fill sensors.csv -o filled.csv --lower low.csv --upper high.csv",
+           "fill traffic.mat --missing 0 --method tnn -o filled.npy",
+           "fill train.csv --index user,film --value stars --at test.csv -o out.csv"}};
+}
+
+}  // namespace
+
+Subcommand fill_subcommand() { return subcommand_of<FillJob>(); }
+
+}  // namespace tenfill::cli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "cli/destinations.hpp"
+
+namespace tenfill::cli {
+
+/// The files that tell how a fit went, for `fill` and `fit`.
+struct FitRecords {
+  Path history;
+  Path report;
+
+  [[nodiscard]] std::vector<Flag> flags();
+  /// Checks that they can be written, and has the fit hold out the cells that they tell of.
+  void prepare(Request& request) const;
+  void write(const Summary& summary, Outputs& outputs) const;
+};
+
+}  // namespace tenfill::cli

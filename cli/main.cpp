@@ -1,0 +1,3 @@
+#include "cli/command.hpp"
+
+int main(int count, char** words) { return tenfill::cli::run_command({words + 1, words + count}); }

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <memory>
+
+#include "cli/syntax.hpp"
+
+namespace tenfill::cli {
+
+/// The subcommand that a new Job describes. Its flags fill that job in, and its `run` runs it.
+template <class Job>
+[[nodiscard]] Subcommand subcommand_of() {
+  auto job = std::make_shared<Job>();
+  Subcommand subcommand = job->describe();
+  subcommand.run = [job] { job->run(); };
+  return subcommand;
+}
+
+[[nodiscard]] Subcommand fill_subcommand();
+
+}  // namespace tenfill::cli

@@ -1,0 +1,133 @@
+#include "run/left_out.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "run/axes.hpp"
+#include "run/land.hpp"
+#include "run/wording.hpp"
+
+namespace tenfill {
+namespace {
+
+/// The axes that make the data a series, a table or a cube. A table of one row is still a table.
+std::vector<std::size_t> real_axes(const Observations& grid) {
+  const bool named_columns = grid.order() == 2 && !grid.axes()[1].labels.empty();
+  std::vector<std::size_t> real;
+  for (std::size_t n = 0; n < grid.order(); ++n) {
+    if (grid.shape()[n] > 1 || named_columns) real.push_back(n);
+  }
+  return real;
+}
+
+/// Whether scattered gaps as frequent as the others might have emptied a slice of this axis.
+bool emptied_by_chance(const Observations& grid, std::size_t axis, std::size_t empty) {
+  const auto length = static_cast<double>(grid.shape()[axis]);
+  const double slice = static_cast<double>(grid.values().size()) / length;
+  const double observed =
+      static_cast<double>(grid.count()) / (slice * (length - static_cast<double>(empty)));
+  return length * std::pow(1 - observed, slice) >= std::max(0.05, static_cast<double>(empty) / 4);
+}
+
+/// Whether an axis of a table without names runs through time or space, like a row of pixels.
+bool reads_as_sequence(const Observations& grid, std::size_t axis, std::size_t other) {
+  constexpr std::size_t kTooManyForColumns = 48;
+  const Axis& known = grid.axes()[axis];
+  if (known.time || known.ordered) return known.time || *known.ordered;
+  return known.labels.empty() && known.size >= std::min(kTooManyForColumns, grid.shape()[other]) &&
+         likeness_along(grid, axis).smooth;
+}
+
+/// Whether nothing informs the `empty` wholly empty indices of this axis.
+bool uninformed_slices(const Observations& grid, const std::vector<std::size_t>& real,
+                       std::size_t axis, std::size_t empty) {
+  const Axis& known = grid.axes()[axis];
+  if (real.size() < 2 || known.time) return false;
+  const bool named_column = real.size() == 2 && axis == real[1] && !known.labels.empty();
+  if (!named_column && emptied_by_chance(grid, axis, empty)) return false;
+  if (time_axis(grid.axes())) return known.ordered != true;
+  if (real.size() > 2) return !likeness_along(grid, axis).telling;
+  // A row is a record or a time step, which the columns' other values inform, unless the table
+  // lies on its side.
+  const std::size_t rows = real[0];
+  const std::size_t columns = real[1];
+  if (axis == columns) return !reads_as_sequence(grid, columns, rows);
+  return grid.shape()[columns] > grid.shape()[rows] && reads_as_sequence(grid, columns, rows) &&
+         !likeness_along(grid, rows).telling;
+}
+
+void leave_slices(const Observations& grid, const CellMask& observed, LeftOut& left) {
+  const auto real = real_axes(grid);
+  for (const std::size_t n : real) {
+    const auto counts = marks_by_index(observed, n);
+    const auto empty = static_cast<std::size_t>(std::ranges::count(counts, std::size_t{0}));
+    if (empty == 0 || !uninformed_slices(grid, real, n, empty)) continue;
+    left.cells.marks.resize(observed.marks.size());
+    std::vector<std::string> labels;
+    for (std::size_t i = 0; i < counts.size(); ++i) {
+      if (counts[i] > 0) continue;
+      set_slice(left.cells, n, i, 1);
+      left.slices[n].push_back(static_cast<Index>(i));
+      labels.push_back(index_label(grid.axes()[n], i));
+    }
+    const bool column = grid.order() == 2 && n == 1;
+    left.notes.push_back(
+        fmt::format("Nothing is observed {} {}, which stay{} missing; --fill-all fills {}.",
+                    column ? (empty == 1 ? "in column" : "in columns")
+                           : fmt::format("along {} at", axis_name(grid.axes(), n)),
+                    first_few(labels), empty == 1 ? "s" : "", empty == 1 ? "it" : "them"));
+  }
+}
+
+void leave_land(const Observations& grid, const CellMask& observed, LeftOut& left) {
+  const auto land = real_axes(grid).size() > 2 ? find_land(grid, observed) : std::nullopt;
+  if (!land || land->places.count() == 0) return;
+  const auto [outer, length, inner] = AroundAxis(grid.shape(), land->time);
+  const std::size_t before = left.cells.count();
+  left.cells.marks.resize(observed.marks.size());
+  for (std::size_t row = 0; row < outer * length; ++row) {
+    const std::uint8_t* places = land->places.marks.data() + row / length * inner;
+    for (std::size_t j = 0; j < inner; ++j) left.cells.marks[row * inner + j] |= places[j];
+  }
+  if (left.cells.count() == before) return;
+  left.notes.push_back(fmt::format(
+      "Left missing, as land is in a map of the sea: {} with no value at any step of {}; "
+      "--fill-all fills them.",
+      counted(land->places.count(), "place"), axis_name(grid.axes(), land->time)));
+}
+
+void leave_long_runs(const Observations& grid, const CellMask& observed, std::size_t most,
+                     LeftOut& left) {
+  const std::size_t axis = run_axis(grid.axes());
+  left.cells.marks.resize(observed.marks.size());
+  std::size_t runs = 0;
+  for_each_unmarked_run(observed, axis, [&](std::size_t at, std::size_t step, std::size_t length) {
+    if (length <= most) return;
+    runs += left.cells.marks[at] == 0 ? 1 : 0;
+    for (std::size_t k = 0; k < length; ++k) left.cells.marks[at + k * step] = 1;
+  });
+  if (runs == 0) return;
+  left.notes.push_back(fmt::format("Left missing: {} of more than {} along {}.",
+                                   counted(runs, "gap"), counted(most, "step"),
+                                   axis_name(grid.axes(), axis)));
+}
+
+}  // namespace
+
+LeftOut find_left_out(const Observations& grid, const FillRules& rules) {
+  LeftOut left{.cells = {grid.shape(), {}}};
+  left.slices.resize(grid.order());
+  if (grid.count() == grid.values().size() || (rules.fill_all && !rules.max_gap)) return left;
+  const CellMask observed = observed_mask(grid);
+  if (!rules.fill_all) {
+    leave_slices(grid, observed, left);
+    leave_land(grid, observed, left);
+  }
+  if (rules.max_gap) leave_long_runs(grid, observed, *rules.max_gap, left);
+  left.count = left.cells.count();
+  return left;
+}
+
+}  // namespace tenfill

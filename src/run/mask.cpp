@@ -1,0 +1,63 @@
+#include "run/mask.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace tenfill {
+
+std::size_t CellMask::count() const {
+  return std::accumulate(marks.begin(), marks.end(), std::size_t{0});
+}
+
+AroundAxis::AroundAxis(const Shape& shape, std::size_t axis) : length(shape[axis]) {
+  for (std::size_t n = 0; n < axis; ++n) outer *= shape[n];
+  for (std::size_t n = axis + 1; n < shape.size(); ++n) inner *= shape[n];
+}
+
+CellMask observed_mask(const Observations& grid) {
+  CellMask mask{grid.shape(), std::vector<std::uint8_t>(grid.values().size())};
+  grid.values().visit([&](auto values) {
+    std::ranges::transform(values, mask.marks.begin(), [](auto x) { return !std::isnan(x); });
+  });
+  return mask;
+}
+
+CellMask unmarked_fibres(const CellMask& mask, std::size_t axis) {
+  const auto [outer, length, inner] = AroundAxis(mask.shape, axis);
+  CellMask fibres{mask.shape, std::vector<std::uint8_t>(outer * inner, 1)};
+  fibres.shape[axis] = 1;
+  for (std::size_t o = 0; o < outer; ++o) {
+    std::uint8_t* empty = fibres.marks.data() + o * inner;
+    const std::uint8_t* row = mask.marks.data() + o * length * inner;
+    if (inner == 1) {
+      *empty = std::find(row, row + length, 1) == row + length ? 1 : 0;
+      continue;
+    }
+    for (std::size_t i = 0; i < length; ++i, row += inner) {
+      for (std::size_t j = 0; j < inner; ++j) empty[j] &= row[j] ^ 1;
+    }
+  }
+  return fibres;
+}
+
+std::vector<std::size_t> marks_by_index(const CellMask& mask, std::size_t axis) {
+  const auto [outer, length, inner] = AroundAxis(mask.shape, axis);
+  std::vector<std::size_t> counts(length, 0);
+  const std::uint8_t* row = mask.marks.data();
+  for (std::size_t o = 0; o < outer; ++o) {
+    for (std::size_t i = 0; i < length; ++i, row += inner) {
+      counts[i] += inner == 1 ? *row : std::accumulate(row, row + inner, std::size_t{0});
+    }
+  }
+  return counts;
+}
+
+void set_slice(CellMask& mask, std::size_t axis, std::size_t index, std::uint8_t mark) {
+  const auto [outer, length, inner] = AroundAxis(mask.shape, axis);
+  for (std::size_t o = 0; o < outer; ++o) {
+    std::fill_n(mask.marks.data() + (o * length + index) * inner, inner, mark);
+  }
+}
+
+}  // namespace tenfill
