@@ -34,6 +34,12 @@ double number_from(const std::string& text) {
   return number;
 }
 
+double share_from(const std::string& text) {
+  const double share = number_from(text);
+  if (share > 0 && share < 1) return share;
+  throw InputError(fmt::format("'{}' is not between 0 and 1, as 0.9 is", text));
+}
+
 std::uint64_t count_from(const std::string& text, std::uint64_t least, std::uint64_t most) {
   std::uint64_t count = 0;
   if (!read_whole_text(text, count) || count < least || count > most) {
@@ -51,10 +57,10 @@ std::size_t choice_from(const std::string& text, const std::vector<std::string>&
   return static_cast<std::size_t>(found - choices.begin());
 }
 
-std::vector<std::string> list_from(const std::string& text) {
+std::vector<std::string> list_from(const std::string& text, char separator) {
   std::vector<std::string> words;
   for (std::size_t from = 0; from <= text.size();) {
-    const std::size_t to = std::min(text.find(',', from), text.size());
+    const std::size_t to = std::min(text.find(separator, from), text.size());
     words.push_back(without_spaces(text.substr(from, to - from)));
     if (words.back().empty()) throw InputError(fmt::format("'{}' has an empty entry", text));
     from = to + 1;

@@ -12,13 +12,15 @@ namespace tenfill::cli {
 using Take = std::function<void(const std::string&)>;
 
 [[nodiscard]] double number_from(const std::string& text);
+/// A number between 0 and 1.
+[[nodiscard]] double share_from(const std::string& text);
 [[nodiscard]] std::uint64_t count_from(const std::string& text, std::uint64_t least = 0,
                                        std::uint64_t most = UINT64_MAX);
 /// The text's place among `choices`.
 [[nodiscard]] std::size_t choice_from(const std::string& text,
                                       const std::vector<std::string>& choices);
-/// The words between commas, without the spaces around them.
-[[nodiscard]] std::vector<std::string> list_from(const std::string& text);
+/// The words between separators, without the spaces around them.
+[[nodiscard]] std::vector<std::string> list_from(const std::string& text, char separator = ',');
 
 struct Pair {
   std::string key;

@@ -16,6 +16,13 @@ namespace {
 
 std::vector<Subcommand> all_subcommands() {
   return {fill_subcommand(),
+          fit_subcommand(),
+          predict_subcommand(),
+          top_subcommand(),
+          compare_subcommand(),
+          inspect_subcommand(),
+          synth_subcommand(),
+          methods_subcommand(),
           {.name = "manual", .run = [] { print(manual_page(all_subcommands())); }},
           {.name = "completion", .run = [] { print(bash_completion(all_subcommands())); }}};
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/arguments.hpp"
+#include "tenfill/inspect.hpp"
 
 namespace tenfill::cli {
 namespace {
@@ -42,6 +43,18 @@ std::unique_ptr<Dataset> Reading::read(const std::filesystem::path& path, const 
   auto dataset = read_dataset(path, wanted);
   for (const std::string& warning : dataset->warnings()) console.warn(warning);
   return dataset;
+}
+
+Observations Reading::observations(const Dataset& dataset) const {
+  if (dataset.observations().count() == 0) {
+    throw InputError(dataset.source.string() + ": nothing is observed: every cell is missing");
+  }
+  return with_ordered(dataset.observations(), ordered);
+}
+
+void warn_of_missing_code(const Observations& data, Console& console) {
+  const auto code = find_missing_code(data);
+  if (code && code->certain) console.warn(code->advice("--missing "));
 }
 
 FlagGroup cell_reading_flags(ReadOptions& options) {

@@ -16,7 +16,12 @@ struct Reading {
   /// Reads a file for this method, or for none, and passes its warnings on.
   [[nodiscard]] std::unique_ptr<Dataset> read(const std::filesystem::path& path,
                                               const std::string& method, Console& console) const;
+  /// The dataset's cells, with --ordered applied. Throws InputError where there are none.
+  [[nodiscard]] Observations observations(const Dataset& dataset) const;
 };
+
+/// Warns where a value such as −999 is about to be fitted as if it were a reading.
+void warn_of_missing_code(const Observations& data, Console& console);
 
 [[nodiscard]] FlagGroup reading_flags(Reading& reading);
 /// The part of them that a list of cells needs.

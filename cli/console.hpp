@@ -23,6 +23,7 @@ class Console : public Monitor {
   void message(std::string_view text);
   /// Prints on standard error, even when quiet, and only once for the same text.
   void warn(const std::string& warning);
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warned_; }
   void summarise(Summary summary);
 
   bool json = false;

@@ -1,7 +1,5 @@
 #include "cli/destinations.hpp"
 
-#include <fmt/format.h>
-
 #include "cli/arguments.hpp"
 #include "cli/signals.hpp"
 
@@ -58,12 +56,7 @@ void write_together(Console& console, const std::function<void(Outputs&)>& write
 }
 
 std::vector<Flag> Answers::interval_flags() {
-  const auto set_level = [this](const std::string& text) {
-    level = number_from(text);
-    if (level <= 0 || level >= 1) {
-      throw InputError(fmt::format("'{}' is not between 0 and 1, as 0.9 is", text));
-    }
-  };
+  const auto set_level = [this](const std::string& text) { level = share_from(text); };
   return {
       {"--lower", "FILE", "Also write each fill's lower bound, in a file like OUT", into(lower)},
       {"--upper", "FILE", "Also write each fill's upper bound, in a file like OUT", into(upper)},

@@ -55,11 +55,11 @@ void FillJob::check_call() {
 }
 
 void FillJob::check_missing_code(bool has_gaps) {
+  if (has_gaps) return warn_of_missing_code(data_, console_);
   const auto code = find_missing_code(data_);
-  if (!code || (has_gaps && !code->certain)) return;
-  const std::string advice = code->advice("--missing ");
-  if (has_gaps) return console_.warn(advice);
-  const std::string message = fmt::format("{} has no gaps, but {}", input_.string(), advice);
+  if (!code) return;
+  const std::string message =
+      fmt::format("{} has no gaps, but {}", input_.string(), code->advice("--missing "));
   if (!code->certain || !reading_.options.missing.empty()) return console_.warn(message);
   throw InputError(message + " (or --missing nan, to take the file as it is)");
 }
@@ -68,10 +68,7 @@ void FillJob::run() {
   check_call();
   const ThreadScope threads(request_.threads);
   dataset_ = reading_.read(input_, request_.method, console_);
-  data_ = with_ordered(dataset_->observations(), reading_.ordered);
-  if (data_.count() == 0) {
-    throw InputError(input_.string() + ": nothing is observed: every cell is missing");
-  }
+  data_ = reading_.observations(*dataset_);
   request_.monitor = &console_;
   rules_.level = answers_.wanted_level();
   rules_.bounds.push_back({dataset_->range().least, dataset_->range().most});
@@ -126,7 +123,7 @@ void FillJob::fill_asked_cells() {
     for (const Path& path : answers_.paths()) check_writable(path);
   });
   const auto asked = read_cells(at_, data_.axes(), reading_.options);
-  check_missing_code(true);
+  warn_of_missing_code(data_, console_);
   Completion result = complete_at(data_, asked->cells(), request_, rules_);
   result.summary.unseen = std::max(result.summary.unseen, asked->unseen());
   finish(result, [&](Outputs& outputs) {

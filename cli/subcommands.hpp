@@ -16,5 +16,12 @@ template <class Job>
 }
 
 [[nodiscard]] Subcommand fill_subcommand();
+[[nodiscard]] Subcommand fit_subcommand();
+[[nodiscard]] Subcommand predict_subcommand();
+[[nodiscard]] Subcommand top_subcommand();
+[[nodiscard]] Subcommand compare_subcommand();
+[[nodiscard]] Subcommand inspect_subcommand();
+[[nodiscard]] Subcommand synth_subcommand();
+[[nodiscard]] Subcommand methods_subcommand();
 
 }  // namespace tenfill::cli

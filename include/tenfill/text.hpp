@@ -17,4 +17,12 @@ namespace tenfill {
 /// CSV with a row for each iteration: cost, training error, validation error and change.
 [[nodiscard]] std::string history_csv(const Summary& summary);
 
+/// What a setting is when it is not given: a value, or in words how it is found.
+[[nodiscard]] std::string default_text(const SettingSpec& setting);
+
+/// What a method does, its source, and its settings with their defaults.
+[[nodiscard]] std::string to_text(const Method& method);
+[[nodiscard]] std::string to_markdown(const Method& method);
+[[nodiscard]] std::string to_json(const std::vector<const Method*>& methods);
+
 }  // namespace tenfill

@@ -1,7 +1,10 @@
 // Every result as JSON, in one file because the library's header is slow to compile.
 #include <nlohmann/json.hpp>
 
+#include "tenfill/compare.hpp"
+#include "tenfill/inspect.hpp"
 #include "tenfill/text.hpp"
+#include "tenfill/top.hpp"
 
 namespace tenfill {
 namespace {
@@ -27,6 +30,42 @@ OrderedJson json_of(const std::optional<Errors>& errors) {
   if (!errors) return nullptr;
   return {{"rmse", errors->rmse}, {"mae", errors->mae}};
 }
+
+template <class T>
+OrderedJson or_null(const std::optional<T>& value) {
+  return value ? OrderedJson(*value) : OrderedJson();
+}
+
+OrderedJson json_of(const Scores& scores) {
+  return {{"rmse", scores.rmse},
+          {"mae", scores.mae},
+          {"mape", scores.mape},
+          {"seconds", scores.seconds},
+          {"iterations", scores.iterations}};
+}
+
+OrderedJson json_of(const RankTests& tests, const std::vector<std::string>& labels) {
+  auto ranks = OrderedJson::object();
+  for (std::size_t c = 0; c < labels.size(); ++c) ranks[labels[c]] = tests.mean_ranks[c];
+  auto pairs = OrderedJson::array();
+  for (const PairTest& pair : tests.pairs) {
+    pairs.push_back({{"first", labels[pair.first]},
+                     {"second", labels[pair.second]},
+                     {"wins", pair.wins},
+                     {"losses", pair.losses},
+                     {"statistic", pair.statistic},
+                     {"p", pair.p},
+                     {"p_holm", pair.p_holm}});
+  }
+  return {{"blocks", tests.blocks},
+          {"mean_ranks", ranks},
+          {"friedman", {{"chi_squared", tests.chi_squared}, {"p", tests.chi_squared_p}}},
+          {"iman_davenport", {{"f", tests.f}, {"p", tests.f_p}}},
+          {"nemenyi", {{"critical_difference", tests.critical_difference}, {"alpha", 0.05}}},
+          {"wilcoxon", pairs}};
+}
+
+const char* storage_name(Storage storage) { return storage == Storage::dense ? "dense" : "list"; }
 
 }  // namespace
 
@@ -57,6 +96,95 @@ std::string to_json(const Summary& summary) {
                  {"candidates", candidates},
                  {"notes", summary.notes},
                  {"warnings", summary.warnings}});
+}
+
+std::string to_json(const Comparison& comparison) {
+  auto results = OrderedJson::array();
+  for (const ProblemResult& problem : comparison.problems) {
+    for (std::size_t c = 0; c < problem.entries.size(); ++c) {
+      const Entry& entry = problem.entries[c];
+      OrderedJson result{{"input", problem.input},
+                         {"split", problem.split},
+                         {"method", comparison.methods[c]},
+                         {"train", problem.train},
+                         {"test", problem.test}};
+      result.update(json_of(entry.mean));
+      result["deviation"] = json_of(entry.deviation);
+      result["runs"] = OrderedJson::array();
+      for (const Scores& run : entry.runs) result["runs"].push_back(json_of(run));
+      result["failure"] = entry.failure.empty() ? OrderedJson() : OrderedJson(entry.failure);
+      results.push_back(result);
+    }
+  }
+  return dumped(
+      {{"methods", comparison.methods},
+       {"rank_by", metric_names()[static_cast<std::size_t>(comparison.rank_by)]},
+       {"results", results},
+       {"tests", comparison.tests ? json_of(*comparison.tests, comparison.methods) : OrderedJson()},
+       {"notes", comparison.notes},
+       {"warnings", comparison.warnings}});
+}
+
+std::string to_json(const Inspection& inspection) {
+  auto axes = OrderedJson::array();
+  for (const Axis& axis : inspection.axes) {
+    axes.push_back({{"name", axis.name},
+                    {"size", axis.size},
+                    {"time", axis.time},
+                    {"ordered", or_null(axis.ordered)},
+                    {"periods", axis.periods}});
+  }
+  const auto& code = inspection.missing_code;
+  const double missing = inspection.missing;
+  return dumped({{"file", inspection.file},
+                 {"storage", storage_name(inspection.storage)},
+                 {"precision", inspection.precision == Precision::float32 ? "float32" : "float64"},
+                 {"shape", shape_of(inspection.axes)},
+                 {"axes", axes},
+                 {"observed", inspection.observed},
+                 {"repeated", inspection.repeated},
+                 {"missing", missing < 0x1p53 ? OrderedJson(static_cast<std::uint64_t>(missing))
+                                              : OrderedJson(missing)},
+                 {"uninformed", inspection.uninformed},
+                 {"least", inspection.least},
+                 {"mean", inspection.mean},
+                 {"most", inspection.most},
+                 {"gaps", inspection.gaps},
+                 {"missing_code", code ? OrderedJson{{"value", code->value}, {"count", code->count}}
+                                       : OrderedJson()},
+                 {"warnings", inspection.warnings}});
+}
+
+std::string to_json(const Ranking& ranking) {
+  auto items = OrderedJson::array();
+  for (const Ranking::Item& item : ranking.items) {
+    items.push_back({{"id", item.id}, {"value", item.value}});
+  }
+  return dumped({{"axis", ranking.axis}, {"items", items}, {"warnings", ranking.warnings}});
+}
+
+std::string to_json(const std::vector<const Method*>& methods) {
+  const std::vector<std::string> types{"flag", "integer", "number", "word", "numbers"};
+  auto all = OrderedJson::array();
+  for (const Method* method : methods) {
+    auto settings = OrderedJson::array();
+    for (const SettingSpec& setting : method->settings) {
+      settings.push_back(
+          {{"key", setting.key},
+           {"type", types[static_cast<std::size_t>(setting.type)]},
+           {"default", setting.fallback ? json_of(*setting.fallback) : OrderedJson()},
+           {"searched", setting.searched},
+           {"choices", setting.choices},
+           {"help", setting.help}});
+    }
+    all.push_back({{"name", method->name},
+                   {"about", method->about},
+                   {"source", method->source},
+                   {"storage", storage_name(method->storage)},
+                   {"non_negative", method->non_negative},
+                   {"settings", settings}});
+  }
+  return dumped({{"methods", all}});
 }
 
 }  // namespace tenfill

@@ -30,14 +30,15 @@ std::string method_line(const Summary& summary) {
   std::string line = "Method: " + summary.method;
   if (!settings.empty()) line += fmt::format(" ({})", fmt::join(settings, ", "));
   if (summary.iterations > 0) line += ", " + counted(summary.iterations, "iteration");
-  return line + fmt::format(", {:.2f} s.\n", summary.fit_seconds);
+  if (summary.fit_seconds > 0) line += fmt::format(", {:.2f} s", summary.fit_seconds);
+  return line + ".\n";
 }
 
 std::string error_line(const Summary& summary) {
   const auto errors = [](const Errors& each) {
     return fmt::format("RMSE {:.4g}, MAE {:.4g}", each.rmse, each.mae);
   };
-  if (!summary.expected) return "Expected error: not estimated, as no cells were held out.\n";
+  if (!summary.expected) return "Expected error: no estimate, as no cells were held out.\n";
   std::string line = "Expected error: " + errors(*summary.expected);
   if (summary.baseline) line += fmt::format(" (the plain baseline: {})", errors(*summary.baseline));
   return line + ".\n";
@@ -47,7 +48,8 @@ std::string error_line(const Summary& summary) {
 
 std::string to_text(const Summary& summary) {
   std::string text = headline(summary);
-  if (summary.fit_seconds > 0) text += method_line(summary) + error_line(summary);
+  if (summary.fit_seconds > 0 || summary.filled > 0)
+    text += method_line(summary) + error_line(summary);
   for (const std::string& note : summary.notes) text += fmt::format("  {}\n", note);
   for (const std::string& warning : summary.warnings) text += fmt::format("Warning: {}\n", warning);
   return text;
