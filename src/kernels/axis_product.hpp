@@ -11,8 +11,23 @@ template <class T>
 void axis_product(const Shape& shape, std::size_t axis, ConstMatrix<T> matrix, const T* in, T* out,
                   double keep = 0);
 
-/// gram = X₍ₙ₎·X₍ₙ₎ᵀ, both triangles, straight from the grid's layout and summed in float64.
+/// How the products of a float32 grid are added up.
+enum class Summing {
+  /// In float64.
+  exact,
+  /// A few hundred at a time in float32, and those sums in float64. Twice as fast, but blind to
+  /// singular values under about 3e-4 of the largest.
+  quick
+};
+
+/// gram = X₍ₙ₎·X₍ₙ₎ᵀ, both triangles, straight from the grid's layout.
 template <class T>
-void axis_gram(const Shape& shape, std::size_t axis, const T* grid, MatrixView<double> gram);
+void axis_gram(const Shape& shape, std::size_t axis, const T* grid, MatrixView<double> gram,
+               Summing summing = Summing::exact);
+
+/// out = A₍ₙ₎·B₍ₙ₎ᵀ, for grids that have `shape` but for out.rows and out.cols cells along the
+/// axis.
+template <class T>
+void axis_cross(const Shape& shape, std::size_t axis, const T* a, const T* b, MatrixView<T> out);
 
 }  // namespace tenfill

@@ -21,11 +21,6 @@ using Gemm = void(int, int, int, int, int, int, T, const T*, int, const T*, int,
 template <class T>
 using Syevd = void(const char*, const char*, const int*, T*, const int*, T*, T*, const int*, int*,
                    const int*, int*, std::size_t, std::size_t);
-template <class T>
-using Potrf = void(const char*, const int*, T*, const int*, int*, std::size_t);
-template <class T>
-using Potrs = void(const char*, const int*, const int*, const T*, const int*, T*, const int*, int*,
-                   std::size_t);
 
 extern "C" {
 char* SYMBOL(openblas_get_config)();
@@ -36,10 +31,10 @@ Gemm<float> SYMBOL(cblas_sgemm);
 Gemm<double> SYMBOL(cblas_dgemm);
 Syevd<float> SYMBOL(ssyevd_);
 Syevd<double> SYMBOL(dsyevd_);
-Potrf<float> SYMBOL(spotrf_), SYMBOL(spotri_);
-Potrf<double> SYMBOL(dpotrf_), SYMBOL(dpotri_);
-Potrs<float> SYMBOL(spotrs_);
-Potrs<double> SYMBOL(dpotrs_);
+void SYMBOL(dgeqrf_)(const int*, const int*, double*, const int*, double*, double*, const int*,
+                     int*);
+void SYMBOL(dorgqr_)(const int*, const int*, const int*, double*, const int*, const double*,
+                     double*, const int*, int*);
 }
 
 namespace tenfill::blas {
@@ -71,17 +66,6 @@ auto pick(Single* single, Double* twice) {
 }
 
 int narrow(std::size_t size) { return static_cast<int>(size); }
-
-// Fortran is column-major, so our lower triangle is its upper one.
-template <class T>
-bool on_triangle(Potrf<T>* routine, MatrixView<T> matrix) {
-  const OneThread alone;
-  const int size = narrow(matrix.rows);
-  const int stride = narrow(matrix.stride);
-  int info = 0;
-  routine("U", &size, matrix.data, &stride, &info, 1);
-  return info == 0;
-}
 
 }  // namespace
 
@@ -121,35 +105,26 @@ bool syevd(MatrixView<T> matrix, T* values) {
   return info == 0;
 }
 
-template <class T>
-bool potrf(MatrixView<T> matrix) {
-  return on_triangle<T>(pick<T>(SYMBOL(spotrf_), SYMBOL(dpotrf_)), matrix);
-}
-
-template <class T>
-bool potri(MatrixView<T> lower) {
-  return on_triangle<T>(pick<T>(SYMBOL(spotri_), SYMBOL(dpotri_)), lower);
-}
-
-template <class T>
-void potrs(ConstMatrix<T> lower, MatrixView<T> rows) {
+void orthonormalise(MatrixView<double> rows) {
   const OneThread alone;
-  const int size = narrow(lower.rows);
+  Buffer<double> reflectors(rows.rows);
+  Buffer<double> work(64 * rows.rows);
+  const int length = narrow(rows.cols);
   const int count = narrow(rows.rows);
-  const int stride = narrow(lower.stride);
-  const int row_stride = narrow(rows.stride);
+  const int stride = narrow(rows.stride);
+  const int work_size = narrow(work.size());
   int info = 0;
-  pick<T>(SYMBOL(spotrs_), SYMBOL(dpotrs_))("U", &size, &count, lower.data, &stride, rows.data,
-                                            &row_stride, &info, 1);
+  SYMBOL(dgeqrf_)
+  (&length, &count, rows.data, &stride, reflectors.data(), work.data(), &work_size, &info);
+  SYMBOL(dorgqr_)
+  (&length, &count, &count, rows.data, &stride, reflectors.data(), work.data(), &work_size, &info);
 }
 
-#define TENFILL_INSTANTIATE(T)                                                                   \
-  template void gemm(ConstMatrix<T>, Transpose, ConstMatrix<T>, Transpose, MatrixView<T>, T, T); \
-  template bool syevd(MatrixView<T>, T*);                                                        \
-  template bool potrf(MatrixView<T>);                                                            \
-  template bool potri(MatrixView<T>);                                                            \
-  template void potrs(ConstMatrix<T>, MatrixView<T>);
-TENFILL_INSTANTIATE(float)
-TENFILL_INSTANTIATE(double)
+template void gemm(ConstMatrix<float>, Transpose, ConstMatrix<float>, Transpose, MatrixView<float>,
+                   float, float);
+template void gemm(ConstMatrix<double>, Transpose, ConstMatrix<double>, Transpose,
+                   MatrixView<double>, double, double);
+template bool syevd(MatrixView<float>, float*);
+template bool syevd(MatrixView<double>, double*);
 
 }  // namespace tenfill::blas

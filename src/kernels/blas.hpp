@@ -10,6 +10,7 @@ namespace tenfill::blas {
 /// The library, and the kernel that it chose for this processor.
 [[nodiscard]] std::string description();
 
+/// What our own product is measured against, and its stand-in without vector instructions.
 template <class T>
 void gemm(ConstMatrix<T> a, Transpose turn_a, ConstMatrix<T> b, Transpose turn_b, MatrixView<T> c,
           T scale, T keep);
@@ -18,12 +19,7 @@ void gemm(ConstMatrix<T> a, Transpose turn_a, ConstMatrix<T> b, Transpose turn_b
 template <class T>
 [[nodiscard]] bool syevd(MatrixView<T> matrix, T* values);
 
-/// These read and write the lower triangle only.
-template <class T>
-[[nodiscard]] bool potrf(MatrixView<T> matrix);
-template <class T>
-[[nodiscard]] bool potri(MatrixView<T> lower);
-template <class T>
-void potrs(ConstMatrix<T> lower, MatrixView<T> rows);
+/// Householder's QR of the rows, leaving Q.
+void orthonormalise(MatrixView<double> rows);
 
 }  // namespace tenfill::blas

@@ -1,9 +1,13 @@
 #include "kernels/matrix.hpp"
 
+#include <hwy/targets.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "kernels/blas.hpp"
+#include "kernels/product.hpp"
+#include "kernels/scratch.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
@@ -11,7 +15,25 @@ namespace tenfill {
 template <class T>
 void multiply(ConstMatrix<T> a, Transpose turn_a, ConstMatrix<T> b, Transpose turn_b,
               MatrixView<T> c, double scale, double keep) {
-  blas::gemm<T>(a, turn_a, b, turn_b, c, static_cast<T>(scale), static_cast<T>(keep));
+  if (c.rows == 0 || c.cols == 0) return;
+  const Product<T> whole{{a, turn_a}, {b, turn_b}, c, static_cast<T>(scale), static_cast<T>(keep)};
+  static const bool no_vectors = hwy::SupportedAndGeneratedTargets().front() >= HWY_EMU128;
+  if (no_vectors) return blas::gemm<T>(a, turn_a, b, turn_b, c, whole.scale, whole.keep);
+
+  const bool by_rows = c.rows >= c.cols;
+  const std::size_t threads = threads_for(1.0 * c.rows * c.cols * whole.a.cols);
+  share_range(by_rows ? c.rows : c.cols, threads,
+              [&](std::size_t, std::size_t first, std::size_t count) {
+                Product<T> part = whole;
+                if (by_rows) {
+                  part.a = whole.a.row_range(first, count);
+                  part.c = {&c(first, 0), count, c.cols, c.stride};
+                } else {
+                  part.b = whole.b.col_range(first, count);
+                  part.c = {&c(0, first), c.rows, count, c.stride};
+                }
+                compute(part);
+              });
 }
 
 template <class T>
@@ -30,37 +52,13 @@ void symmetric_eigen(MatrixView<T> matrix, std::span<T> values) {
   }
 }
 
-template <class T>
-bool cholesky(MatrixView<T> matrix) {
-  if (!blas::potrf(matrix)) return false;
-  for (std::size_t i = 0; i < matrix.rows; ++i) {
-    std::fill_n(&matrix(i, i) + 1, matrix.rows - i - 1, T{0});
-  }
-  return true;
-}
+void orthonormalise(MatrixView<double> rows) { blas::orthonormalise(rows); }
 
-template <class T>
-void cholesky_solve(ConstMatrix<T> lower, MatrixView<T> rows) {
-  blas::potrs(lower, rows);
-}
-
-template <class T>
-bool invert_positive(MatrixView<T> matrix) {
-  if (!blas::potrf(matrix) || !blas::potri(matrix)) return false;
-  for (std::size_t i = 0; i < matrix.rows; ++i) {
-    for (std::size_t j = 0; j < i; ++j) matrix(j, i) = matrix(i, j);
-  }
-  return true;
-}
-
-#define TENFILL_INSTANTIATE(T)                                                                \
-  template void multiply(ConstMatrix<T>, Transpose, ConstMatrix<T>, Transpose, MatrixView<T>, \
-                         double, double);                                                     \
-  template void symmetric_eigen(MatrixView<T>, std::span<T>);                                 \
-  template bool cholesky(MatrixView<T>);                                                      \
-  template void cholesky_solve(ConstMatrix<T>, MatrixView<T>);                                \
-  template bool invert_positive(MatrixView<T>);
-TENFILL_INSTANTIATE(float)
-TENFILL_INSTANTIATE(double)
+template void multiply(ConstMatrix<float>, Transpose, ConstMatrix<float>, Transpose,
+                       MatrixView<float>, double, double);
+template void multiply(ConstMatrix<double>, Transpose, ConstMatrix<double>, Transpose,
+                       MatrixView<double>, double, double);
+template void symmetric_eigen(MatrixView<float>, std::span<float>);
+template void symmetric_eigen(MatrixView<double>, std::span<double>);
 
 }  // namespace tenfill

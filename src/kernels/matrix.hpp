@@ -37,6 +37,10 @@ void multiply(ConstMatrix<T> a, Transpose turn_a, ConstMatrix<T> b, Transpose tu
 template <class T>
 void symmetric_eigen(MatrixView<T> matrix, std::span<T> values);
 
+/// Replaces the rows by orthonormal ones, of which the first k span the first k given. There must
+/// be no more rows than columns.
+void orthonormalise(MatrixView<double> rows);
+
 /// Replaces a symmetric matrix by the lower triangular L of L·Lᵀ, with zeros above the diagonal.
 /// False where it is not positive definite.
 template <class T>

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+#include "core/memory.hpp"
+#include "core/parallel.hpp"
+
+namespace tenfill {
+
+[[nodiscard]] constexpr std::size_t divide_up(std::size_t count, std::size_t by) {
+  return (count + by - 1) / by;
+}
+
+[[nodiscard]] constexpr std::size_t round_up(std::size_t count, std::size_t to) {
+  return divide_up(count, to) * to;
+}
+
+/// The length of the fewest equal pieces of `count` that are at most `most` long.
+[[nodiscard]] constexpr std::size_t even_piece(std::size_t count, std::size_t most) {
+  return count <= most ? count : divide_up(count, divide_up(count, std::max<std::size_t>(most, 1)));
+}
+
+/// At least `count` uninitialised numbers of a buffer that is kept from call to call.
+template <class T>
+[[nodiscard]] T* room_in(Buffer<T>& buffer, std::size_t count) {
+  if (buffer.size() < count) buffer = Buffer<T>(count);
+  return buffer.data();
+}
+
+/// How many threads a job of so many multiplications is worth.
+[[nodiscard]] inline std::size_t threads_for(double multiplications) {
+  constexpr double kWorthAThread = 5e5;
+  if (multiplications < 2 * kWorthAThread) return 1;
+  return static_cast<std::size_t>(
+      std::min<double>(usable_threads(), multiplications / kWorthAThread));
+}
+
+/// Cuts [0, count) into `parts` ranges and runs work(part, first, count) on each that is not
+/// empty, side by side. The cuts do not depend on the schedule.
+template <class Work>
+void share_range(std::size_t count, std::size_t parts, const Work& work) {
+  if (parts == 1) return work(std::size_t{0}, std::size_t{0}, count);
+  run_tasks(parts, [&](std::size_t part) {
+    const std::size_t first = count * part / parts;
+    const std::size_t end = count * (part + 1) / parts;
+    if (end > first) work(part, first, end - first);
+  });
+}
+
+}  // namespace tenfill
