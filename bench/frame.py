@@ -1,0 +1,92 @@
+"""What the benchmark cases share. A case is a file `case_NAME.py` with `run(bench: Bench)`."""
+
+import json
+import os
+import subprocess
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+class SkippedError(Exception):
+    """A case cannot run here; the message says what it lacks."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """One call of the command."""
+
+    summary: dict[str, Any]
+    wall_seconds: float
+    peak_bytes: int
+
+    @property
+    def fit_seconds(self) -> float:
+        return float(self.summary["fit_seconds"])
+
+
+@dataclass
+class Bench:
+    """Runs the command, and prints a row for each figure."""
+
+    command: Path
+    #: A folder of the case's own, removed afterwards.
+    scratch: Path
+    #: What the command and, in this process, the peers' thread pools are held to.
+    threads: int
+    misses: int = 0
+
+    def tenfill(self, *words: object, threads: int | None = None) -> Run:
+        """Calls the command in the scratch folder."""
+        line = [str(word) for word in (self.command, *words)]
+        line += ["--json", "--quiet", "--threads", str(threads or self.threads)]
+        # GNU time starts it, since a child of this process would inherit our peak memory.
+        peak = self.scratch / "peak.txt"
+        start = time.perf_counter()
+        output = subprocess.check_output(["time", "-f%M", "-o", peak, *line], cwd=self.scratch)
+        seconds = time.perf_counter() - start
+        return Run(json.loads(output), seconds, 1024 * int(peak.read_text()))
+
+    def data(self, name: str) -> Path:
+        """A real data set, from the folder TENFILL_DATA. The case is skipped without it."""
+        path = Path(os.environ.get("TENFILL_DATA", ROOT.parent / "shared" / "data")) / name
+        if not path.exists():
+            raise SkippedError(f"{path} is absent")
+        return path
+
+    def row(
+        self,
+        what: str,
+        figure: float,
+        unit: str = "",
+        *,
+        least: float | None = None,
+        most: float | None = None,
+        note: str = "",
+    ) -> None:
+        """Prints a figure and, given `least` or `most`, whether it meets that target."""
+        verdict = ""
+        if least is not None or most is not None:
+            met = (least is None or figure >= least) and (most is None or figure <= most)
+            self.misses += not met
+            target = f">= {least:g}" if least is not None else f"<= {most:g}"
+            verdict = f"{'met' if met else 'MISSED'} {target}"
+        print(f"  {what:58}{figure:10.4g} {unit:7}{verdict:17}{note}".rstrip(), flush=True)
+
+    def versus(self, what: str, ours: float, peer: float, least: float | None = None) -> None:
+        """Prints how many times faster we are, from both times in seconds."""
+        self.row(what, peer / ours, "times", least=least, note=f"{ours:.3g} s against {peer:.3g} s")
+
+
+def best_seconds(work: Callable[[], object], repeats: int = 1) -> float:
+    """The shortest wall time of `repeats` calls."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
