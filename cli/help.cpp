@@ -35,10 +35,10 @@ std::string flag_help(const Flag& flag) {
 
 std::string overview(const std::vector<Subcommand>& subcommands) {
   std::string text = fmt::format(
-      "tenfill {}.\n\n"
+      "{}\n"
       "Usage: tenfill COMMAND ...\n\n"
       "Start with:\n  tenfill fill data.csv -o filled.csv\n\nCommands:\n",
-      kPurpose);
+      hanging("", fmt::format("tenfill {}.", kPurpose), 0));
   for (const Subcommand& subcommand : subcommands) {
     if (!subcommand.about.empty()) text += hanging("  " + subcommand.name, subcommand.about, 12);
   }

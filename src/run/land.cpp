@@ -53,6 +53,28 @@ std::optional<MapAxes> guess_map(const Observations& grid, CellMask empty, std::
   return map;
 }
 
+/// Whether the gaps of the places that are not `empty` are scattered over the map, unlike clouds.
+bool scattered_over(const CellMask& observed, const CellMask& empty, std::size_t time,
+                    std::size_t axis) {
+  const AroundAxis steps(observed.shape, time);
+  const AroundAxis along(observed.shape, axis);
+  const auto is_empty = [&](std::size_t at) {
+    return empty.marks[at / (steps.length * steps.inner) * steps.inner + at % steps.inner] != 0;
+  };
+  double pairs = 0;
+  double known = 0;
+  double edges = 0;
+  for (std::size_t at = 0; at < observed.marks.size(); ++at) {
+    const std::size_t next = at + along.inner;
+    if (at / along.inner % along.length + 1 == along.length || is_empty(at) || is_empty(next))
+      continue;
+    pairs += 1;
+    known += observed.marks[at];
+    edges += observed.marks[at] ^ observed.marks[next];
+  }
+  return edges * pairs >= 0.7 * 2 * known * (pairs - known);
+}
+
 /// The chance that the gaps of the other places, if scattered, leave a place empty at every time.
 double chance_of_empty(const CellMask& observed, std::size_t time, std::size_t other_places) {
   const auto counts = marks_by_index(observed, time);
@@ -112,7 +134,8 @@ Land beyond_chance(CellMask empty, const CellMask& observed, std::size_t time, M
   const std::size_t others = empty.marks.size() - empty.count();
   const double chance = chance_of_empty(observed, time, others);
   const double expected = chance / (1 - chance) * static_cast<double>(others);
-  if (expected < 1) return {time, std::move(empty)};
+  if (expected < 1 || !scattered_over(observed, empty, time, map.down))
+    return {time, std::move(empty)};
   const double cells_too_many_for_chance =
       std::log(0.01 / static_cast<double>(empty.marks.size())) / std::log(chance);
   const double side = std::clamp(std::ceil(std::sqrt(cells_too_many_for_chance)), 2.0, 64.0);
