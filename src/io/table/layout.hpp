@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/table/numbers.hpp"
+#include "io/table/sheet.hpp"
+
+namespace tenfill::table {
+
+/// What a cell holds, or most cells of a column.
+enum class Kind : unsigned char { missing, number, date, clock, word };
+
+[[nodiscard]] Kind kind_of(std::string_view text, const MissingCodes& missing);
+
+/// Whether a row is a comment or a code fence, in a table of this width.
+[[nodiscard]] bool is_comment(const Row& row, std::size_t width);
+
+/// Where the table lies within its sheet. All that is outside [begin, end) passes through.
+struct Layout {
+  /// The offset of the row of names.
+  std::optional<std::size_t> header{};
+  /// One for each column; empty where a column has none.
+  std::vector<std::string> names{};
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  /// What was set aside, for the user.
+  std::vector<std::string> notes{};
+};
+
+struct LayoutHints {
+  MissingCodes missing{};
+  std::optional<bool> header{};
+  /// A row that holds all these names is the header.
+  std::vector<std::string> names{};
+};
+
+/// Tells titles, the header, units, data, totals and footnotes apart, from the sheet's two ends.
+[[nodiscard]] Layout find_layout(const Sheet& sheet, const LayoutHints& hints);
+
+/// The separator that splits the first rows most evenly and into the most numbers and dates.
+/// `likely` wins a tie.
+[[nodiscard]] char find_separator(const Sheet& sheet, const MissingCodes& missing, char likely);
+
+}  // namespace tenfill::table

@@ -1,0 +1,190 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <unordered_set>
+
+#include "core/memory.hpp"
+#include "io/table/table.hpp"
+#include "io/table/words.hpp"
+
+namespace tenfill::table {
+namespace {
+
+constexpr std::size_t kSurveyedCells = 20'000;
+constexpr std::size_t kProbes = 64;
+constexpr std::size_t kWidestList = kMaxOrder + 4;
+
+/// A column's numbers as they read with one decimal mark.
+struct Reading {
+  void add(const Numeral& numeral) {
+    if (count++ == 0) first = last = numeral;
+    rising = rising && (count == 1 || numeral.value > last.value);
+    falling = falling && (count == 1 || numeral.value < last.value);
+    last = numeral;
+    least = std::min(least, numeral.value);
+    most = std::max(most, numeral.value);
+    fewest_decimals = std::min(fewest_decimals, numeral.decimals);
+    most_decimals = std::max(most_decimals, numeral.decimals);
+    whole = whole && numeral.value == std::floor(numeral.value);
+    const long double off = numeral.value - first.value;
+    sum += off;
+    squares += off * off;
+  }
+
+  [[nodiscard]] double spread() const {
+    const long double variance = count == 0 ? 0 : squares / count - sum * sum / count / count;
+    return variance > 0 ? static_cast<double>(std::sqrt(variance)) : std::abs(first.value);
+  }
+
+  std::size_t count = 0;
+  Numeral first, last;
+  double least = HUGE_VAL, most = -HUGE_VAL;
+  long double sum = 0, squares = 0;
+  int fewest_decimals = 999, most_decimals = -999;
+  bool whole = true, rising = true, falling = true;
+};
+
+/// What one column's cells have shown so far.
+struct Tally {
+  void add(const Table& table, std::string_view field, std::size_t offset) {
+    const std::string_view text = bare(field);
+    const Kind kind = kind_of(text, table.missing);
+    ++counts[static_cast<int>(kind)];
+    if (kind == Kind::word && first_word.empty()) first_word = text;
+    one_word = one_word && (kind != Kind::word || text == first_word);
+    if (kind != Kind::number) return;
+    quoted = quoted && trimmed(field).starts_with('"');
+    padded = padded || (text.size() > 2 && text[0] == '0' && all_digits(text));
+    if (length == 0) length = text.size();
+    one_length = one_length && text.size() == length;
+    hundreds = hundreds || (text.size() == 3 && all_digits(text));
+    const bool plain = (table.sheet->typed && !field.starts_with('"')) ||
+                       text.find_first_of(".,") == std::string_view::npos;
+    const auto by_point = parse_numeral(text, '.');
+    const auto by_comma = plain ? by_point : parse_numeral(text, ',');
+    for (auto [numeral, reading] : {std::pair(by_point, &point), std::pair(by_comma, &comma)}) {
+      const bool real = numeral && std::isfinite(numeral->value);
+      if (real && !table.missing.has_number(numeral->value)) reading->add(*numeral);
+    }
+    point_votes += by_point && !by_comma ? 1 : 0;
+    point_votes -= by_comma && !by_point ? 1 : 0;
+    if (plain || !by_point || !by_comma || !open.empty()) return;
+    open = text;
+    open_offset = offset;
+  }
+
+  [[nodiscard]] std::size_t count(Kind kind) const { return counts[static_cast<int>(kind)]; }
+
+  /// A column with a few words among numbers is one of numbers, so that they are refused.
+  [[nodiscard]] Kind kind() const {
+    const std::size_t numbers = count(Kind::number);
+    const std::size_t words = count(Kind::word);
+    for (const Kind time : {Kind::date, Kind::clock}) {
+      if (count(time) > numbers && count(time) >= words) return time;
+    }
+    if (numbers > 0 && (numbers >= words || (one_word && numbers > 1))) return Kind::number;
+    return words > 0 ? Kind::word : Kind::missing;
+  }
+
+  std::size_t counts[5] = {};
+  Reading point, comma;
+  /// Numbers that only a decimal point explains, less those that only a decimal comma does.
+  long point_votes = 0;
+  /// The first number that reads both ways, such as 1,234.
+  std::string_view open;
+  std::size_t open_offset = 0;
+  std::string_view first_word;
+  std::size_t length = 0;
+  bool one_word = true, quoted = true, padded = false, one_length = true, hundreds = false;
+};
+
+/// Calls `look` on the surveyed rows, and says whether those were all.
+bool sample_rows(const Table& table, bool every_row, const std::function<void(const Row&)>& look) {
+  const std::size_t width = table.columns.size();
+  const std::size_t end = table.layout.end;
+  const auto take = [&](std::size_t from, std::size_t rows) {
+    RowReader reader(*table.sheet, from, end);
+    for (Row row; rows > 0 && reader.next(row); --rows) {
+      if (row.fields.size() >= width && row.filled() > 0 && !is_comment(row, width)) look(row);
+    }
+    return reader.offset();
+  };
+  const std::size_t first_rows = std::max<std::size_t>(kSurveyedCells / width, 8);
+  std::size_t at = take(table.layout.begin, every_row ? SIZE_MAX : first_rows);
+  if (at >= end) return true;
+  const std::size_t probes = std::min(kProbes, 4 * first_rows);
+  const std::size_t stride = (end - at) / probes;
+  for (std::size_t probe = 0, from = at; probe < probes; ++probe, from += stride) {
+    try {
+      at = take(std::max(at, table.sheet->line_from(from)), first_rows / kProbes + 1);
+    } catch (const InputError&) {
+      continue;  // The probe began within quotes. A true fault is met when the rows are read.
+    }
+  }
+  return false;
+}
+
+char decimal_mark(const Table& table, std::size_t column, const Tally& tally, long table_votes) {
+  const long votes = tally.point_votes != 0 ? tally.point_votes : table_votes;
+  if (votes != 0 || tally.open.empty()) return votes < 0 ? ',' : '.';
+  // All marks in the table are followed by three digits. Beside 987, 1.234 may be a thousand.
+  const char separator = table.sheet->typed ? '\t' : table.sheet->separator;
+  const bool comma = tally.open.find(',') != std::string_view::npos;
+  if (separator == ',' || (!comma && (separator != ';' || !tally.hundreds))) return '.';
+  if (comma && separator == ';' && !tally.hundreds) return ',';
+  if (tally.kind() != Kind::number) return '.';
+  if (!table.exhaustive) throw Misfit(shown(tally.open));
+  table.fail(
+      tally.open_offset, column,
+      fmt::format("{} may have decimals or thousands; add --decimal point or --decimal comma",
+                  shown(tally.open)));
+}
+
+void conclude(Column& column, const Tally& tally, char mark) {
+  const Reading& reading = mark == '.' ? tally.point : tally.comma;
+  column.kind = tally.kind();
+  column.numbers = tally.count(Kind::number);
+  column.words = tally.count(Kind::word);
+  column.gaps = tally.count(Kind::missing) + column.numbers - reading.count;
+  for (const std::size_t count : tally.counts) column.cells += count;
+  column.least = reading.least;
+  column.most = reading.most;
+  column.whole = reading.whole;
+  column.monotone = reading.rising || reading.falling;
+  column.codes = tally.padded && tally.one_length;
+  column.quoted = tally.quoted && column.numbers > 0;
+  column.style = {mark, std::string(reading.first.prefix), std::string(reading.first.suffix)};
+  if (reading.count == 0) return;
+  column.style.fewest_decimals = reading.fewest_decimals;
+  column.style.most_decimals = reading.most_decimals;
+  column.style.spread = reading.spread();
+}
+
+}  // namespace
+
+void survey(Table& table, std::optional<char> decimal, bool every_row) {
+  const std::size_t width = table.layout.names.size();
+  if (width == 0) throw InputError("it is empty: there are no cells");
+  require_memory(static_cast<double>(width) * (sizeof(Tally) + sizeof(Column)),
+                 fmt::format("a table of {} columns", width));
+  table.columns.resize(width);
+  for (std::size_t k = 0; k < width; ++k) table.columns[k].name = table.layout.names[k];
+  std::vector<Tally> tallies(width);
+  std::vector<std::unordered_set<std::string_view>> seen(width <= kWidestList ? width : 0);
+  table.exhaustive = sample_rows(table, every_row, [&](const Row& row) {
+    for (std::size_t k = 0; k < width; ++k) tallies[k].add(table, row.fields[k], row.begin);
+    for (std::size_t k = 0; k < seen.size(); ++k) {
+      const bool fresh = seen[k].size() >= kSurveyedCells || seen[k].insert(row.text(k)).second;
+      table.columns[k].distinct += fresh ? 1 : 0;
+    }
+  });
+  long votes = 0;
+  for (const Tally& tally : tallies) votes += tally.kind() == Kind::number ? tally.point_votes : 0;
+  for (std::size_t k = 0; k < width; ++k) {
+    conclude(table.columns[k], tallies[k],
+             decimal ? *decimal : decimal_mark(table, k, tallies[k], votes));
+  }
+}
+
+}  // namespace tenfill::table

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <cmath>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/table/column.hpp"
+#include "tenfill/error.hpp"
+#include "tenfill/files.hpp"
+
+namespace tenfill {
+Axis join_axes(std::span<const Axis> shares, std::vector<std::vector<Index>>& new_index);
+inline constexpr std::size_t kPart = 0, kParts = 1;
+}  // namespace tenfill
+
+namespace tenfill::table {
+
+/// A cell shows that the sampled rows gave a wrong idea of its column.
+class Misfit : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+/// A sheet, with where its data lies and what its columns hold.
+class Table {
+ public:
+  /// Surveys the first rows and others spread over the sheet, or else every row.
+  Table(std::shared_ptr<const Sheet> source, Layout found, const ReadOptions& options,
+        bool every_row = false);
+
+  /// The column of this name (in any case) or position (from 1).
+  [[nodiscard]] std::optional<std::size_t> find(std::string_view name) const;
+  /// The same, but throws InputError, naming `flag` and the columns that there are.
+  [[nodiscard]] std::size_t require(std::string_view name, std::string_view flag) const;
+  /// The column's name, or "column3" where it has none.
+  [[nodiscard]] std::string name(std::size_t column) const;
+
+  /// A cell's number; NaN if it is missing. Throws InputError for anything else.
+  [[nodiscard]] double number(const Row& row, std::size_t column) const {
+    const Quick quick = quick_[column];
+    double value = 0;
+    if (quick.works && parse_plain(row.fields[column], quick.mark, value) && std::isfinite(value) &&
+        value >= least_allowed_) {
+      return missing.has_number(value) ? NAN : value;
+    }
+    return row.fields[column].empty() ? NAN : typed_number(row, column);
+  }
+
+  /// A fill that looks like the column's other numbers.
+  [[nodiscard]] Edit fill(std::size_t column, double value) const;
+  /// A prediction, with more digits; NaN empties the cell. The column may be a new last one.
+  [[nodiscard]] Edit prediction(std::size_t column, double value) const;
+
+  /// The decimal mark of a field in this column.
+  [[nodiscard]] char mark_of(std::string_view field, std::size_t column) const;
+
+  /// Throws InputError, naming the cell.
+  [[noreturn]] void fail(std::size_t offset, std::size_t column, std::string_view cause) const;
+
+  /// How the sheet was understood, in a few lines.
+  [[nodiscard]] std::vector<std::string> describe() const;
+
+  std::shared_ptr<const Sheet> sheet;
+  Layout layout;
+  MissingCodes missing;
+  std::vector<Column> columns;
+  /// Whether the survey saw every row.
+  bool exhaustive = false;
+
+ private:
+  /// What the hot loop needs of a column, packed to stay in cache.
+  struct Quick {
+    char mark;
+    bool works;
+  };
+
+  [[nodiscard]] NumberStyle written_style(std::size_t column) const;
+  [[nodiscard]] double typed_number(const Row& row, std::size_t column) const;
+  [[noreturn]] void refuse_word(const Row& row, std::size_t column) const;
+
+  std::vector<Quick> quick_;
+  std::string non_negative_for_;
+  double least_allowed_;
+};
+
+/// Fills in Table::columns and Table::exhaustive.
+void survey(Table& table, std::optional<char> decimal, bool every_row);
+
+/// Reads the rows of data. Skips blank lines, comments, and rows with neither a number nor
+/// anything in their `keys` columns. Throws InputError for a row that is too short or too long.
+class BodyReader {
+ public:
+  BodyReader(const Table& table, std::vector<std::size_t> keys)
+      : BodyReader(table, std::move(keys), table.layout.begin, table.layout.end) {}
+  BodyReader(const Table& table, std::vector<std::size_t> keys, std::size_t from, std::size_t to)
+      : table_(table), keys_(std::move(keys)), rows_(*table.sheet, from, to) {}
+
+  bool next(Row& row);
+
+ private:
+  [[nodiscard]] bool is_padding(const Row& row) const;
+  void check_width(const Row& row) const;
+
+  const Table& table_;
+  std::vector<std::size_t> keys_;
+  RowReader rows_;
+};
+
+/// Calls read(table), and once more after a survey of every row if that throws Misfit.
+template <class Read>
+auto with_table(const std::shared_ptr<const Sheet>& sheet, const Layout& layout,
+                const ReadOptions& options, Read&& read) {
+  try {
+    return read(Table(sheet, layout, options));
+  } catch (const Misfit&) {
+    return read(Table(sheet, layout, options, true));
+  }
+}
+
+}  // namespace tenfill::table

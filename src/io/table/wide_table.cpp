@@ -1,0 +1,165 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/memory.hpp"
+#include "io/mask.hpp"
+#include "io/table/datasets.hpp"
+#include "io/table/row_sink.hpp"
+#include "io/table/wide_plan.hpp"
+#include "io/table/wide_rows.hpp"
+#include "io/table/words.hpp"
+
+namespace tenfill::table {
+namespace {
+
+Axis column_axis(const Table& table, const WidePlan& plan) {
+  Axis axis{.size = plan.data.size(), .name = "column"};
+  if (!table.layout.header) return axis;
+  std::vector<Moment> dates;
+  for (const std::size_t column : plan.data) {
+    axis.labels.push_back(table.name(column));
+    const auto date =
+        axis.labels.back().size() > 4 ? moment_of_label(axis.labels.back()) : std::nullopt;
+    if (date && (dates.empty() || date->utc() > dates.back().utc())) dates.push_back(*date);
+  }
+  if (dates.size() == axis.size && axis.size > 1) {
+    axis.time = true;
+    axis.ordered = true;
+    axis.periods = lay_out_times(dates, Holes::none, true).periods;
+  }
+  return axis;
+}
+
+class WideTable final : public Dataset {
+ public:
+  WideTable(Table table, const ReadOptions& options)
+      : table_(std::move(table)),
+        plan_(table_, options),
+        rows_(table_, plan_, options.complete_time) {
+    const std::size_t width = plan_.data.size();
+    Buffer<double> grid = read_numbers();
+    if (grid.empty()) throw InputError("it has no rows of data");
+    Axis rows = rows_.finish();
+    if (!options.mask.empty()) {
+      const auto mask = io::read_mask(options.mask, {grid.size() / width, width});
+      for (std::size_t at = 0; at < grid.size(); ++at) grid[at] = mask[at] != 0 ? NAN : grid[at];
+    }
+    if (rows_.moved()) grid = in_time_order(grid, rows.size);
+    data_ = Observations::dense({std::move(rows), column_axis(table_, plan_)}, std::move(grid));
+  }
+
+  [[nodiscard]] const Observations& observations() const override { return data_; }
+  [[nodiscard]] std::vector<std::size_t> hidden_rows() const { return rows_.hidden(); }
+
+  [[nodiscard]] std::vector<std::string> describe() const override {
+    constexpr std::size_t kMostListed = 12;
+    std::vector<std::string> lines = table_.describe();
+    lines.push_back(fmt::format("a wide table of {} rows and {} columns of numbers", rows_.count(),
+                                plan_.data.size()));
+    std::vector<std::string> others;
+    for (std::size_t k = 0; k < table_.columns.size() && others.size() <= kMostListed; ++k) {
+      if (table_.columns[k].cells == table_.columns[k].gaps ||
+          std::ranges::binary_search(plan_.data, k))
+        continue;
+      others.push_back(others.size() < kMostListed ? shown(table_.name(k)) : "...");
+    }
+    if (!others.empty())
+      lines.push_back(fmt::format("columns that pass through: {}", fmt::join(others, ", ")));
+    if (!rows_.summary.empty()) lines.push_back(rows_.summary);
+    return lines;
+  }
+
+  [[nodiscard]] std::vector<std::string> warnings() const override {
+    std::vector<std::string> all = plan_.warnings;
+    all.insert(all.end(), rows_.warnings.begin(), rows_.warnings.end());
+    return all;
+  }
+
+  void write(const Values& grid, const std::filesystem::path& path) const override {
+    rewrite(path, [&](std::size_t at, std::size_t column, std::vector<Edit>& edits) {
+      if (is_filled(grid, at)) edits.push_back(table_.fill(column, grid[at]));
+    });
+  }
+
+  bool write_flags(const Values& grid, const std::filesystem::path& path) const {
+    rewrite(path, [&](std::size_t at, std::size_t column, std::vector<Edit>& edits) {
+      edits.push_back({column, is_filled(grid, at) ? "1" : "0", is_filled(grid, at)});
+    });
+    return true;
+  }
+
+ private:
+  [[nodiscard]] bool is_filled(const Values& grid, std::size_t at) const {
+    return std::isnan(data_.values()[at]) && !std::isnan(grid[at]);
+  }
+
+  /// The numbers in the file's order.
+  Buffer<double> read_numbers() {
+    const Layout& layout = table_.layout;
+    const std::size_t width = plan_.data.size();
+    const std::size_t most_rows = std::min(table_.sheet->count_lines(layout.begin, layout.end),
+                                           (layout.end - layout.begin) / table_.columns.size() + 1);
+    require_room(most_rows);
+    Buffer<double> grid;
+    grid.reserve(most_rows * width);
+    BodyReader body(table_, plan_.keys);
+    for (Row row; body.next(row);) {
+      rows_.add(row);
+      grid.resize(grid.size() + width);
+      double* into = grid.data() + grid.size() - width;
+      for (const std::size_t column : plan_.data) *into++ = table_.number(row, column);
+    }
+    return grid;
+  }
+
+  void require_room(std::size_t rows) const {
+    require_memory(static_cast<double>(rows * plan_.data.size()) * sizeof(double),
+                   fmt::format("a table of {} x {} cells", rows, plan_.data.size()));
+  }
+
+  [[nodiscard]] Buffer<double> in_time_order(const Buffer<double>& read, std::size_t size) const {
+    const std::size_t width = plan_.data.size();
+    require_room(size);
+    Buffer<double> grid(size * width, NAN);
+    for (std::size_t row = 0; row < rows_.count(); ++row) {
+      std::copy_n(&read[row * width], width, &grid[rows_.place(row) * width]);
+    }
+    return grid;
+  }
+
+  /// Writes the table with the edits that `edit_cell` adds for each cell of the grid.
+  template <class EditCell>
+  void rewrite(const std::filesystem::path& path, EditCell edit_cell) const {
+    const auto editor = open_editor(table_, path);
+    const auto edits_of = [&](std::size_t place, std::vector<Edit> edits) {
+      std::size_t at = place * plan_.data.size();
+      for (const std::size_t column : plan_.data) edit_cell(at++, column, edits);
+      std::ranges::sort(edits, {}, &Edit::column);
+      return edits;
+    };
+    BodyReader body(table_, plan_.keys);
+    Row row;
+    for (std::size_t k = 0; body.next(row); ++k) {
+      if (const auto edits = edits_of(rows_.place(k), {}); !edits.empty())
+        editor->change(row, edits);
+      for (const std::size_t place : rows_.added_below(k)) {
+        editor->add(row, edits_of(place, rows_.time_cells(place, row)));
+      }
+    }
+    editor->finish();
+  }
+
+  Table table_;
+  WidePlan plan_;
+  WideRows rows_;
+  Observations data_;
+};
+
+}  // namespace
+
+std::unique_ptr<Dataset> wide_dataset(Table table, const ReadOptions& options) {
+  return std::make_unique<WideTable>(std::move(table), options);
+}
+
+}  // namespace tenfill::table

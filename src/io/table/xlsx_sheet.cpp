@@ -1,0 +1,147 @@
+#include "io/table/xlsx_sheet.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/memory.hpp"
+#include "io/table/head.hpp"
+#include "io/table/words.hpp"
+#include "io/table/xlsx.hpp"
+
+namespace tenfill::table {
+namespace {
+
+std::string spelled_number(const Book& book, pugi::xml_node cell, std::string_view digits) {
+  constexpr double kLastSerial = 2958466;
+  double number = 0;
+  if (!parse_plain(digits, '.', number)) return in_quotes(digits);
+  const Shown shown = book.shown_as(cell);
+  if (shown == Shown::number || !(number >= 0 && number < kLastSerial)) {
+    return all_digits(digits) ? std::string(digits) : fmt::to_string(number);
+  }
+  const std::string text = iso_text({from_serial(number, book.epoch)}, shown != Shown::date);
+  return shown == Shown::clock && number < 1 ? text.substr(text.find(' ') + 1) : text;
+}
+
+/// Empty for an empty cell.
+std::string spelled_cell(const Book& book, pugi::xml_node cell) {
+  const std::string_view type = cell.attribute("t").value();
+  const std::string_view value = element(cell, "v").child_value();
+  const pugi::xml_node formula = element(cell, "f");
+  std::string text(value);
+  // A formula is no gap if it was never calculated, or if other cells' formulas derive from it.
+  const bool uncalculated = value.empty() && type != "str";
+  const bool shared = !formula.attribute("ref").empty() && (type == "e" || type == "str");
+  if (!formula.empty() && (uncalculated || shared)) {
+    text = fmt::format("={}", formula.child_value());
+  } else if (type == "inlineStr") {
+    text = string_item(element(cell, "is"));
+  } else if (value.empty()) {
+    return "";
+  } else if (type == "s") {
+    const unsigned index = element(cell, "v").text().as_uint();
+    if (index >= book.strings.size())
+      throw InputError("the workbook is damaged: a cell's text is absent");
+    text = book.strings[index];
+  } else if (type == "b") {
+    text = value == "0" ? "FALSE" : "TRUE";
+  } else if (type.empty() || type == "n") {
+    return spelled_number(book, cell, trimmed(value));
+  }
+  return text.empty() ? text : in_quotes(text);
+}
+
+/// How many cells of a sheet's first rows read as numbers.
+std::size_t numbers_on_top(const Sheet& sheet) {
+  std::size_t count = 0;
+  for (const SortedRow& row : Head(sheet, sheet.separator, MissingCodes(), 100).rows)
+    count += row.count(Kind::number);
+  return count;
+}
+
+}  // namespace
+
+Worksheet::Worksheet(std::shared_ptr<const Book> whole, std::size_t which)
+    : book(std::move(whole)), tab(book->tabs[which]) {
+  pugi::xml_document document;
+  book->load(tab.part, document);
+  const pugi::xml_node rows = element(document.document_element(), "sheetData");
+  std::size_t last_column = 0;
+  double bytes = 0;
+  double row_count = 0;
+  for_each_numbered(rows, [&](pugi::xml_node row, std::size_t /*number*/) {
+    ++row_count;
+    for_each_numbered(row, [&](pugi::xml_node cell, std::size_t column) {
+      const std::size_t size = spelled_cell(*book, cell).size();
+      if (size == 0) return;
+      bytes += static_cast<double>(size);
+      first_column = std::min(first_column, column);
+      last_column = std::max(last_column, column);
+    });
+  });
+  first_column = std::min(first_column, last_column);
+  require_memory(2 * (bytes + row_count * static_cast<double>(last_column - first_column + 1)),
+                 "the sheet");
+  for_each_numbered(rows, [&](pugi::xml_node row, std::size_t number) {
+    for (; row_offsets_.size() < number; spelled_ += '\n') row_offsets_.push_back(spelled_.size());
+    row_offsets_.push_back(spelled_.size());
+    std::size_t at = first_column;
+    for_each_numbered(row, [&](pugi::xml_node cell, std::size_t column) {
+      if (column < first_column || column > last_column) return;
+      spelled_.append(column - std::exchange(at, column), ',') += spelled_cell(*book, cell);
+    });
+    spelled_.append(last_column - at, ',') += '\n';
+  });
+  text = spelled_;
+  typed = true;
+}
+
+std::size_t Worksheet::row_at(std::size_t offset) const {
+  return std::ranges::upper_bound(row_offsets_, offset) - row_offsets_.begin() - 1;
+}
+
+std::string Worksheet::place(std::size_t offset) const {
+  return fmt::format("row {}", row_at(offset) + 1);
+}
+
+std::string Worksheet::describe() const {
+  const std::size_t count = book->tabs.size();
+  return fmt::format("sheet {} of a workbook{}", shown(tab.name),
+                     count > 1 ? fmt::format(" of {} sheets (--sheet picks another)", count) : "");
+}
+
+std::shared_ptr<Sheet> workbook_sheet(io::Bytes file, const std::string& wanted) {
+  if (file.view.starts_with("\xD0\xCF\x11\xE0")) {
+    throw InputError("it has a password or the old .xls format; save it as a plain .xlsx workbook");
+  }
+  const auto book = std::make_shared<const Book>(std::move(file));
+  const std::size_t count = book->tabs.size();
+  std::vector<std::string> names;
+  for (std::size_t k = 0; k < count && !wanted.empty(); ++k) {
+    if (folded(book->tabs[k].name) == folded(wanted)) return std::make_shared<Worksheet>(book, k);
+    names.push_back(shown(book->tabs[k].name));
+  }
+  for (std::size_t k = 0; k < count; ++k) {
+    if (wanted == std::to_string(k + 1)) return std::make_shared<Worksheet>(book, k);
+  }
+  if (!wanted.empty()) {
+    throw InputError(fmt::format("there is no sheet {}; the sheets are {}", shown(wanted),
+                                 fmt::join(names, ", ")));
+  }
+  // A sheet of notes may hold a few numbers too.
+  constexpr std::size_t kSurelyData = 10;
+  std::shared_ptr<Sheet> best;
+  std::size_t most = 0;
+  for (std::size_t k = 0; k < count && most < kSurelyData; ++k) {
+    if (book->tabs[k].hidden) continue;
+    auto sheet = std::make_shared<Worksheet>(book, k);
+    const std::size_t numbers = numbers_on_top(*sheet);
+    if (!best || numbers > most) best = sheet;
+    most = std::max(most, numbers);
+  }
+  return best ? best : std::make_shared<Worksheet>(book, 0);
+}
+
+}  // namespace tenfill::table
