@@ -38,6 +38,8 @@ struct ReadOptions {
   std::optional<bool> header{};
   /// Also write the rows of timestamps that the table skips.
   bool complete_time = false;
+  /// Allows JPEG output, which cannot keep observed pixels exactly.
+  bool lossy = false;
   /// Makes a negative value an error that names its place. Holds the method that asks for that.
   std::string non_negative_for{};
 };
@@ -100,9 +102,13 @@ class Dataset {
   /// missing. A list gains a row for every cell that it did not have. Users call write_filled.
   virtual void write(const Values& grid, const std::filesystem::path& path) const = 0;
 
-  /// The file and the name of its format; read_dataset sets both.
+  /// Throws InputError where `write` could not keep the observed cells. Users call check_output.
+  virtual void check_write() const {}
+
+  /// The file, the name of its format and ReadOptions::lossy; read_dataset sets them.
   std::filesystem::path source;
   std::string format;
+  bool lossy = false;
 };
 
 /// Reads a file in the format that its extension names; "-" is a table on standard input.

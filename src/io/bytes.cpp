@@ -87,12 +87,16 @@ std::size_t stated_gzip_size(std::string_view packed) {
   return size / kBestRatio <= packed.size() ? size : 0;
 }
 
-Bytes gunzip(std::string_view packed) {
+}  // namespace
+
+Bytes inflate_bytes(std::string_view packed) {
+  constexpr int kGzipOrZlib = MAX_WBITS + 32;
+  const std::size_t expected = packed.starts_with(kGzipMagic) ? stated_gzip_size(packed) : 0;
   z_stream stream{};
-  if (inflateInit2(&stream, MAX_WBITS + 16) != Z_OK) throw std::bad_alloc();
+  if (inflateInit2(&stream, kGzipOrZlib) != Z_OK) throw std::bad_alloc();
   const std::unique_ptr<z_stream, decltype(&inflateEnd)> ending(&stream, &inflateEnd);
   bool ended = false;
-  return collect_stream(stated_gzip_size(packed), [&](char* into, std::size_t room) {
+  return collect_stream(expected, [&](char* into, std::size_t room) {
     stream.next_out = reinterpret_cast<Bytef*>(into);
     stream.avail_out = static_cast<uInt>(room);
     while (!ended && stream.avail_out > 0) {
@@ -105,15 +109,24 @@ Bytes gunzip(std::string_view packed) {
         ended = !packed.starts_with(kGzipMagic);
         inflateReset(&stream);
       } else if (status != Z_OK) {
-        throw InputError(status == Z_BUF_ERROR ? "the gzip data is truncated"
-                                               : "the gzip data is damaged");
+        throw InputError(status == Z_BUF_ERROR ? "the compressed data is truncated"
+                                               : "the compressed data is damaged");
       }
     }
     return room - stream.avail_out;
   });
 }
 
-}  // namespace
+std::string deflate_bytes(std::string_view bytes) {
+  uLongf size = compressBound(bytes.size());
+  std::string packed(size, '\0');
+  if (compress2(reinterpret_cast<Bytef*>(packed.data()), &size,
+                reinterpret_cast<const Bytef*>(bytes.data()), bytes.size(), Z_BEST_SPEED) != Z_OK) {
+    throw std::bad_alloc();
+  }
+  packed.resize(size);
+  return packed;
+}
 
 void Bytes::release() const {
   if (!mapped || view.empty()) return;
@@ -131,7 +144,7 @@ Bytes read_file(const std::filesystem::path& path) {
 
 Bytes read_unpacked(const std::filesystem::path& path) {
   const Bytes file = read_file(path);
-  return file.view.starts_with(kGzipMagic) ? gunzip(file.view) : file;
+  return file.view.starts_with(kGzipMagic) ? inflate_bytes(file.view) : file;
 }
 
 void require_unpackable(double bytes) {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -35,6 +36,12 @@ struct Bytes {
 
 /// The same, but unpacked where the file is gzip.
 [[nodiscard]] Bytes read_unpacked(const std::filesystem::path& path);
+
+/// Unpacks a gzip or zlib stream. Throws InputError where it is damaged or passes the limit.
+[[nodiscard]] Bytes inflate_bytes(std::string_view packed);
+
+/// The bytes as a zlib stream.
+[[nodiscard]] std::string deflate_bytes(std::string_view bytes);
 
 /// Throws InputError where `bytes` passes the limit on what is unpacked: half the available memory.
 void require_unpackable(double bytes);

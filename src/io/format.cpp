@@ -17,7 +17,7 @@ const std::vector<Format>& all_formats() {
 #if __has_include("io/table/formats.cpp")
     all = table_formats();
 #endif
-    all.push_back(npy_format());
+    for (Format& format : array_formats()) all.push_back(std::move(format));
     return all;
   }();
   return formats;
@@ -41,6 +41,7 @@ std::string extension_of(const Path& path) {
 
 const Format* find_format(const Path& path) {
   if (path == "-") return &all_formats().front();
+  if (!path.empty() && !path.has_filename()) return format_named(kFramesFormat);
   const std::string extension = extension_of(path);
   for (const Format& format : all_formats()) {
     if (std::ranges::find(format.extensions, extension) == format.extensions.end()) continue;

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "io/bytes.hpp"
 #include "tenfill/files.hpp"
 
 namespace tenfill::io {
@@ -19,12 +20,17 @@ struct Export {
   Observations data;
   /// The part of `data` that was observed, and so must be written exactly.
   Observations known;
-  std::optional<Picture> picture{};
+  /// The file that it was read from, or null.
+  const Dataset* from = nullptr;
   /// The array's name, for formats that give it one.
   std::string name = "data";
   /// Whether `data` is all 0 and 1, marking what was filled.
   bool flags = false;
 };
+
+class ImageFile;
+struct ImageNotes;
+struct Raster;
 
 /// One row of the table of formats.
 struct Format {
@@ -44,12 +50,17 @@ struct Format {
   void (*check)(const Export& what) = nullptr;
   /// Writes data that has passed `check`.
   void (*write)(const Export& what, const Path& path) = nullptr;
+  /// For image formats, whose files may also be the frames of a folder.
+  std::unique_ptr<ImageFile> (*open_image)(const Bytes& file) = nullptr;
+  /// For those that new frames are written in.
+  void (*write_frame)(const Raster& raster, const ImageNotes& notes, const Path& path) = nullptr;
 };
 
 /// The formats of tables and lists. The first also takes "-" and files of unknown extensions.
 [[nodiscard]] std::vector<Format> table_formats();
 
-/// The format that the extension names, or null. Throws InputError for one left out of the build.
+/// The format that the extension names, or null; a name that ends in "/" is a folder of frames.
+/// Throws InputError for a format that the build leaves out.
 [[nodiscard]] const Format* find_format(const Path& path);
 
 /// The format of this name, or null.

@@ -23,15 +23,24 @@ Marks marks_of(const Dataset& mask) {
     throw InputError(fmt::format("the mask {} must be an array, an image or a wide table",
                                  mask.source.string()));
   }
+  const Values& values = data.values();
   // Painted masks have soft edges and JPEG ones noise, so in an image only bright pixels count.
   double least = 0;
-  const Values& values = data.values();
   if (mask.picture() && mask.picture()->white) {
-    for (std::size_t at = 0; at < values.size(); ++at) least = std::fmax(least, values[at] / 2);
+    if (data.count() < values.size()) {
+      throw InputError(fmt::format(
+          "the mask {} has transparent pixels, which may be the gaps or the rest; paint the gaps "
+          "white on black", mask.source.string()));
+    }
+    for (std::size_t at = 0; at < values.size(); ++at) least = std::max(least, values[at] / 2);
   }
   marks.gaps.resize(values.size());
   for (std::size_t at = 0; at < values.size(); ++at) {
     marks.gaps[at] = std::abs(values[at]) <= least ? 0 : 1;
+  }
+  if (std::ranges::min(marks.gaps) == 1) {
+    throw InputError(fmt::format("the mask {} marks every cell as a gap; observed cells must be 0",
+                                 mask.source.string()));
   }
   return marks;
 }
@@ -71,15 +80,15 @@ std::vector<std::uint8_t> read_mask(const std::filesystem::path& path, const Sha
   const auto mask = read_dataset(path);
   Marks marks = marks_of(*mask);
   if (marks.shape == shape) return marks.gaps;
-  if (mask->picture() && mask->picture()->channel_axis) marks = without_channels(marks);
-
-  const bool colour = picture && picture->channel_axis;
-  auto steps = mask_steps(marks.shape, shape, shape.size() - (colour ? 1 : 0));
-  if (!steps) steps = mask_steps(marks.shape, shape, shape.size());
-  // A picture's mask on an array of rows, columns and bands, or a volume's on a series of volumes.
-  if (!steps && (picture || mask->picture())) {
-    steps = mask_steps(marks.shape, shape, shape.size() - 1);
+  if (mask->picture() && mask->picture()->channel_axis == marks.shape.size() - 1) {
+    marks = without_channels(marks);
   }
+
+  // A mask that lacks axes repeats along them: over channels, frames, slices or time.
+  std::optional<Shape> steps;
+  std::size_t end = picture ? std::max(picture->row_axis, picture->column_axis) + 1 : shape.size();
+  for (; !steps && end <= shape.size(); ++end) steps = mask_steps(marks.shape, shape, end);
+  if (!steps && mask->picture()) steps = mask_steps(marks.shape, shape, shape.size() - 1);
   if (!steps) {
     throw InputError(fmt::format("the mask {} is {}, and the data is {}", path.string(),
                                  fmt::join(mask->observations().shape(), " x "),

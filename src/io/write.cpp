@@ -5,6 +5,7 @@
 #include "core/memory.hpp"
 #include "io/array/array_dataset.hpp"
 #include "io/format.hpp"
+#include "io/formats/formats.hpp"
 #include "io/naming.hpp"
 
 namespace tenfill {
@@ -14,9 +15,15 @@ using io::Export;
 using io::Format;
 using io::Path;
 
+bool is_stream(const Path& path) {
+  std::error_code unreadable;
+  return std::filesystem::is_other(std::filesystem::status(path, unreadable));
+}
+
 const Format& named_format(const Path& path) {
   if (const Format* format = io::find_format(path)) return *format;
-  if (std::filesystem::is_other(path)) return *io::find_format("-");
+  if (is_stream(path)) return *io::find_format("-");
+  check_writable(path);
   throw InputError(fmt::format("{}: the extension names no format; use one of {}", path.string(),
                                io::known_extensions()));
 }
@@ -27,20 +34,29 @@ bool in_kind(const Dataset& dataset, const Path& path) {
   if (const Format* format = io::find_format(path)) {
     return format == own || (format->sheet && own->sheet);
   }
-  return io::extension_of(path) == io::extension_of(dataset.source) ||
-         std::filesystem::is_other(path);
+  return own->name == io::kFramesFormat || is_stream(path) ||
+         io::extension_of(path) == io::extension_of(dataset.source);
 }
 
-bool from_folder(const Dataset& dataset) { return std::filesystem::is_directory(dataset.source); }
+Path stage_for(std::string_view format, const Path& path, Outputs& outputs) {
+  return format == io::kFramesFormat ? outputs.stage_folder(path) : outputs.stage(path);
+}
+
+void check_target(std::string_view format, const Path& path) {
+  Outputs trial;
+  stage_for(format, path, trial);
+}
+
+void require_grid_memory(const Observations& data) {
+  if (data.storage() == Storage::dense) return;
+  require_memory(static_cast<double>(cell_count(data.shape())) * sizeof(double),
+                 fmt::format("a whole grid of {} cells", fmt::join(data.shape(), " x ")));
+}
 
 void check_fit(const Export& what, const Path& path) {
   const Format& format = named_format(path);
   io::naming_file(path == "-" ? "standard output" : path, [&] {
-    if (format.grid && what.data.storage() == Storage::list) {
-      const Shape& shape = what.data.shape();
-      require_memory(static_cast<double>(cell_count(shape)) * sizeof(double),
-                     fmt::format("a whole grid of {} cells", fmt::join(shape, " x ")));
-    }
+    if (format.grid) require_grid_memory(what.data);
     if (format.check != nullptr) format.check(what);
   });
 }
@@ -49,11 +65,11 @@ void write_export(Export what, const Path& path, Outputs& outputs) {
   check_fit(what, path);
   const Format& format = named_format(path);
   if (format.grid) what.data = what.data.to(Storage::dense);
-  format.write(what, outputs.stage(path));
+  format.write(what, stage_for(format.name, path, outputs));
 }
 
 Export converted(const Dataset& dataset, Observations data) {
-  Export what{std::move(data), dataset.observations(), dataset.picture()};
+  Export what{std::move(data), dataset.observations(), &dataset};
   if (const auto* array = dynamic_cast<const io::ArrayDataset*>(&dataset)) {
     array->check_convertible();
     if (!array->name().empty()) what.name = array->name();
@@ -62,7 +78,7 @@ Export converted(const Dataset& dataset, Observations data) {
 }
 
 Export as_flags(const Dataset& dataset, const Observations& marks) {
-  return {marks, marks, dataset.picture(), "filled", true};
+  return {marks, marks, &dataset, "filled", true};
 }
 
 Observations whole_grid(const Dataset& dataset, const Values& grid) {
@@ -90,15 +106,18 @@ Observations with_gaps(const Dataset& dataset, const Values& values) {
 }  // namespace
 
 void check_output(const Dataset& dataset, const Path& path) {
-  const bool same = in_kind(dataset, path);
-  if (same && from_folder(dataset)) return check_writable_folder(path);
-  if (!same) check_fit(converted(dataset, dataset.observations()), path);
-  check_writable(path);
+  if (in_kind(dataset, path)) {
+    io::naming_file(path, [&] { dataset.check_write(); });
+    return check_target(dataset.format, path);
+  }
+  check_fit(converted(dataset, dataset.observations()), path);
+  check_target(named_format(path).name, path);
 }
 
 void check_flags_output(const Dataset& dataset, const Path& path) {
+  require_grid_memory(dataset.observations());
   check_fit(as_flags(dataset, dataset.observations()), path);
-  check_writable(path);
+  check_target(named_format(path).name, path);
 }
 
 bool holds_whole_grid(const Path& path) {
@@ -114,7 +133,8 @@ void write_filled(const Dataset& dataset, const Values& grid, const Path& path, 
   if (!in_kind(dataset, path)) {
     return write_export(converted(dataset, whole_grid(dataset, grid)), path, outputs);
   }
-  dataset.write(grid, from_folder(dataset) ? outputs.stage_folder(path) : outputs.stage(path));
+  io::naming_file(path, [&] { dataset.check_write(); });
+  dataset.write(grid, stage_for(dataset.format, path, outputs));
 }
 
 void write_gaps(const Dataset& dataset, const Values& values, const Path& path, Outputs& outputs) {
@@ -132,10 +152,8 @@ void write_cells(const CellFile& cells, const Values& values, const Path& path, 
 
 void write_flags(const Dataset& dataset, const Values& grid, const Path& path, Outputs& outputs) {
   const Values known = dataset.observations().to(Storage::dense).values();
-  std::vector<float> marks(known.size());
-  for (std::size_t at = 0; at < marks.size(); ++at) {
-    marks[at] = std::isnan(known[at]) && !std::isnan(grid[at]) ? 1 : 0;
-  }
+  const std::vector<std::uint8_t> flags = io::fill_flags(known, grid);
+  std::vector<float> marks(flags.begin(), flags.end());
   write_export(as_flags(dataset, whole_grid(dataset, std::move(marks))), path, outputs);
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cctype>
 #include <cmath>
 #include <cstdlib>
 
@@ -14,7 +15,7 @@ namespace tenfill::io {
 namespace {
 
 /// Adds the codes of --missing. In packed data they may be stored numbers or unpacked values.
-void add_missing_codes(const std::vector<std::string>& words, Coding& coding) {
+void add_missing_codes(const std::vector<std::string>& words, const StoredArray& array, Coding& coding) {
   for (const std::string& word : words) {
     char* end = nullptr;
     const long double code = std::strtold(word.c_str(), &end);
@@ -23,22 +24,25 @@ void add_missing_codes(const std::vector<std::string>& words, Coding& coding) {
           fmt::format("--missing {} is not a number, and the file holds numbers", word));
     }
     if (std::isnan(code)) continue;
-    const long double stored = (code - coding.offset) / coding.scale;
-    const bool on_step = std::abs(stored - std::rint(stored)) < 0.01L;
-    coding.codes.push_back(!coding.packed() ? code : on_step ? std::rint(stored) : code);
+    const long double step = (code - coding.offset) / coding.scale;
+    const long double stored = array.type.kind == Scalar::real ? step : std::rint(step);
+    const bool unpacked = coding.packed() && std::abs(step - stored) < 0.01L &&
+                          (array.holds(stored) || !array.holds(code));
+    coding.codes.push_back(unpacked ? stored : code);
   }
 }
 
-void refuse_table_options(const ReadOptions& options) {
-  const char* given = !options.index.empty()          ? "--index"
-                      : !options.value.empty()        ? "--value"
-                      : !options.columns.empty()      ? "--columns"
-                      : !options.skip_columns.empty() ? "--skip-columns"
-                      : !options.sheet.empty()        ? "--sheet"
-                                                      : nullptr;
-  if (given != nullptr) {
-    throw InputError(fmt::format("{} is for tables, and this file holds an array", given));
-  }
+/// These are no error, since one call may read tables and arrays alike.
+void warn_of_unused(const ReadOptions& options, ArrayContent& content) {
+  const auto unused = [&](bool given, std::string_view flag) {
+    if (given) content.warnings.push_back(fmt::format("{} does not apply to a {}", flag, content.kind));
+  };
+  unused(!options.index.empty(), "--index");
+  unused(!options.value.empty(), "--value");
+  unused(!options.columns.empty(), "--columns");
+  unused(!options.skip_columns.empty(), "--skip-columns");
+  unused(!options.sheet.empty(), "--sheet");
+  unused(!options.variable.empty() && content.name.empty(), "--variable");
 }
 
 void refuse_negative_cell(const Observations& data, std::string_view method) {
@@ -56,9 +60,9 @@ void refuse_negative_cell(const Observations& data, std::string_view method) {
 
 ArrayDataset::ArrayDataset(ArrayContent content, const ReadOptions& options)
     : content_(std::move(content)) {
-  refuse_table_options(options);
+  warn_of_unused(options, content_);
   const Shape& shape = array().shape;
-  add_missing_codes(options.missing, content_.coding);
+  add_missing_codes(options.missing, array(), content_.coding);
   if (!options.mask.empty()) {
     std::vector<std::uint8_t> gaps = read_mask(options.mask, shape, content_.picture);
     for (std::size_t at = 0; at < content_.hidden.size(); ++at) gaps[at] |= content_.hidden[at];
@@ -133,6 +137,22 @@ StoredArray ArrayDataset::filled(const Values& grid) const {
   StoredArray result = array();
   result.bytes = Bytes::own(std::move(bytes));
   return result;
+}
+
+std::vector<std::uint8_t> fill_flags(const Values& known, const Values& grid) {
+  std::vector<std::uint8_t> flags(known.size());
+  for (std::size_t at = 0; at < flags.size(); ++at) {
+    flags[at] = std::isnan(known[at]) && !std::isnan(grid[at]) ? 1 : 0;
+  }
+  return flags;
+}
+
+std::string plain_name(std::string_view name) {
+  constexpr std::size_t kLongestInMatlab = 63;
+  std::string plain(name.substr(name.rfind('/') + 1));
+  std::ranges::replace_if(plain, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
+  if (plain.empty() || std::isalpha(plain.front()) == 0) plain.insert(0, 1, 'x');
+  return plain.substr(0, kLongestInMatlab);
 }
 
 StoredArray exported_array(const Export& what, bool column_major) {

@@ -54,6 +54,12 @@ class ArrayDataset : public Dataset {
   Observations observations_;
 };
 
+/// For each cell, 1 where `grid` has a value and `known` has none.
+[[nodiscard]] std::vector<std::uint8_t> fill_flags(const Values& known, const Values& grid);
+
+/// A name that every format takes for a variable or an axis: letters, digits and underscores.
+[[nodiscard]] std::string plain_name(std::string_view name);
+
 /// The array that a format without limits on its types writes: floats, or bytes for flags.
 [[nodiscard]] StoredArray exported_array(const Export& what, bool column_major = false);
 

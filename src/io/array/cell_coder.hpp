@@ -29,9 +29,14 @@ class CellCoder {
     }
   }
 
+  [[nodiscard]] bool is_code(T stored) const {
+    bool found = false;
+    for (const T code : codes_) found |= stored == code;
+    return found;
+  }
+
   [[nodiscard]] bool missing(T stored) const {
-    bool gap = ranged_ && (stored < least_ || stored > most_);
-    for (const T code : codes_) gap |= stored == code;
+    bool gap = is_code(stored) || (ranged_ && (stored < least_ || stored > most_));
     if constexpr (!kWhole) gap |= std::isnan(float_of(stored));
     return gap;
   }

@@ -30,6 +30,8 @@ struct Scalar {
   friend bool operator==(const Scalar&, const Scalar&) = default;
 };
 
+/// Stands for text, records and all else that is not a plain number.
+inline constexpr Scalar kNotNumeric{Scalar::real, 0};
 inline constexpr Scalar kUint8{Scalar::natural, 1};
 inline constexpr Scalar kUint16{Scalar::natural, 2};
 inline constexpr Scalar kFloat32{Scalar::real, 4};

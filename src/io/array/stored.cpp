@@ -108,6 +108,16 @@ void StoredArray::take(const Bytes& rest) {
   bytes = rest.part(0, size());
 }
 
+bool StoredArray::holds(long double number) const {
+  return visit_scalar(type, [&]<class T>(T) {
+    const CellCoder<T> coder(type, {.codes = {number}});
+    for (std::size_t from = 0; from < bytes.view.size(); from += sizeof(T)) {
+      if (coder.is_code(load<T>(&bytes.view[from], swapped))) return true;
+    }
+    return false;
+  });
+}
+
 Values decode(const StoredArray& array, const Coding& coding, Hidden hidden) {
   const bool as_stored = !array.swapped && !array.column_major && hidden.empty() &&
                          coding.codes.empty() && !coding.packed() && std::isinf(coding.least) &&

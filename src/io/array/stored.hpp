@@ -32,6 +32,9 @@ struct StoredArray {
 
   /// Takes the array's bytes from the start of `rest`. Throws InputError where there are too few.
   void take(const Bytes& rest);
+
+  /// Whether any cell is stored as this number.
+  [[nodiscard]] bool holds(long double number) const;
 };
 
 /// What stored numbers mean. A long double holds every 64-bit integer exactly.

@@ -48,7 +48,7 @@ Shape npy_shape(std::string_view text) {
 }
 
 void parse_npy_type(std::string_view text, NpyHeader& header) {
-  header.array.type.size = 0;
+  header.array.type = kNotNumeric;
   header.descr = "records";
   if (text.starts_with('[')) return;
   const std::size_t end = text.find(text.front(), 1);
@@ -139,13 +139,10 @@ std::string npy_header(const StoredArray& array) {
   return header;
 }
 
-Format npy_format() {
-  return {.name = "npy",
-          .extensions = {".npy"},
-          .gzip = true,
-          .grid = true,
-          .read = read_npy,
-          .write = write_npy};
+void define_npy(Format& format) {
+  format.gzip = true;
+  format.read = read_npy;
+  format.write = write_npy;
 }
 
 }  // namespace tenfill::io

@@ -1,0 +1,157 @@
+#include "io/formats/h5_file.hpp"
+
+#include <fmt/format.h>
+
+#include <stdexcept>
+#include <utility>
+
+#include "io/formats/h5_id.hpp"
+#include "tenfill/error.hpp"
+
+namespace tenfill::io {
+namespace {
+
+void h5_written(std::int64_t status) {
+  if (status < 0) throw std::runtime_error("the output could not be written: " + h5_cause());
+}
+
+hid_t h5_native(Scalar type) {
+  if (type.kind == Scalar::real) return type.size == 4 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
+  return type.kind == Scalar::integer ? H5T_NATIVE_INT8 : H5T_NATIVE_UINT8;
+}
+
+H5Id h5_space(const Shape& shape) {
+  const std::vector<hsize_t> lengths(shape.begin(), shape.end());
+  return H5Id(H5Screate_simple(static_cast<int>(lengths.size()), lengths.data(), nullptr));
+}
+
+/// Chunks of whole trailing axes, of about a million cells.
+std::vector<hsize_t> h5_chunk(const Shape& shape) {
+  std::vector<hsize_t> chunk(shape.size());
+  std::size_t room = 1 << 20;
+  for (std::size_t n = shape.size(); n-- > 0;) {
+    chunk[n] = std::min(shape[n], room);
+    room /= chunk[n];
+  }
+  return chunk;
+}
+
+void h5_put_attribute(hid_t file, const std::string& dataset, const char* name, hid_t type,
+                      hid_t space, const void* data) {
+  const H5Id attribute(H5Acreate_by_name(file, dataset.c_str(), name, type, space, H5P_DEFAULT,
+                                         H5P_DEFAULT, H5P_DEFAULT));
+  h5_written(attribute);
+  h5_written(H5Awrite(attribute, type, data));
+}
+
+}  // namespace
+
+std::unique_lock<std::recursive_mutex> lock_libraries() {
+  static std::recursive_mutex libraries;
+  std::unique_lock lock(libraries);
+  // HDF5's own clean-up at exit crashes on a file that a full disk kept it from closing.
+  H5dont_atexit();
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  return lock;
+}
+
+std::string h5_cause() {
+  std::string cause;
+  const auto keep_first = [](unsigned /*depth*/, const H5E_error2_t* error, void* kept) -> herr_t {
+    auto& text = *static_cast<std::string*>(kept);
+    if (text.empty() && error->desc != nullptr) text = error->desc;
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &cause);
+  // A failed system call is reported with a page of detail around these words.
+  constexpr std::string_view kSystem = "error message = '";
+  if (const std::size_t at = cause.find(kSystem); at != std::string::npos) {
+    cause.erase(0, at + kSystem.size());
+    cause = cause.substr(0, cause.find('\''));
+  }
+  return cause.empty() ? "HDF5 gives no cause" : cause;
+}
+
+bool is_hdf5(std::string_view file) {
+  for (std::size_t at = 0; at < file.size(); at = std::max<std::size_t>(512, 2 * at)) {
+    if (file.substr(at).starts_with("\x89HDF\r\n\x1a\n")) return true;
+  }
+  return false;
+}
+
+H5File::H5File(const Path& path, Mode mode) : lock_(lock_libraries()) {
+  if (mode == Mode::create) {
+    const H5Id creation(H5Pcreate(H5P_FILE_CREATE));
+    H5Pset_obj_track_times(creation, false);
+    file_ = H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation, H5P_DEFAULT);
+  } else {
+    file_ = H5Fopen(path.c_str(), mode == Mode::read ? H5F_ACC_RDONLY : H5F_ACC_RDWR, H5P_DEFAULT);
+  }
+  if (mode != Mode::read) h5_written(file_);
+  if (file_ < 0) throw InputError("HDF5 cannot open it: " + h5_cause());
+}
+
+H5File::~H5File() {
+  if (file_ >= 0) H5Fclose(file_);
+}
+
+void H5File::close() { h5_written(H5Fclose(std::exchange(file_, -1))); }
+
+bool H5File::keeps_creation_order() const {
+  const H5Id root(H5Gopen2(file_, "/", H5P_DEFAULT));
+  const H5Id creation(H5Gget_create_plist(root));
+  unsigned order = 0;
+  H5Pget_link_creation_order(creation, &order);
+  return (order & H5P_CRT_ORDER_TRACKED) != 0;
+}
+
+bool H5File::claims_netcdf() const {
+  return H5Aexists_by_name(file_, "/", "_NCProperties", H5P_DEFAULT) > 0;
+}
+
+std::string H5File::lossy_because(const std::string& name) const {
+  const H5Id dataset(H5Dopen2(file_, name.c_str(), H5P_DEFAULT));
+  const H5Id creation(H5Dget_create_plist(dataset));
+  unsigned flags = 0;
+  if (H5Pget_filter_by_id2(creation, H5Z_FILTER_SCALEOFFSET, &flags, nullptr, nullptr, 0, nullptr,
+                           nullptr) < 0) {
+    return "";
+  }
+  return fmt::format("{} is stored with HDF5's scale-offset filter, which would round its observed "
+                     "cells anew; write another format, such as .npy", name);
+}
+
+void H5File::overwrite(const std::string& name, const StoredArray& array) {
+  const H5Id dataset(H5Dopen2(file_, name.c_str(), H5P_DEFAULT));
+  const H5Id type(H5Dget_type(dataset));
+  h5_written(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, array.bytes.view.data()));
+  h5_written(H5Dflush(dataset));
+}
+
+void H5File::add(const std::string& name, const StoredArray& array, bool compress) {
+  const H5Id creation(H5Pcreate(H5P_DATASET_CREATE));
+  H5Pset_obj_track_times(creation, false);
+  if (compress) {
+    H5Pset_chunk(creation, static_cast<int>(array.shape.size()), h5_chunk(array.shape).data());
+    H5Pset_deflate(creation, 1);
+  }
+  const H5Id dataset(H5Dcreate2(file_, name.c_str(), h5_native(array.type), h5_space(array.shape),
+                                H5P_DEFAULT, creation, H5P_DEFAULT));
+  h5_written(dataset);
+  overwrite(name, array);
+}
+
+void H5File::set_attribute(const std::string& dataset, const char* name, std::string_view text) {
+  const H5Id type(H5Tcopy(H5T_C_S1));
+  H5Tset_size(type, text.size());
+  H5Tset_strpad(type, H5T_STR_NULLPAD);
+  h5_put_attribute(file_, dataset, name, type, H5Id(H5Screate(H5S_SCALAR)), text.data());
+}
+
+void H5File::set_attribute(const std::string& dataset, const char* name,
+                           const StoredArray& numbers) {
+  h5_put_attribute(file_, dataset, name, h5_native(numbers.type), h5_space(numbers.shape),
+                   numbers.bytes.view.data());
+}
+
+}  // namespace tenfill::io

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "io/formats/cf.hpp"
+
+namespace tenfill::io {
+
+/// An open NetCDF file. Failures throw InputError in one opened to read, and runtime_error otherwise.
+class NetcdfFile {
+ public:
+  enum class Mode { read, update, create };
+
+  /// Where a variable is, or would be.
+  struct Place {
+    int group = 0;
+    std::string leaf;
+  };
+
+  NetcdfFile(const Path& path, Mode mode);
+  ~NetcdfFile();
+  NetcdfFile(const NetcdfFile&) = delete;
+  NetcdfFile& operator=(const NetcdfFile&) = delete;
+
+  [[nodiscard]] int id() const { return id_; }
+  [[nodiscard]] bool classic() const;
+
+  /// Throws unless a call of NetCDF-C went well.
+  void check(int status) const;
+
+  [[nodiscard]] Place place(const std::string& name) const;
+  [[nodiscard]] int variable_id(const Place& place) const;
+  [[nodiscard]] std::vector<int> dimension_ids(int group, int variable) const;
+
+  /// Those of every group.
+  [[nodiscard]] std::vector<Variable> variables() const;
+  [[nodiscard]] Bytes read(const Variable& variable) const;
+  void overwrite(const std::string& name, const StoredArray& array);
+
+  /// Must be called after a change: the last bytes are written, and may fail, only here.
+  void close();
+
+ private:
+  void collect(int group, const std::string& prefix, std::vector<Variable>& found) const;
+  [[nodiscard]] Variable variable(int group, int id, const std::string& prefix) const;
+  [[nodiscard]] Attribute attribute(int group, int id, const char* name) const;
+
+  std::unique_lock<std::recursive_mutex> lock_;
+  Mode mode_;
+  int id_ = -1;
+};
+
+}  // namespace tenfill::io
