@@ -38,6 +38,9 @@ struct ReadOptions {
   std::optional<bool> header{};
   /// Also write the rows of timestamps that the table skips.
   bool complete_time = false;
+  /// Reads only the rows of a list that start in this part of its bytes; join_axes unites the axes.
+  std::size_t part = 0;
+  std::size_t parts = 1;
   /// Allows JPEG output, which cannot keep observed pixels exactly.
   bool lossy = false;
   /// Makes a negative value an error that names its place. Holds the method that asks for that.
@@ -98,9 +101,19 @@ class Dataset {
   /// For a list: its rows without a value. Writing them gives the whole file, filled in place.
   [[nodiscard]] virtual const CellFile* gaps() const { return nullptr; }
 
+  /// Indices along axis 0 that the file has no row for (timestamps that a table skips): the fit
+  /// sees them, and the output does not.
+  [[nodiscard]] virtual std::vector<std::size_t> hidden_rows() const { return {}; }
+
   /// Writes the file again, in its own format, with the gaps taken from a whole grid. NaN stays
   /// missing. A list gains a row for every cell that it did not have. Users call write_filled.
   virtual void write(const Values& grid, const std::filesystem::path& path) const = 0;
+
+  /// Writes a file like its own with 1 where `grid` fills a gap and 0 in the other cells. False if
+  /// it cannot. Users call the free function write_flags.
+  virtual bool write_flags(const Values& /*grid*/, const std::filesystem::path& /*path*/) const {
+    return false;
+  }
 
   /// Throws InputError where `write` could not keep the observed cells. Users call check_output.
   virtual void check_write() const {}
@@ -120,6 +133,11 @@ class Dataset {
 [[nodiscard]] std::unique_ptr<CellFile> read_cells(const std::filesystem::path& path,
                                                    const std::vector<Axis>& axes,
                                                    const ReadOptions& options = {});
+
+/// The axis that reading a whole list would give, from that axis of each part. new_index[p][i] is
+/// where index i of part p goes.
+[[nodiscard]] Axis join_axes(std::span<const Axis> shares,
+                             std::vector<std::vector<Index>>& new_index);
 
 /// Files that appear together or not at all. Each is written beside its target and renamed by
 /// commit; without a commit nothing is left and earlier files stay whole.

@@ -3,13 +3,10 @@ find_package(PkgConfig REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(Iconv REQUIRED)
 find_package(FastFloat REQUIRED)
-find_package(date REQUIRED)
-find_library(CSV_LIBRARY csv REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 
 tenfill_sources(sources .)
-set(libraries ZLIB::ZLIB Iconv::Iconv FastFloat::fast_float date::date ${CSV_LIBRARY}
-              ${UTF8PROC_LIBRARY})
+set(libraries ZLIB::ZLIB Iconv::Iconv FastFloat::fast_float ${UTF8PROC_LIBRARY})
 set(definitions "")
 
 # Declares the option TENFILL_WITH_<name>. Turned off, it drops the sources that match `pattern`;

@@ -30,7 +30,8 @@ Marks marks_of(const Dataset& mask) {
     if (data.count() < values.size()) {
       throw InputError(fmt::format(
           "the mask {} has transparent pixels, which may be the gaps or the rest; paint the gaps "
-          "white on black", mask.source.string()));
+          "white on black",
+          mask.source.string()));
     }
     for (std::size_t at = 0; at < values.size(); ++at) least = std::max(least, values[at] / 2);
   }

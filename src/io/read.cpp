@@ -7,7 +7,9 @@ namespace tenfill {
 std::unique_ptr<Dataset> read_dataset(const std::filesystem::path& path,
                                       const ReadOptions& options) {
   std::error_code unreadable;
-  const io::Format* format = std::filesystem::is_directory(path, unreadable) ? io::format_named(io::kFramesFormat) : io::find_format(path);
+  const io::Format* format = std::filesystem::is_directory(path, unreadable)
+                                 ? io::format_named(io::kFramesFormat)
+                                 : io::find_format(path);
   if (format == nullptr) format = io::find_format("-");
   auto dataset = io::naming_file(path, [&] { return format->read(path, options); });
   dataset->source = path;

@@ -61,11 +61,15 @@ void check_fit(const Export& what, const Path& path) {
   });
 }
 
-void write_export(Export what, const Path& path, Outputs& outputs) {
+void write_staged(Export what, const Path& path, const Path& draft) {
   check_fit(what, path);
   const Format& format = named_format(path);
   if (format.grid) what.data = what.data.to(Storage::dense);
-  format.write(what, stage_for(format.name, path, outputs));
+  format.write(what, draft);
+}
+
+void write_export(const Export& what, const Path& path, Outputs& outputs) {
+  write_staged(what, path, stage_for(named_format(path).name, path, outputs));
 }
 
 Export converted(const Dataset& dataset, Observations data) {
@@ -81,8 +85,25 @@ Export as_flags(const Dataset& dataset, const Observations& marks) {
   return {marks, marks, &dataset, "filled", true};
 }
 
+/// The grid on the dataset's axes, less the rows that its file does not have.
 Observations whole_grid(const Dataset& dataset, const Values& grid) {
-  return Observations::dense(dataset.observations().axes(), grid);
+  std::vector<Axis> axes = dataset.observations().axes();
+  const std::vector<std::size_t> hidden = dataset.hidden_rows();
+  if (hidden.empty()) return Observations::dense(axes, grid);
+  Axis& rows = axes.front();
+  const std::size_t width = grid.size() / rows.size;
+  std::vector<bool> shown(rows.size, true);
+  for (const std::size_t row : hidden) shown[row] = false;
+  std::vector<double> kept;
+  std::vector<std::string> labels;
+  for (std::size_t row = 0; row < rows.size; ++row) {
+    if (!shown[row]) continue;
+    for (std::size_t at = row * width; at < (row + 1) * width; ++at) kept.push_back(grid[at]);
+    if (!rows.labels.empty()) labels.push_back(rows.labels[row]);
+  }
+  rows.size = kept.size() / width;
+  rows.labels = std::move(labels);
+  return Observations::dense(axes, std::move(kept));
 }
 
 /// A list's observations, followed by those of its gaps that have a value.
@@ -151,10 +172,14 @@ void write_cells(const CellFile& cells, const Values& values, const Path& path, 
 }
 
 void write_flags(const Dataset& dataset, const Values& grid, const Path& path, Outputs& outputs) {
+  const Format& format = named_format(path);
+  const Path draft = stage_for(format.name, path, outputs);
+  const bool sheets = format.sheet && io::format_named(dataset.format)->sheet;
+  if (sheets && dataset.write_flags(grid, draft)) return;
   const Values known = dataset.observations().to(Storage::dense).values();
   const std::vector<std::uint8_t> flags = io::fill_flags(known, grid);
   std::vector<float> marks(flags.begin(), flags.end());
-  write_export(as_flags(dataset, whole_grid(dataset, std::move(marks))), path, outputs);
+  write_staged(as_flags(dataset, whole_grid(dataset, std::move(marks))), path, draft);
 }
 
 void write_observations(const Observations& data, const Path& path, Outputs& outputs) {

@@ -15,7 +15,8 @@ namespace tenfill::io {
 namespace {
 
 /// Adds the codes of --missing. In packed data they may be stored numbers or unpacked values.
-void add_missing_codes(const std::vector<std::string>& words, const StoredArray& array, Coding& coding) {
+void add_missing_codes(const std::vector<std::string>& words, const StoredArray& array,
+                       Coding& coding) {
   for (const std::string& word : words) {
     char* end = nullptr;
     const long double code = std::strtold(word.c_str(), &end);
@@ -35,7 +36,8 @@ void add_missing_codes(const std::vector<std::string>& words, const StoredArray&
 /// These are no error, since one call may read tables and arrays alike.
 void warn_of_unused(const ReadOptions& options, ArrayContent& content) {
   const auto unused = [&](bool given, std::string_view flag) {
-    if (given) content.warnings.push_back(fmt::format("{} does not apply to a {}", flag, content.kind));
+    if (given)
+      content.warnings.push_back(fmt::format("{} does not apply to a {}", flag, content.kind));
   };
   unused(!options.index.empty(), "--index");
   unused(!options.value.empty(), "--value");
@@ -150,7 +152,8 @@ std::vector<std::uint8_t> fill_flags(const Values& known, const Values& grid) {
 std::string plain_name(std::string_view name) {
   constexpr std::size_t kLongestInMatlab = 63;
   std::string plain(name.substr(name.rfind('/') + 1));
-  std::ranges::replace_if(plain, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
+  std::ranges::replace_if(
+      plain, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
   if (plain.empty() || std::isalpha(plain.front()) == 0) plain.insert(0, 1, 'x');
   return plain.substr(0, kLongestInMatlab);
 }

@@ -22,9 +22,10 @@ std::string list_offers(const std::vector<Offer>& offers, const Places& places) 
     }
     const Offer& offer = offers[at];
     const std::string shape = fmt::format("{}", fmt::join(offer.array.shape, " x "));
-    words.push_back(fmt::format(
-        "{} ({})", offer.name,
-        !offer.array.type.supported() ? offer.instead : shape.empty() ? "one number" : shape));
+    words.push_back(fmt::format("{} ({})", offer.name,
+                                !offer.array.type.supported() ? offer.instead
+                                : shape.empty()               ? "one number"
+                                                              : shape));
   }
   return words.empty() ? "nothing" : fmt::format("{}", fmt::join(words, ", "));
 }

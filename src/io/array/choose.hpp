@@ -22,6 +22,6 @@ struct Offer {
 /// other has fewer axes or at most a tenth of its cells. Throws InputError, listing the arrays,
 /// where there is none. Sets the content's name and array, and notes what else the file holds.
 std::size_t choose_array(const std::vector<Offer>& offers, const std::string& wanted,
-                                       ArrayContent& content);
+                         ArrayContent& content);
 
 }  // namespace tenfill::io

@@ -16,8 +16,16 @@ constexpr ImageLimits kBmpLimits{.format = "BMP", .bits = 8, .longest_side = 327
 
 /// Where the header's fields lie.
 enum BmpField : std::size_t {
-  kBmpFileSize = 2, kBmpPixelsAt = 10, kBmpInfoSize = 14, kBmpWidth = 18, kBmpHeight = 22,
-  kBmpPlanes = 26, kBmpBits = 28, kBmpCompression = 30, kBmpResolution = 38, kBmpMasks = 54,
+  kBmpFileSize = 2,
+  kBmpPixelsAt = 10,
+  kBmpInfoSize = 14,
+  kBmpWidth = 18,
+  kBmpHeight = 22,
+  kBmpPlanes = 26,
+  kBmpBits = 28,
+  kBmpCompression = 30,
+  kBmpResolution = 38,
+  kBmpMasks = 54,
 };
 constexpr std::uint32_t kBmpBitFields = 3;
 constexpr std::array<std::uint32_t, 4> kBgraMasks{0xff0000, 0xff00, 0xff, 0xff000000};
@@ -73,7 +81,8 @@ bool takes_any_pixels(std::string_view file) {
   const BmpHeader header(file);
   if (header.bits == 8) return header.palette == grey_palette();
   const std::string_view masks(reinterpret_cast<const char*>(kBgraMasks.data()), 12);
-  return header.bits >= 24 && (header.compression == 0 || file.substr(kBmpMasks).starts_with(masks));
+  return header.bits >= 24 &&
+         (header.compression == 0 || file.substr(kBmpMasks).starts_with(masks));
 }
 
 /// A file of black pixels.
@@ -141,7 +150,8 @@ std::unique_ptr<ImageFile> open_bmp(const Bytes& file) {
       &stbi_image_free);
   if (!pixels) throw InputError(fmt::format("the BMP image is damaged: {}", stbi_failure_reason()));
   Raster raster{header.rows, header.columns, header.grey() ? 1U : 3U, samples == 4};
-  raster.samples = {{static_cast<const char*>(pixels.get()), raster.rows * raster.row_size()}, pixels};
+  raster.samples = {{static_cast<const char*>(pixels.get()), raster.rows * raster.row_size()},
+                    pixels};
   auto image = std::make_unique<BmpFile>();
   image->kind = "BMP image";
   image->frames = {raster};

@@ -54,7 +54,8 @@ std::string_view leaf_name(std::string_view name) { return name.substr(name.rfin
 std::vector<Offer> cf_offers(const std::vector<Variable>& variables) {
   std::set<std::string, std::less<>> named;
   for (const Variable& variable : variables) {
-    for (const auto& dimension : variable.dimensions) named.emplace(leaf_name(dimension.coordinate));
+    for (const auto& dimension : variable.dimensions)
+      named.emplace(leaf_name(dimension.coordinate));
     for (const char* attribute : {"bounds", "climatology", "coordinates", "ancillary_variables",
                                   "cell_measures", "grid_mapping"}) {
       std::istringstream words(variable[attribute].text);
@@ -133,7 +134,8 @@ Coding cf_coding(const Variable& variable, StoredArray& array) {
   const bool unsign = array.type.kind == Scalar::integer && (sign == "true" || sign == "True");
   if (unsign) array.type.kind = Scalar::natural;
   const auto stored = [&](std::vector<long double> numbers) {
-    for (long double& number : numbers) number += unsign && number < 0 ? array.type.highest() + 1 : 0;
+    for (long double& number : numbers)
+      number += unsign && number < 0 ? array.type.highest() + 1 : 0;
     return numbers;
   };
   Coding coding{.scale = packing_number(variable, "scale_factor", 1),

@@ -39,7 +39,8 @@ std::vector<Path> frame_paths(const Path& folder, const Path& mask) {
     if (path.filename().string().starts_with('.') || names_gzip(path)) continue;
     const Format* format = find_format(path);
     if (format == nullptr || format->open_image == nullptr) continue;
-    if (!std::filesystem::equivalent(path, mask, no_mask)) found.emplace_back(natural_key(path), path);
+    if (!std::filesystem::equivalent(path, mask, no_mask))
+      found.emplace_back(natural_key(path), path);
   }
   if (error) throw InputError("cannot be read: " + error.message());
   if (found.empty()) throw InputError("it is a folder, and holds no PNG, JPEG, BMP or TIFF frames");
@@ -51,8 +52,8 @@ std::vector<Path> frame_paths(const Path& folder, const Path& mask) {
 
 /// The format in which frames of this layout are written exactly.
 const Format& frame_format(const Raster& raster) {
-  const bool usual = (raster.type == kUint8 || raster.type == kUint16) &&
-                     (raster.bands == 1 || raster.bands == 3);
+  const bool usual =
+      (raster.type == kUint8 || raster.type == kUint16) && (raster.bands == 1 || raster.bands == 3);
   return *find_format(usual ? "frame.png" : "frame.tif");
 }
 
@@ -105,7 +106,8 @@ std::unique_ptr<Dataset> read_frames(const Path& folder, const ReadOptions& opti
     }
     const Raster& raster = image->frames.front();
     if (frames.empty()) {
-      StoredArray{raster.type, {paths.size(), raster.rows, raster.columns, raster.bands}}.require_room();
+      StoredArray{raster.type, {paths.size(), raster.rows, raster.columns, raster.bands}}
+          .require_room();
     }
     frames.push_back({std::move(image->frames.front()), path.filename()});
     const bool converted = format.name == "jpeg" && !options.lossy;
@@ -116,7 +118,8 @@ std::unique_ptr<Dataset> read_frames(const Path& folder, const ReadOptions& opti
   first.kind = fmt::format("folder of frames, {} to {}", frames.front().name, frames.back().name);
   if (std::ranges::any_of(files, &FrameFile::converted)) {
     first.warnings.emplace_back(
-        "in a folder, JPEG frames are written as PNG to keep their pixels; --lossy keeps them JPEG");
+        "in a folder, JPEG frames are written as PNG to keep their pixels; --lossy keeps them "
+        "JPEG");
   }
   return std::make_unique<FramesDataset>(std::move(frames), std::move(files), options);
 }

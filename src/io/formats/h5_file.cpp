@@ -117,8 +117,10 @@ std::string H5File::lossy_because(const std::string& name) const {
                            nullptr) < 0) {
     return "";
   }
-  return fmt::format("{} is stored with HDF5's scale-offset filter, which would round its observed "
-                     "cells anew; write another format, such as .npy", name);
+  return fmt::format(
+      "{} is stored with HDF5's scale-offset filter, which would round its observed "
+      "cells anew; write another format, such as .npy",
+      name);
 }
 
 void H5File::overwrite(const std::string& name, const StoredArray& array) {

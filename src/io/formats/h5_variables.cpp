@@ -55,7 +55,8 @@ void read_h5_attributes(hid_t dataset, Variable& variable) {
     return 0;
   };
   if (H5Aiterate2(dataset, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, collect, &names) < 0) {
-    throw InputError(fmt::format("the attributes of {} are damaged: {}", variable.name, h5_cause()));
+    throw InputError(
+        fmt::format("the attributes of {} are damaged: {}", variable.name, h5_cause()));
   }
   for (const std::string& name : names) {
     variable.attributes[name] = h5_attribute(H5Id(H5Aopen(dataset, name.c_str(), H5P_DEFAULT)));
@@ -121,7 +122,8 @@ void require_h5_filters(hid_t dataset, const std::string& name) {
     if (H5Zfilter_avail(filter) > 0) continue;
     throw InputError(fmt::format(
         "{} is compressed with the filter {} ({}), for which HDF5 has no plugin here; install one, "
-        "or save the file with gzip", name, filter, title.data()));
+        "or save the file with gzip",
+        name, filter, title.data()));
   }
 }
 
@@ -130,7 +132,8 @@ void require_h5_filters(hid_t dataset, const std::string& name) {
 std::vector<Variable> H5File::variables() const {
   std::vector<std::string> paths;
   const auto collect = [](hid_t, const char* name, const H5L_info_t* link, void* all) -> herr_t {
-    if (link->type == H5L_TYPE_HARD) static_cast<std::vector<std::string>*>(all)->emplace_back(name);
+    if (link->type == H5L_TYPE_HARD)
+      static_cast<std::vector<std::string>*>(all)->emplace_back(name);
     return 0;
   };
   if (H5Lvisit(file_, H5_INDEX_NAME, H5_ITER_INC, collect, &paths) < 0) {

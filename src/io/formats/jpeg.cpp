@@ -27,7 +27,8 @@ constexpr std::size_t kLongestMarker = 65533;
 void require_lossy(bool allowed) {
   if (allowed) return;
   throw InputError(
-      "JPEG cannot keep the observed pixels unchanged; write .png, or accept the loss with --lossy");
+      "JPEG cannot keep the observed pixels unchanged; write .png, or accept the loss with "
+      "--lossy");
 }
 
 [[noreturn]] void refuse_jpeg(j_common_ptr state) {
@@ -114,7 +115,8 @@ class JpegFile final : public ImageFile {
     if (!markers.empty()) return;
     if (!notes.exif.empty()) put(JPEG_APP0 + 1, std::string(kExifMark) + notes.exif);
     if (const std::string& profile = notes.colour_profile; !profile.empty()) {
-      jpeg_write_icc_profile(&state, reinterpret_cast<const JOCTET*>(profile.data()), profile.size());
+      jpeg_write_icc_profile(&state, reinterpret_cast<const JOCTET*>(profile.data()),
+                             profile.size());
     }
   }
 };

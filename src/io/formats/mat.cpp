@@ -54,11 +54,14 @@ class Mat73Dataset final : public ArrayDataset {
 Offer mat5_offer(const matvar_t& variable) {
   Offer offer{variable.name == nullptr || *variable.name == '\0' ? "an object" : variable.name,
               {.type = matlab_scalar(variable.class_type), .column_major = true}};
-  if (variable.dims != nullptr) offer.array.shape.assign(variable.dims, variable.dims + variable.rank);
-  if (offer.array.type == kUint8 && variable.isLogical != 0) offer.array.type.kind = Scalar::boolean;
+  if (variable.dims != nullptr)
+    offer.array.shape.assign(variable.dims, variable.dims + variable.rank);
+  if (offer.array.type == kUint8 && variable.isLogical != 0)
+    offer.array.type.kind = Scalar::boolean;
   if (variable.isComplex != 0 || offer.name == "an object") offer.array.type = kNotNumeric;
   if (variable.class_type == MAT_C_CHAR) offer.instead = "text";
-  if (variable.class_type == MAT_C_STRUCT) offer.instead = "a struct: save it with -struct or -v7.3";
+  if (variable.class_type == MAT_C_STRUCT)
+    offer.instead = "a struct: save it with -struct or -v7.3";
   if (variable.class_type == MAT_C_SPARSE) offer.instead = "sparse: save full() of it";
   return offer;
 }
@@ -100,7 +103,8 @@ std::unique_ptr<Dataset> read_mat73(const Path& path, Bytes original, ReadOption
   for (const Variable& variable : variables) {
     Offer& offer = offers.emplace_back(variable);
     const Scalar type = matlab_scalar(variable["MATLAB_class"].text);
-    const bool plain = type.size == offer.array.type.size && variable["MATLAB_empty"].numbers.empty();
+    const bool plain =
+        type.size == offer.array.type.size && variable["MATLAB_empty"].numbers.empty();
     offer.array.type = plain ? type : kNotNumeric;
     offer.array.column_major = true;
     std::ranges::reverse(offer.array.shape);

@@ -56,8 +56,9 @@ MatElement next_element(std::string_view& rest, bool swapped) {
   const std::size_t start = small ? 4 : kMatTag;
   const std::size_t size = small ? type >> 16 : load<std::uint32_t>(&rest[4], swapped);
   if (size > rest.size() - start) {
-    throw InputError(fmt::format("the file is truncated: a variable promises {} bytes, and {} follow",
-                                 size, rest.size() - start));
+    throw InputError(
+        fmt::format("the file is truncated: a variable promises {} bytes, and {} follow", size,
+                    rest.size() - start));
   }
   const MatElement element{type & 0xffff, rest.substr(start, size)};
   const std::size_t padding = type == MAT_T_COMPRESSED ? 0 : mat_padding(start + size);
@@ -83,7 +84,8 @@ std::string matrix_frame(const std::string& head, const StoredArray& array, bool
   append_tag(frame, MAT_T_MATRIX, head.size() + kMatTag + size + mat_padding(size), swapped);
   frame += head;
   const std::size_t numbers = frame.size() + kMatTag;
-  append_element(frame, matlab_type(array.type, &MatlabType::scalar).tag, array.bytes.view, swapped);
+  append_element(frame, matlab_type(array.type, &MatlabType::scalar).tag, array.bytes.view,
+                 swapped);
   for (std::size_t at = numbers; swapped && at < numbers + size; at += array.type.size) {
     std::reverse(&frame[at], &frame[at + array.type.size]);
   }
@@ -173,9 +175,10 @@ void Mat5Frames::write(const Path& path, std::size_t variable, const std::string
 
 void require_mat5_room(double bytes) {
   if (bytes < 0x1p31 - 1024) return;
-  throw InputError(fmt::format(
-      "the array takes {:.3g} GB, and a MAT-file of version 5 holds 2; write .h5, which MATLAB reads",
-      bytes / 1e9));
+  throw InputError(
+      fmt::format("the array takes {:.3g} GB, and a MAT-file of version 5 holds 2; write .h5, "
+                  "which MATLAB reads",
+                  bytes / 1e9));
 }
 
 void write_mat5(const Path& path, const std::string& name, const StoredArray& array) {
@@ -188,8 +191,8 @@ void write_mat5(const Path& path, const std::string& name, const StoredArray& ar
   append_element(head, MAT_T_INT8, name, false);
 
   Sink sink(path);
-  sink.write(fmt::format("{:116}{}\1IM", "MATLAB 5.0 MAT-file, written by tenfill",
-                         std::string(9, '\0')));
+  sink.write(
+      fmt::format("{:116}{}\1IM", "MATLAB 5.0 MAT-file, written by tenfill", std::string(9, '\0')));
   sink.write(matrix_frame(head, array, false));
   sink.close();
 }

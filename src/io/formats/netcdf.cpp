@@ -79,7 +79,8 @@ std::unique_ptr<Dataset> read_netcdf(const Path& path, const ReadOptions& option
   const NetcdfFile file(path, NetcdfFile::Mode::read);
   VariableFile contents{file.classic() ? "NetCDF-3 file" : "NetCDF-4 file", file.variables(),
                         [&](const Variable& variable) { return file.read(variable); }};
-  std::erase_if(contents.variables, [&](const Variable& one) { return elsewhere.contains(one.name); });
+  std::erase_if(contents.variables,
+                [&](const Variable& one) { return elsewhere.contains(one.name); });
   return std::make_unique<NetcdfDataset>(contents, options, std::move(original));
 }
 

@@ -115,8 +115,9 @@ void require_whole_classic(std::string_view file) {
     end = std::max(end, extent.begin + earlier + extent.size);
   }
   if (end > static_cast<double>(file.size())) {
-    throw InputError(fmt::format(
-        "the file is truncated: its header promises {:.0f} bytes, and it has {}", end, file.size()));
+    throw InputError(
+        fmt::format("the file is truncated: its header promises {:.0f} bytes, and it has {}", end,
+                    file.size()));
   }
 }
 

@@ -82,9 +82,11 @@ void NetcdfFile::close() { check(nc_close(std::exchange(id_, -1))); }
 void NetcdfFile::check(int status) const {
   if (status == NC_NOERR) return;
   if (mode_ == Mode::read) {
-    throw InputError(fmt::format("it cannot be read, and may be damaged ({})", nc_strerror(status)));
+    throw InputError(
+        fmt::format("it cannot be read, and may be damaged ({})", nc_strerror(status)));
   }
-  throw std::runtime_error(fmt::format("the output could not be written ({})", nc_strerror(status)));
+  throw std::runtime_error(
+      fmt::format("the output could not be written ({})", nc_strerror(status)));
 }
 
 bool NetcdfFile::classic() const {

@@ -8,7 +8,8 @@
 
 namespace tenfill::io {
 
-/// An open NetCDF file. Failures throw InputError in one opened to read, and runtime_error otherwise.
+/// An open NetCDF file. Failures throw InputError in one opened to read, and runtime_error
+/// otherwise.
 class NetcdfFile {
  public:
   enum class Mode { read, update, create };

@@ -60,7 +60,8 @@ void add_nifti_axes(const Header& header, ArrayContent& content) {
   if (first == 1) content.axes.push_back({.size = 3, .name = "channel", .ordered = false});
   for (int n = 1; n <= header.dim[0]; ++n) {
     if (header.dim[n] < 0) throw InputError("the header is damaged: an axis has a negative length");
-    content.axes.push_back({.size = static_cast<std::size_t>(header.dim[n]), .name = kNames[n - 1]});
+    content.axes.push_back(
+        {.size = static_cast<std::size_t>(header.dim[n]), .name = kNames[n - 1]});
     if (n <= kSpaceAndTime) content.axes.back().ordered = true;
   }
   content.array.shape = shape_of(content.axes);
@@ -73,14 +74,15 @@ template <class Header>
 ArrayContent nifti_content(const Bytes& file, int version) {
   if (file.view.size() < sizeof(Header)) throw InputError("the file is truncated in its header");
   auto header = load<Header>(file.view.data());
-  ArrayContent content{.array = {.column_major = true, .swapped = header.sizeof_hdr != sizeof header},
-                       .kind = fmt::format("NIfTI-{} volume", version)};
+  ArrayContent content{
+      .array = {.column_major = true, .swapped = header.sizeof_hdr != sizeof header},
+      .kind = fmt::format("NIfTI-{} volume", version)};
   if (content.array.swapped) swap_nifti_header(&header, version);
   if (header.magic[1] != '+') {
     throw InputError("it is the header of a .hdr and .img pair; save the volume as one .nii file");
   }
-  const auto type = std::ranges::find(kNiftiTypes, int{header.datatype},
-                                      &std::pair<int, Scalar>::first);
+  const auto type =
+      std::ranges::find(kNiftiTypes, int{header.datatype}, &std::pair<int, Scalar>::first);
   if (type == kNiftiTypes.end()) {
     throw InputError(fmt::format("its voxels are {}; tenfill takes integers, floats and RGB",
                                  nifti_datatype_string(header.datatype)));
@@ -91,9 +93,10 @@ ArrayContent nifti_content(const Bytes& file, int version) {
     content.coding.scale = header.scl_slope;
     content.coding.offset = std::isfinite(header.scl_inter) ? header.scl_inter : 0;
   }
-  const double start = std::fmax(static_cast<double>(header.vox_offset), sizeof header + kNiftiExtender);
-  content.array.take(file.part(
-      static_cast<std::size_t>(std::min(start, static_cast<double>(file.view.size())))));
+  const double start =
+      std::fmax(static_cast<double>(header.vox_offset), sizeof header + kNiftiExtender);
+  content.array.take(
+      file.part(static_cast<std::size_t>(std::min(start, static_cast<double>(file.view.size())))));
   return content;
 }
 

@@ -62,11 +62,10 @@ class PngFile final : public ImageFile {
     };
     png_set_write_fn(state.png, &sink, put, [](png_structp) {});
     png_set_compression_level(state.png, 4);
-    png_set_IHDR(state.png, state.info, raster.columns, raster.rows,
-                 static_cast<int>(8 * raster.type.size),
-                 (raster.bands == 3 ? PNG_COLOR_MASK_COLOR : 0) |
-                     (raster.alpha ? PNG_COLOR_MASK_ALPHA : 0),
-                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    png_set_IHDR(
+        state.png, state.info, raster.columns, raster.rows, static_cast<int>(8 * raster.type.size),
+        (raster.bands == 3 ? PNG_COLOR_MASK_COLOR : 0) | (raster.alpha ? PNG_COLOR_MASK_ALPHA : 0),
+        PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     png_write_info(state.png, state.info);
     write_chunks(state.png, false);
     png_set_swap(state.png);
@@ -108,7 +107,8 @@ void keep_png_chunks(const PngState& state, bool expanded, PngFile& image) {
     if (name == "eXIf") image.notes.exif = data;
     if (name == "iCCP") image.notes.colour_profile = unpacked_profile(data);
     // These describe a palette or depth that is gone, or where Apple's encoder cut the pixels.
-    if (name == "iDOT" || (expanded && (name == "bKGD" || name == "sBIT" || name == "hIST"))) continue;
+    if (name == "iDOT" || (expanded && (name == "bKGD" || name == "sBIT" || name == "hIST")))
+      continue;
     image.chunks.push_back({name, data, (chunk.location & PNG_AFTER_IDAT) != 0});
   }
 }
@@ -164,7 +164,8 @@ std::unique_ptr<ImageFile> open_png(const Bytes& file) {
 void write_png_frame(const Raster& raster, const ImageNotes& notes, const Path& path) {
   PngFile image;
   if (!notes.colour_profile.empty()) {
-    image.chunks.push_back({"iCCP", std::string("icc\0\0", 5) + deflate_bytes(notes.colour_profile)});
+    image.chunks.push_back(
+        {"iCCP", std::string("icc\0\0", 5) + deflate_bytes(notes.colour_profile)});
   }
   if (!notes.exif.empty()) image.chunks.push_back({"eXIf", notes.exif});
   image.write({raster}, path);

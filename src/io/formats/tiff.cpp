@@ -37,7 +37,8 @@ void describe_tiff_page(const TiffHandle& tiff, const Raster& raster, const Imag
     TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, static_cast<int>(extra.size()), extra.data());
   }
   if (const std::string& profile = notes.colour_profile; !profile.empty()) {
-    TIFFSetField(tiff, TIFFTAG_ICCPROFILE, static_cast<std::uint32_t>(profile.size()), profile.data());
+    TIFFSetField(tiff, TIFFTAG_ICCPROFILE, static_cast<std::uint32_t>(profile.size()),
+                 profile.data());
   }
 }
 
@@ -123,9 +124,9 @@ bool stores_plain_samples(const TiffHandle& tiff, const Raster& raster) {
 }
 
 bool compressed_without_loss(const TiffHandle& tiff) {
-  constexpr std::array kLossless{COMPRESSION_NONE,    COMPRESSION_LZW,      COMPRESSION_ADOBE_DEFLATE,
-                                 COMPRESSION_DEFLATE, COMPRESSION_PACKBITS, COMPRESSION_LZMA,
-                                 COMPRESSION_ZSTD};
+  constexpr std::array kLossless{
+      COMPRESSION_NONE,     COMPRESSION_LZW,  COMPRESSION_ADOBE_DEFLATE, COMPRESSION_DEFLATE,
+      COMPRESSION_PACKBITS, COMPRESSION_LZMA, COMPRESSION_ZSTD};
   return std::ranges::count(kLossless, tiff.number<std::uint16_t>(TIFFTAG_COMPRESSION)) > 0;
 }
 
@@ -147,7 +148,8 @@ void read_rendered(const TiffHandle& tiff, Raster& raster) {
 }
 
 void read_tiff_page(const TiffHandle& tiff, TiffFile& image) {
-  if ((tiff.number<std::uint32_t>(TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) != 0) {
+  if ((tiff.number<std::uint32_t>(TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) !=
+      0) {
     image.warnings = {"the TIFF file's previews and masks are neither read nor filled"};
     return;
   }
@@ -191,7 +193,8 @@ std::unique_ptr<ImageFile> open_tiff(const Bytes& file) {
     // Many small pages may each pass the test of memory, and together exhaust it.
     if (image->frames.size() == 1) {
       const Raster& first = image->frames.front();
-      StoredArray{first.type, {TIFFNumberOfDirectories(tiff), first.rows, first.columns, first.bands}}
+      StoredArray{first.type,
+                  {TIFFNumberOfDirectories(tiff), first.rows, first.columns, first.bands}}
           .require_room();
     }
     more = TIFFLastDirectory(tiff) == 0;
@@ -202,7 +205,8 @@ std::unique_ptr<ImageFile> open_tiff(const Bytes& file) {
   return image;
 }
 
-void write_tiff_frames(const std::vector<Raster>& frames, const ImageNotes& notes, const Path& path) {
+void write_tiff_frames(const std::vector<Raster>& frames, const ImageNotes& notes,
+                       const Path& path) {
   TiffFile image;
   image.notes = notes;
   image.write(frames, path);

@@ -42,7 +42,8 @@ class TiffBlocks {
     const std::size_t pixel = raster_.pixel_size();
     const std::size_t run = cell_ == pixel ? columns : 1;
     for (std::size_t row = 0; row < rows(block); ++row) {
-      const std::size_t start = (top(block) + row) * raster_.row_size() + block / per_plane_ * cell_;
+      const std::size_t start =
+          (top(block) + row) * raster_.row_size() + block / per_plane_ * cell_;
       for (std::size_t column = 0; column < columns; column += run) {
         copy((row * width_ + column) * cell_, start + (left + column) * pixel, run * cell_);
       }

@@ -79,8 +79,10 @@ Raster with_opacity(const Raster& before, std::string_view colours, const Values
   const std::size_t colour = before.bands * before.type.size;
   std::string samples(before.samples.view);
   for (std::size_t pixel = 0; pixel < before.rows * before.columns; ++pixel) {
-    char* opacity = std::copy_n(&colours[pixel * colour], colour, &samples[pixel * before.pixel_size()]);
-    if (is_transparent(opacity, before.type) && !std::isnan(grid[first_cell + pixel * before.bands])) {
+    char* opacity =
+        std::copy_n(&colours[pixel * colour], colour, &samples[pixel * before.pixel_size()]);
+    if (is_transparent(opacity, before.type) &&
+        !std::isnan(grid[first_cell + pixel * before.bands])) {
       std::ranges::copy(opaque.view, opacity);
     }
   }

@@ -37,9 +37,10 @@ Raster shaped_raster(const Export& what, const ImageLimits& limits) {
   if (shape.size() == 3 && (limits.stack || shape.front() == 1)) shape.erase(shape.begin());
   const bool usual_bands = raster.bands == 1 || raster.bands == 3;
   if (shape.size() != 2 || (!usual_bands && limits.bits != 0)) {
-    throw InputError(fmt::format("the data is {}, and {} holds {}rows x columns, grey or x 3 colours",
-                                 fmt::join(what.data.shape(), " x "), limits.format,
-                                 limits.stack ? "frames of " : "one image of "));
+    throw InputError(
+        fmt::format("the data is {}, and {} holds {}rows x columns, grey or x 3 colours",
+                    fmt::join(what.data.shape(), " x "), limits.format,
+                    limits.stack ? "frames of " : "one image of "));
   }
   if (std::ranges::max(shape) > limits.longest_side) {
     throw InputError(fmt::format("the image is {}, and {} holds {} pixels a side",
@@ -64,7 +65,8 @@ Scalar pixel_type(const Export& what, const ImageLimits& limits) {
     if (static_cast<float>(value) != value) real = kFloat64;
     if (!misfit && (value < 0 || value > highest || value != std::floor(value))) misfit = value;
   }
-  if (limits.bits == 0) return !misfit && what.from != nullptr && what.from->range().whole ? whole : real;
+  if (limits.bits == 0)
+    return !misfit && what.from != nullptr && what.from->range().whole ? whole : real;
   if (!misfit) return whole;
   throw InputError(fmt::format(
       "the data has the value {}, and {} holds whole numbers from 0 to {}; .tif and .npy hold any",
