@@ -13,10 +13,7 @@ namespace {
 
 const std::vector<Format>& all_formats() {
   static const std::vector<Format> formats = [] {
-    std::vector<Format> all;
-#if __has_include("io/table/formats.cpp")
-    all = table_formats();
-#endif
+    std::vector<Format> all = table_formats();
     for (Format& format : array_formats()) all.push_back(std::move(format));
     return all;
   }();

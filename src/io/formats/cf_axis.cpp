@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "io/formats/cf.hpp"
+#include "io/table/stamp.hpp"
 
 namespace tenfill::io {
 namespace {
@@ -63,6 +64,33 @@ std::vector<std::size_t> time_periods(const Values& times, double unit) {
   return periods;
 }
 
+/// ISO 8601 labels; empty unless the times are in today's calendar.
+std::vector<std::string> date_labels(const Variable& coordinate, const Values& times, double unit) {
+  constexpr double kMostSeconds = 7000 * kYearSeconds;
+  constexpr int kFirstGregorianYear = 1583;
+  const std::string& units = coordinate["units"].text;
+  const std::string& calendar = coordinate["calendar"].text;
+  const std::string origin = units.substr(units.find(kSince) + kSince.size());
+  const auto stamp = table::Stamp::parse(origin);
+  const auto start = stamp && stamp->has_date() ? stamp->moment(false) : std::nullopt;
+  if (!start || unit > kDaySeconds || table::Date::of(start->local).year < kFirstGregorianYear ||
+      !is_any_of(calendar, {"", "standard", "gregorian", "proleptic_gregorian"})) {
+    return {};
+  }
+  std::vector<table::Moment> moments;
+  bool clock = false;
+  for (std::size_t at = 0; at < times.size(); ++at) {
+    if (std::abs(times[at] * unit) > kMostSeconds) return {};
+    const table::Ticks milliseconds = std::llround(times[at] * unit * 1e3);
+    moments.push_back({start->local + milliseconds * (table::kSecond / 1000), start->offset});
+    if (at > 0 && moments[at].local == moments[at - 1].local) return {};
+    clock |= moments.back().local % table::kDay != 0;
+  }
+  std::vector<std::string> labels;
+  for (const table::Moment moment : moments) labels.push_back(table::iso_text(moment, clock));
+  return labels;
+}
+
 std::vector<std::string> number_labels(const Values& positions) {
   std::vector<std::string> labels;
   positions.visit([&](auto numbers) {
@@ -90,6 +118,7 @@ Axis cf_axis(const std::string& name, std::size_t size, const Variable* coordina
   if (axis.time || spatial || !units.empty()) axis.ordered = true;
   if (const double unit = unit_seconds(units); unit > 0) {
     if (size > 1) axis.periods = time_periods(positions, unit);
+    axis.labels = date_labels(about, positions, unit);
   }
   if (axis.labels.empty()) axis.labels = number_labels(positions);
   return axis;
