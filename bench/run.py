@@ -21,7 +21,7 @@ BEST_KERNELS = {
 
 
 def load_peer_blas() -> None:
-    """Lets the peers' OpenBLAS choose its own kernel; the command keeps the environment as it is."""
+    """Lets the peers' OpenBLAS choose its kernel. The command keeps the environment as it is."""
     forced = {
         name: os.environ.pop(name)
         for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")

@@ -2,13 +2,9 @@
 
 #include <hwy/targets.h>
 
-#include <algorithm>
-#include <cmath>
-
 #include "kernels/blas.hpp"
 #include "kernels/product.hpp"
 #include "kernels/scratch.hpp"
-#include "tenfill/error.hpp"
 
 namespace tenfill {
 
@@ -36,29 +32,11 @@ void multiply(ConstMatrix<T> a, Transpose turn_a, ConstMatrix<T> b, Transpose tu
               });
 }
 
-template <class T>
-void symmetric_eigen(MatrixView<T> matrix, std::span<T> values) {
-  const std::size_t n = matrix.rows;
-  bool finite = true;
-  for (std::size_t i = 0; i < n; ++i) {
-    for (std::size_t j = 0; j < n; ++j) finite &= std::isfinite(matrix(i, j));
-  }
-  if (!finite || !blas::syevd(matrix, values.data())) {
-    throw FitError("the fit diverged: an eigenproblem had no finite answer");
-  }
-  std::reverse(values.data(), values.data() + n);
-  for (std::size_t i = 0; i < n / 2; ++i) {
-    std::swap_ranges(&matrix(i, 0), &matrix(i, 0) + n, &matrix(n - 1 - i, 0));
-  }
-}
-
 void orthonormalise(MatrixView<double> rows) { blas::orthonormalise(rows); }
 
 template void multiply(ConstMatrix<float>, Transpose, ConstMatrix<float>, Transpose,
                        MatrixView<float>, double, double);
 template void multiply(ConstMatrix<double>, Transpose, ConstMatrix<double>, Transpose,
                        MatrixView<double>, double, double);
-template void symmetric_eigen(MatrixView<float>, std::span<float>);
-template void symmetric_eigen(MatrixView<double>, std::span<double>);
 
 }  // namespace tenfill

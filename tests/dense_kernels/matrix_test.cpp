@@ -131,6 +131,19 @@ TYPED_TEST(Matrices, EigenvectorsAreOrthonormalSortedAndRight) {
   });
 }
 
+TEST(Eigenproblem, GivesTheSameValuesPastTheSizeWhereLapackTakesOver) {
+  Random random(6);
+  const std::size_t n = 350;
+  auto doubles = positive_matrix<double>(random, n);
+  std::vector<float> floats(doubles.begin(), doubles.end());
+  std::vector<double> by_lapack(n);
+  std::vector<float> ours(n);
+  symmetric_eigen<double>({doubles.data(), n, n}, by_lapack);
+  symmetric_eigen<float>({floats.data(), n, n}, ours);
+  for (std::size_t i = 0; i < n; ++i) ASSERT_NEAR(ours[i], by_lapack[i], 1e-5);
+  EXPECT_NEAR(std::abs(floats[0]), std::abs(doubles[0]), 1e-3);
+}
+
 TEST(Eigenproblem, RefusesWhatIsNotFinite) {
   std::array<double, 4> matrix = {1, 0, 0, INFINITY};
   std::array<double, 2> values{};
