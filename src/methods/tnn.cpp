@@ -1,69 +1,89 @@
-#include <algorithm>
+// LRTC-TNN (Chen, Yang and Sun, Transportation Research Part C 117, 2020).
 #include <cmath>
 
-#include "core/moments.hpp"
-#include "kernels/axis_product.hpp"
-#include "methods/common/builder.hpp"
-#include "methods/common/grid_model.hpp"
+#include "methods/common/iterations.hpp"
+#include "methods/nuclear/admm.hpp"
 
 namespace tenfill {
 namespace {
 
-struct TnnOptions {
+struct TnnOptions : NuclearOptions {
   double theta = 0.1;
-  int iterations = 100;
+  std::optional<double> rho{};
+  double rho_growth = 1.05;
+  std::optional<int> iterations{};
+  double tolerance = 1e-4;
 };
+
+/// The published run: 100 steps, in which ρ grows by 1.05 each.
+int scheduled_steps(double growth) {
+  return static_cast<int>(std::min(std::round(100 * std::log(1.05) / std::log(growth)), 1000.0));
+}
+
+template <class T>
+std::unique_ptr<Model> run_tnn(const Problem& problem, const TnnOptions& options,
+                               const FitContext& context) {
+  // The schedule's end counts as convergence only where the residual is this small by then.
+  constexpr double kSettled = 0.01;
+  const int schedule = scheduled_steps(options.rho_growth);
+  Admm<T> admm(problem, context.start,
+               options.rho ? *options.rho * problem.unit : 1 / problem.norm());
+  Iterations run(context.monitor, options.iterations.value_or(3 * schedule), options.tolerance);
+  Step step;
+  const auto completed = [&] {
+    return !options.iterations && run.done() >= schedule && step.change < kSettled;
+  };
+  do {
+    const Residuals residuals = admm.step(options.rho_growth);
+    step.change = std::max(residuals.primal, residuals.step);
+  } while (run.next(step, admm.grid()) && !completed());
+
+  auto model = admm.finish();
+  run.describe(model->summary);
+  if (model->summary.stopped.empty())
+    model->summary.stopped = "rho had grown as far as in the published run";
+  if (admm.collapsed())
+    report_collapse(model->summary, options.tolerance, "raise 'rho' or leave it unset");
+  return model;
+}
 
 std::unique_ptr<Model> fit_tnn(const Observations& data, const TnnOptions& options,
                                const FitContext& context) {
-  const Shape& shape = data.shape();
-  const Moments stats = moments(data.values());
-  const auto y = data.values().copy<float>();
-  auto x = context.start.empty() ? y : context.start.copy<float>();
-  for (float& v : x) v = std::isnan(v) ? static_cast<float>(stats.mean) : v;
-  const std::size_t size = x.size(), order = shape.size();
-  std::vector<std::vector<float>> z(order, x), m(order, x);
-  double tau = stats.rms * std::sqrt(size) / order;
-  for (int it = 0; it < options.iterations; ++it) {
-    tau /= 1.05;
-    for (std::size_t a = 0; a < order; ++a) {
-      const std::size_t n = shape[a];
-      if (n > 600) {
-        m[a] = z[a];
-        continue;
-      }
-      std::vector<double> u(n * n), s(n), w(n * n), p(n * n);
-      axis_gram(shape, a, z[a].data(), {u.data(), n, n});
-      symmetric_eigen<double>({u.data(), n, n}, s);
-      for (std::size_t i = 0; i < n; ++i) {
-        const double sigma = std::sqrt(std::max(s[i], 0.0));
-        const double f = sigma <= tau ? 0 : i < std::ceil(options.theta * n) ? 1 : 1 - tau / sigma;
-        for (std::size_t j = 0; j < n; ++j) w[i * n + j] = f * u[i * n + j];
-      }
-      multiply<double>({u.data(), n, n}, Transpose::yes, {w.data(), n, n}, Transpose::no,
-                       {p.data(), n, n});
-      const std::vector<float> single(p.begin(), p.end());
-      axis_product<float>(shape, a, {single.data(), n, n}, z[a].data(), m[a].data());
-    }
-    for (std::size_t k = 0; k < size; ++k) {
-      float sum = 0;
-      for (std::size_t a = 0; a < order; ++a) sum += m[a][k] - (z[a][k] - x[k]);
-      const float next = std::isnan(y[k]) ? sum / order : y[k];
-      for (std::size_t a = 0; a < order; ++a) {
-        z[a][k] = next + (z[a][k] - x[k] - m[a][k] + next) / 1.05F;
-      }
-      x[k] = next;
-    }
-  }
-  return std::make_unique<GridModel>(shape, std::move(x));
+  const Problem problem(data, options, options.theta, options.rho.has_value());
+  if (auto model = problem.trivial_model()) return model;
+  // The default tolerance is a thousand times float32's rounding, which is twice as fast.
+  const bool coarse = !problem.exact && options.tolerance >= TnnOptions().tolerance &&
+                      problem.spread<float>() <= problem.spread<double>();
+  return coarse || data.values().precision() == Precision::float32
+             ? run_tnn<float>(problem, options, context)
+             : run_tnn<double>(problem, options, context);
 }
 
 }  // namespace
 
 Method tnn_method() {
-  return MethodBuilder<TnnOptions>({.name = "tnn", .about = "Truncated nuclear norm."}, fit_tnn)
-      .setting("theta", &TnnOptions::theta, "The share of singular values not shrunk.", kFraction)
-      .setting("iterations", &TnnOptions::iterations, "The most iterations.", {.least = 1})
+  return with_weights(MethodBuilder<TnnOptions>(
+                          {.name = "tnn",
+                           .about = "As halrtc, but the largest singular values are not lowered. "
+                                    "Suits traffic and other sensor cubes.",
+                           .source = "Chen, Yang and Sun, Transportation Research Part C 117, "
+                                     "2020. The start of rho is ours."},
+                          fit_tnn))
+      .setting("theta", &TnnOptions::theta,
+               "The share of each axis's singular values that is not lowered.", kFraction)
+      .setting("rho", &TnnOptions::rho,
+               "The first ADMM penalty, in units of 1/data. Given, the published iteration runs; "
+               "by default it is 1 over the data's norm.",
+               kPositive)
+      .setting("rho_growth", &TnnOptions::rho_growth,
+               "What rho is multiplied by after each iteration.", {.least = 1, .most = 10})
+      .setting("iterations", &TnnOptions::iterations,
+               "The most iterations. By default it runs until rho has grown as much as in 100 "
+               "steps of 1.05.",
+               {.least = 1})
+      .setting("tolerance", &TnnOptions::tolerance,
+               "Stop once the relative residual and step are under this; 0 runs all iterations.",
+               kNonNegative)
       .build();
 }
 

@@ -1,0 +1,137 @@
+// HaLRTC (Liu, Musialski, Wonka and Ye, IEEE TPAMI 35(1), 2013).
+#include <fmt/format.h>
+
+#include "methods/common/iterations.hpp"
+#include "methods/nuclear/admm.hpp"
+#include "methods/nuclear/tucker_fit.hpp"
+
+namespace tenfill {
+namespace {
+
+struct HalrtcOptions : NuclearOptions {
+  std::optional<double> rho{};
+  std::optional<double> rho_growth{};
+  int iterations = 1000;
+  double tolerance = 1e-5;
+};
+
+/// Once the same few singular values keep surviving, the data may be exactly of those ranks. This
+/// tries to finish with a Tucker fit, and leaves X alone unless that meets every observed cell.
+template <class T>
+class ExactFinish {
+ public:
+  ExactFinish(const Problem& problem, Monitor& monitor) : problem_(problem), monitor_(monitor) {}
+
+  /// The relative residual, if X is now the exact answer.
+  std::optional<double> attempt(Admm<T>& admm) {
+    const Shape ranks = low_ranks<T>(problem_, admm.shrinkers());
+    steady_ = ranks == ranks_ ? steady_ + 1 : 0;
+    ranks_ = ranks;
+    if (ranks.empty() || steady_ < patience_) return {};
+
+    TuckerFit<T> fit(problem_, admm.grid(), admm.shrinkers());
+    std::vector<double> best = {fit.measure()};
+    double residual = best.back();
+
+    while (residual > kRounding &&
+           (best.size() <= kWindow || best.back() < kLeastGain * best[best.size() - 1 - kWindow])) {
+      monitor_.poll();
+      fit.descend();
+      residual = fit.measure();
+      if (!(residual < 10 * best.back())) break;
+      best.push_back(std::min(best.back(), residual));
+    }
+    if (residual < kExact) {
+      fit.write();
+      return residual;
+    }
+    steady_ = 0;
+    patience_ *= 2;
+    return {};
+  }
+
+ private:
+  /// The Tucker fit goes on while so many steps leave at most this share of the residual.
+  static constexpr std::size_t kWindow = 4;
+  static constexpr double kLeastGain = 0.7;
+  /// Data that was stored as float32, or with seven digits, still counts as exact.
+  static constexpr double kExact = 5e-7;
+  static constexpr double kRounding = std::is_same_v<T, float> ? 5e-8 : 1e-9;
+
+  const Problem& problem_;
+  Monitor& monitor_;
+  Shape ranks_;
+  int steady_ = 0;
+  int patience_ = 1;
+};
+
+/// Residual balancing: a larger ρ lowers the primal residual and raises the dual one.
+double balancing_growth(const Residuals& last) {
+  constexpr double kNudge = 1.2;
+  if (last.primal > last.dual) return kNudge;
+  return last.primal < last.dual / 4 ? 1 / kNudge : 1;
+}
+
+template <class T>
+std::unique_ptr<Model> run_halrtc(const Problem& problem, const HalrtcOptions& options,
+                                  const FitContext& context) {
+  const double first_rho = options.rho ? *options.rho * problem.unit : 3 / problem.norm();
+  const bool balances = !options.rho && !options.rho_growth;
+  Admm<T> admm(problem, context.start, first_rho);
+  ExactFinish<T> finish(problem, context.monitor);
+  Iterations run(context.monitor, options.iterations, options.tolerance);
+  Residuals residuals;
+  std::optional<double> exact;
+  do {
+    residuals = admm.step(balances ? balancing_growth(residuals) : options.rho_growth.value_or(1));
+    if (balances && options.tolerance > 0) exact = finish.attempt(admm);
+  } while (
+      run.next({.change = exact ? 0 : std::max(residuals.primal, residuals.dual)}, admm.grid()));
+
+  auto model = admm.finish();
+  run.describe(model->summary);
+  if (exact) {
+    model->summary.stopped =
+        fmt::format("a tensor of low rank meets the observed cells within {:.0e}", *exact);
+  }
+  if (admm.collapsed())
+    report_collapse(model->summary, options.tolerance, "raise 'rho' or leave it unset");
+  return model;
+}
+
+std::unique_ptr<Model> fit_halrtc(const Observations& data, const HalrtcOptions& options,
+                                  const FitContext& context) {
+  const Problem problem(data, options, 0, options.rho.has_value());
+  if (auto model = problem.trivial_model()) return model;
+  return data.values().precision() == Precision::float32
+             ? run_halrtc<float>(problem, options, context)
+             : run_halrtc<double>(problem, options, context);
+}
+
+}  // namespace
+
+Method halrtc_method() {
+  return with_weights(
+             MethodBuilder<HalrtcOptions>({.name = "halrtc",
+                                           .about = "Least sum of nuclear norms, by ADMM. Recovers "
+                                                    "low-rank grids with scattered gaps exactly.",
+                                           .source = "Liu, Musialski, Wonka and Ye, IEEE TPAMI "
+                                                     "35(1), 2013. Without rho, the choice of it "
+                                                     "and the finishing Tucker fit are ours."},
+                                          fit_halrtc))
+      .setting("rho", &HalrtcOptions::rho,
+               "The ADMM penalty, in units of 1/data. Given, the published iteration runs; by "
+               "default it follows the residuals.",
+               kPositive)
+      .setting("rho_growth", &HalrtcOptions::rho_growth,
+               "What rho is multiplied by after each iteration; 1 where rho is given.",
+               {.least = 1, .most = 10})
+      .setting("iterations", &HalrtcOptions::iterations, "The most iterations.", {.least = 1})
+      .setting(
+          "tolerance", &HalrtcOptions::tolerance,
+          "Stop once the relative primal and dual residuals are under this; 0 runs all iterations.",
+          kNonNegative)
+      .build();
+}
+
+}  // namespace tenfill

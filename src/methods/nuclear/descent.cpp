@@ -1,0 +1,79 @@
+#include "methods/nuclear/descent.hpp"
+
+#include <cmath>
+#include <utility>
+
+namespace tenfill {
+
+template <class T>
+Descent<T>::Descent(const Problem& problem, const Values& start)
+    : rounding_(problem.rounding<T>()),
+      grid_(problem, start, 2),
+      last_(grid_.copy()),
+      pull_(problem.cells(), 0),
+      grids_(problem.terms.size(), grid_.x.data()) {
+  for (const Term& term : problem.terms) shrinkers_.emplace_back(term.unfolding, 0, problem.exact);
+}
+
+template <class T>
+void Descent<T>::analyse(std::span<const double> thresholds) {
+  Sweep<T>{shrinkers_, grids_}.analyse(thresholds);
+}
+
+template <class T>
+Sweep<T> Descent<T>::pulling(std::span<const double> thresholds, std::span<const double> shares) {
+  if (std::exchange(holds_trial_, false)) std::ranges::fill(pull_, T{0});
+  for (std::size_t n = 0; n < shrinkers_.size(); ++n) shrinkers_[n].prepare(thresholds[n]);
+  return {shrinkers_, grids_,
+          [this, shares, add_pull = cellwise<T>().add_pull](std::size_t n, ConstMatrix<T> shrunk,
+                                                            std::size_t first, std::size_t stride) {
+            add_pull(shrunk, &pull_[first], &grid_.x[first], stride, static_cast<T>(shares[n]));
+            return 0.0;
+          }};
+}
+
+template <class T>
+typename Descent<T>::Outcome Descent<T>::step(std::span<const double> thresholds,
+                                              std::span<const double> shares, double momentum) {
+  Sweep<T> sweep = pulling(thresholds, shares);
+  sweep.update = [&, follow_pull = cellwise<T>().follow_pull](std::size_t first,
+                                                              std::size_t count) {
+    return follow_pull(&pull_[first], &grid_.x[first], &last_[first], &grid_.known[first], count,
+                       static_cast<T>(momentum));
+  };
+  const auto [squares, agreement] = sweep.run(Summing::exact).updated;
+  if (!std::isfinite(squares)) throw FitError("the fit diverged");
+  return {std::max(std::sqrt(squares) - rounding_, 0.0), agreement < 0};
+}
+
+template <class T>
+const T* Descent<T>::trial(std::span<const double> thresholds, std::span<const double> shares) {
+  Sweep<T> sweep = pulling(thresholds, shares);
+  sweep.update = [&](std::size_t first, std::size_t count) {
+    for (std::size_t at = first; at < first + count; ++at) {
+      pull_[at] = grid_.x[at] + (grid_.known[at] != 0 ? 0 : pull_[at]);
+    }
+    return CellSums{};
+  };
+  sweep.run(std::nullopt);
+  holds_trial_ = true;
+  return pull_.data();
+}
+
+template <class T>
+void Descent<T>::scale_momentum(double ratio) {
+  for (std::size_t at = 0; at < last_.size(); ++at) {
+    grid_.x[at] = last_[at] + static_cast<T>(ratio) * (grid_.x[at] - last_[at]);
+  }
+}
+
+template <class T>
+std::unique_ptr<Model> Descent<T>::finish() {
+  pull_ = Buffer<T>();
+  return grid_.model(last_.data());
+}
+
+template class Descent<float>;
+template class Descent<double>;
+
+}  // namespace tenfill
