@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "cli/arguments.hpp"
-#include "run/wording.hpp"
+#include "core/wording.hpp"
 
 namespace tenfill::cli {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <cctype>
 
+#include "core/wording.hpp"
 #include "io/sink.hpp"
-#include "run/wording.hpp"
 
 namespace tenfill::cli {
 namespace {

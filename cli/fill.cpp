@@ -124,6 +124,7 @@ void FillJob::fill_asked_cells() {
   });
   const auto asked = read_cells(at_, data_.axes(), reading_.options);
   warn_of_missing_code(data_, console_);
+  dataset_.reset();  // a long list needs the memory for its fit
   Completion result = complete_at(data_, asked->cells(), request_, rules_);
   result.summary.unseen = std::max(result.summary.unseen, asked->unseen());
   finish(result, [&](Outputs& outputs) {
@@ -149,6 +150,8 @@ Subcommand FillJob::describe() {
         into(answers_.values), Times::once},
        {"--at", "CELLS", "Predict only the cells that this file lists, and write its rows to OUT",
         into(at_)},
+       {"--lossy", "", "Allow JPEG output, which changes observed pixels slightly",
+        switch_on(reading_.options.lossy)},
        {"--flags", "FILE", "Also write 1 where a cell was filled and 0 elsewhere", into(flags_)}}};
   files.add(answers_.interval_flags());
   files.add(records_.flags());

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "run/wording.hpp"
+#include "core/wording.hpp"
 
 namespace tenfill::cli {
 

@@ -9,7 +9,7 @@
 #include "cli/destinations.hpp"
 #include "cli/subcommands.hpp"
 #include "core/parallel.hpp"
-#include "run/wording.hpp"
+#include "core/wording.hpp"
 #include "tenfill/inspect.hpp"
 
 namespace tenfill::cli {

@@ -27,6 +27,8 @@ struct Request {
   /// As in FitContext.
   const Cluster* cluster = &kOneProcess;
   Checkpoint* checkpoint = nullptr;
+  /// As in FitContext; complete() sets it.
+  std::span<const std::uint8_t> unwanted{};
 };
 
 /// Limits on the fills. Observed cells outside them stay as they are.

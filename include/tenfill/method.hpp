@@ -27,6 +27,8 @@ struct FitContext {
   const Cluster* cluster = &kOneProcess;
   /// May be null. Needs Method::scales_out.
   Checkpoint* checkpoint = nullptr;
+  /// Marks the gaps of a grid that will stay missing, such as land. Empty means none.
+  std::span<const std::uint8_t> unwanted{};
 };
 
 /// The values to try for one setting, from the simplest model to the most flexible.

@@ -6,9 +6,9 @@
 #include <charconv>
 #include <cmath>
 
+#include "core/mask.hpp"
 #include "core/random.hpp"
-#include "run/mask.hpp"
-#include "run/wording.hpp"
+#include "core/wording.hpp"
 #include "tenfill/complete.hpp"
 
 namespace tenfill {

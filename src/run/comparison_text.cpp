@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "run/wording.hpp"
+#include "core/wording.hpp"
 #include "tenfill/compare.hpp"
 
 namespace tenfill {

@@ -101,7 +101,7 @@ Completion complete(const Observations& data, const Request& request, const Fill
     result.summary = without_a_fit(data, job, left.count > 0);
     if (rules.level) result.lower = result.upper = result.filled;
   } else {
-    result.model = fit_without(data, left.slices, job);
+    result.model = fit_without(data, left, job);
     result.summary = result.model->summary;
     const FillLimits limits(rules, data.axes());
     grid.values().visit([&]<class T>(std::span<const T> /*known*/) {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/mask.hpp"
 #include "methods/common/grid_model.hpp"
-#include "run/mask.hpp"
 
 namespace tenfill {
 namespace {
@@ -49,44 +49,50 @@ class CroppedModel : public Model {
   Renumbering inward_;
 };
 
-Observations cropped(const Observations& grid, const std::vector<std::vector<Index>>& slices,
-                     const Renumbering& kept) {
-  std::vector<Axis> axes = grid.axes();
-  CellMask dropped{grid.shape(), std::vector<std::uint8_t>(grid.values().size(), 0)};
+template <class T>
+std::vector<T> unmarked_cells(std::span<const T> all, const CellMask& dropped) {
+  std::vector<T> kept;
+  kept.reserve(all.size() - dropped.count());
+  for (std::size_t at = 0; at < all.size(); ++at) {
+    if (dropped.marks[at] == 0) kept.push_back(all[at]);
+  }
+  return kept;
+}
+
+std::vector<Axis> cropped_axes(const std::vector<Axis>& whole, const Renumbering& kept) {
+  std::vector<Axis> axes = whole;
   for (std::size_t n = 0; n < axes.size(); ++n) {
-    for (const Index i : slices[n]) set_slice(dropped, n, i, 1);
     axes[n].size = kept[n].size();
     if (axes[n].labels.empty()) continue;
     axes[n].labels.clear();
-    for (const Index i : kept[n]) axes[n].labels.push_back(grid.axes()[n].labels[i]);
+    for (const Index i : kept[n]) axes[n].labels.push_back(whole[n].labels[i]);
   }
-  return grid.values().visit([&]<class T>(std::span<const T> all) {
-    std::vector<T> values;
-    values.reserve(cell_count(shape_of(axes)));
-    for (std::size_t at = 0; at < all.size(); ++at) {
-      if (dropped.marks[at] == 0) values.push_back(all[at]);
-    }
-    return Observations::dense(std::move(axes), std::move(values));
-  });
+  return axes;
 }
 
 }  // namespace
 
-std::unique_ptr<Model> fit_without(const Observations& data,
-                                   const std::vector<std::vector<Index>>& slices,
-                                   const Request& request) {
-  if (data.storage() == Storage::list ||
-      std::ranges::all_of(slices, [](const auto& indices) { return indices.empty(); })) {
+std::unique_ptr<Model> fit_without(const Observations& data, const LeftOut& left, Request request) {
+  if (data.storage() == Storage::list || left.count == 0) return fit(data, request);
+  request.unwanted = left.cells.marks;
+  if (std::ranges::all_of(left.slices, [](const auto& indices) { return indices.empty(); })) {
     return fit(data, request);
   }
   Renumbering kept(data.order());
+  CellMask dropped{data.shape(), std::vector<std::uint8_t>(data.values().size(), 0)};
   for (std::size_t n = 0; n < data.order(); ++n) {
+    for (const Index i : left.slices[n]) set_slice(dropped, n, i, 1);
     for (Index i = 0; i < data.shape()[n]; ++i) {
-      if (!std::ranges::binary_search(slices[n], i)) kept[n].push_back(i);
+      if (!std::ranges::binary_search(left.slices[n], i)) kept[n].push_back(i);
     }
   }
-  return std::make_unique<CroppedModel>(data.shape(), fit(cropped(data, slices, kept), request),
-                                        kept);
+  auto unwanted = unmarked_cells(request.unwanted, dropped);
+  if (left.count == dropped.count()) unwanted.clear();
+  request.unwanted = unwanted;
+  const auto cropped = Observations::dense(
+      cropped_axes(data.axes(), kept),
+      data.values().visit([&](auto all) { return Values(unmarked_cells(all, dropped)); }));
+  return std::make_unique<CroppedModel>(data.shape(), fit(cropped, request), kept);
 }
 
 }  // namespace tenfill

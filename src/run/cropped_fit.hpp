@@ -1,13 +1,12 @@
 #pragma once
 
-#include "tenfill/complete.hpp"
+#include "run/left_out.hpp"
 
 namespace tenfill {
 
-/// Fits a grid without the given wholly empty indices of each axis. The model has the grid's whole
-/// shape, and takes those indices as unseen.
-[[nodiscard]] std::unique_ptr<Model> fit_without(const Observations& data,
-                                                 const std::vector<std::vector<Index>>& slices,
-                                                 const Request& request);
+/// Fits a grid without the slices that stay missing, and tells the fit of the other such cells. The
+/// model has the grid's whole shape, and takes the indices of those slices as unseen.
+[[nodiscard]] std::unique_ptr<Model> fit_without(const Observations& data, const LeftOut& left,
+                                                 Request request);
 
 }  // namespace tenfill

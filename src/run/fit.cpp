@@ -3,8 +3,8 @@
 #include <chrono>
 
 #include "core/parallel.hpp"
+#include "core/wording.hpp"
 #include "run/repeats.hpp"
-#include "run/wording.hpp"
 #include "select/validated_fit.hpp"
 #include "tenfill/complete.hpp"
 
@@ -42,7 +42,8 @@ std::unique_ptr<Model> fit(const Observations& data, const Request& request) {
                            .seed = request.seed,
                            .effort = request.effort,
                            .cluster = request.cluster,
-                           .checkpoint = request.checkpoint};
+                           .checkpoint = request.checkpoint,
+                           .unwanted = request.unwanted};
   auto model =
       validated_fit(method, data, check_settings(request.settings, method.settings, method.name),
                     context, request.validate);

@@ -6,10 +6,10 @@
 #include <cmath>
 
 #include "core/moments.hpp"
+#include "core/wording.hpp"
 #include "run/axes.hpp"
 #include "run/left_out.hpp"
 #include "run/repeats.hpp"
-#include "run/wording.hpp"
 
 namespace tenfill {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "run/mask.hpp"
+#include "core/mask.hpp"
 
 namespace tenfill {
 

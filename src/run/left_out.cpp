@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/wording.hpp"
 #include "run/axes.hpp"
 #include "run/land.hpp"
-#include "run/wording.hpp"
 
 namespace tenfill {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "run/mask.hpp"
+#include "core/mask.hpp"
 #include "tenfill/complete.hpp"
 
 namespace tenfill {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "core/wording.hpp"
 #include "run/axes.hpp"
-#include "run/wording.hpp"
 
 namespace tenfill {
 

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "run/wording.hpp"
+#include "core/wording.hpp"
 #include "tenfill/text.hpp"
 
 namespace tenfill {

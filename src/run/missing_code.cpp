@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/moments.hpp"
-#include "run/wording.hpp"
+#include "core/wording.hpp"
 #include "tenfill/inspect.hpp"
 
 namespace tenfill {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include "core/wording.hpp"
 #include "run/limits.hpp"
-#include "run/wording.hpp"
 #include "tenfill/complete.hpp"
 
 namespace tenfill {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "run/wording.hpp"
+#include "core/wording.hpp"
 #include "tenfill/text.hpp"
 
 namespace tenfill {

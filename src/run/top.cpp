@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "core/wording.hpp"
 #include "run/axes.hpp"
-#include "run/wording.hpp"
 #include "tenfill/complete.hpp"
 
 namespace tenfill {

@@ -67,10 +67,11 @@ TEST(Hiding, RefusesToHideAllOrNothing) {
 }
 
 TEST(Compare, ScoresGivenTestCellsByHand) {
-  const Problem problem{.input = "two",
-                        .data = Observations::dense(Shape{5}, std::vector{1.0, 3.0, kNaN, kNaN, kNaN}),
-                        .test_cells = Cells({{2, 3, kUnseen}}),
-                        .test_values = {4, 1, 0}};
+  const Problem problem{
+      .input = "two",
+      .data = Observations::dense(Shape{5}, std::vector{1.0, 3.0, kNaN, kNaN, kNaN}),
+      .test_cells = Cells({{2, 3, kUnseen}}),
+      .test_values = {4, 1, 0}};
   const Comparison comparison = compare({problem}, {{"m", "mean"}});
   const Entry& entry = comparison.problems[0].entries[0];
   ASSERT_EQ(entry.runs.size(), 1U);

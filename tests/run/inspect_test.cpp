@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "core/wording.hpp"
 #include "run/grids.hpp"
-#include "run/wording.hpp"
 
 namespace tenfill::testing {
 namespace {

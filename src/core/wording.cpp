@@ -1,4 +1,4 @@
-#include "run/wording.hpp"
+#include "core/wording.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "run/mask.hpp"
+#include "core/mask.hpp"
 
 #include <algorithm>
 #include <cmath>
