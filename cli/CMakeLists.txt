@@ -2,9 +2,6 @@
 find_package(CLI11 REQUIRED)
 tenfill_sources(sources .)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-if(EXISTS ${PROJECT_SOURCE_DIR}/src/methods/synth)
-  list(FILTER sources EXCLUDE REGEX "/until_synth")
-endif()
 add_library(tenfill_command STATIC ${sources})
 target_include_directories(tenfill_command PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(tenfill_command PUBLIC tenfill_numeric tenfill_io

@@ -61,6 +61,7 @@ void describe_counts(const std::vector<Axis>& axes, std::size_t n, std::vector<s
   if (counts.empty() || axes[n].size < 2) return;
   const std::size_t empty = axes[n].size - counts.size();
   std::ranges::sort(counts);
+  if (empty == 0 && counts.front() == counts.back()) return;
   lines.push_back(fmt::format("Each index of {} has {} to {} values, median {}{}.",
                               axis_name(axes, n), with_commas(counts.front()),
                               with_commas(counts.back()), with_commas(counts[counts.size() / 2]),

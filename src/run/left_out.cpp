@@ -81,6 +81,21 @@ void leave_slices(const Observations& grid, const CellMask& observed, LeftOut& l
   }
 }
 
+/// Gives up the edges of a map that are all land. Rows within it keep their neighbours apart.
+void trim_to_coast(const CellMask& places, std::vector<std::vector<Index>>& slices) {
+  for (std::size_t n = 0; n < places.shape.size(); ++n) {
+    if (!slices[n].empty()) continue;
+    const auto counts = marks_by_index(places, n);
+    const auto all_land = [&](std::size_t i) {
+      return counts[i] * counts.size() == places.marks.size();
+    };
+    std::size_t end = counts.size();
+    while (end > 0 && all_land(end - 1)) --end;
+    for (Index i = 0; i < end && all_land(i); ++i) slices[n].push_back(i);
+    for (; end < counts.size(); ++end) slices[n].push_back(static_cast<Index>(end));
+  }
+}
+
 void leave_land(const Observations& grid, const CellMask& observed, LeftOut& left) {
   const auto land = real_axes(grid).size() > 2 ? find_land(grid, observed) : std::nullopt;
   if (!land || land->places.count() == 0) return;
@@ -92,6 +107,7 @@ void leave_land(const Observations& grid, const CellMask& observed, LeftOut& lef
     for (std::size_t j = 0; j < inner; ++j) left.cells.marks[row * inner + j] |= places[j];
   }
   if (left.cells.count() == before) return;
+  trim_to_coast(land->places, left.slices);
   left.notes.push_back(fmt::format(
       "Left missing, as land is in a map of the sea: {} with no value at any step of {}; "
       "--fill-all fills them.",
