@@ -9,6 +9,7 @@
 #include "core/memory.hpp"
 #include "io/array/walk.hpp"
 #include "io/mask.hpp"
+#include "io/sink.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill::io {
@@ -139,6 +140,15 @@ StoredArray ArrayDataset::filled(const Values& grid) const {
   StoredArray result = array();
   result.bytes = Bytes::own(std::move(bytes));
   return result;
+}
+
+void EmbeddedDataset::write(const Values& grid, const Path& path) const {
+  const std::string_view cells = array().bytes.view;
+  Sink sink(path);
+  sink.write({file_.view.begin(), cells.begin()});
+  put_filled(grid, [&](std::string_view piece) { sink.write(piece); });
+  sink.write({cells.end(), file_.view.end()});
+  sink.close();
 }
 
 std::vector<std::uint8_t> fill_flags(const Values& known, const Values& grid) {

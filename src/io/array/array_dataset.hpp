@@ -54,6 +54,18 @@ class ArrayDataset : public Dataset {
   Observations observations_;
 };
 
+/// An array whose bytes lie within those of its file. All before and after them is copied.
+class EmbeddedDataset final : public ArrayDataset {
+ public:
+  EmbeddedDataset(Bytes file, ArrayContent content, const ReadOptions& options)
+      : ArrayDataset(std::move(content), options), file_(std::move(file)) {}
+
+  void write(const Values& grid, const Path& path) const override;
+
+ private:
+  Bytes file_;
+};
+
 /// For each cell, 1 where `grid` has a value and `known` has none.
 [[nodiscard]] std::vector<std::uint8_t> fill_flags(const Values& known, const Values& grid);
 

@@ -15,22 +15,20 @@ using MatVariable = std::shared_ptr<matvar_t>;
 class Mat5Dataset final : public ArrayDataset {
  public:
   Mat5Dataset(ArrayContent content, const ReadOptions& options, Mat5Frames frames,
-              std::size_t variable, std::string head)
+              Mat5Frames::Surround around)
       : ArrayDataset(std::move(content), options),
         frames_(std::move(frames)),
-        variable_(variable),
-        head_(std::move(head)) {}
+        around_(std::move(around)) {}
 
   void check_write() const override { require_mat5_room(static_cast<double>(array().size())); }
 
   void write(const Values& grid, const Path& path) const override {
-    frames_.write(path, variable_, head_, filled(grid));
+    frames_.write(path, around_, filled(grid));
   }
 
  private:
   Mat5Frames frames_;
-  std::size_t variable_;
-  std::string head_;
+  Mat5Frames::Surround around_;
 };
 
 /// Version 7.3 is HDF5, with the axes of each array in reverse.
@@ -51,19 +49,51 @@ class Mat73Dataset final : public ArrayDataset {
   Bytes original_;
 };
 
-Offer mat5_offer(const matvar_t& variable) {
-  Offer offer{variable.name == nullptr || *variable.name == '\0' ? "an object" : variable.name,
+Offer mat5_offer(const matvar_t& variable, const std::string& name) {
+  Offer offer{name.empty() ? "the data of objects" : name,
               {.type = matlab_scalar(variable.class_type), .column_major = true}};
-  if (variable.dims != nullptr)
-    offer.array.shape.assign(variable.dims, variable.dims + variable.rank);
-  if (offer.array.type == kUint8 && variable.isLogical != 0)
-    offer.array.type.kind = Scalar::boolean;
-  if (variable.isComplex != 0 || offer.name == "an object") offer.array.type = kNotNumeric;
+  StoredArray& array = offer.array;
+  if (variable.dims != nullptr) array.shape.assign(variable.dims, variable.dims + variable.rank);
+  if (array.type == kUint8 && variable.isLogical != 0) array.type.kind = Scalar::boolean;
+  if (variable.isComplex != 0 || name.empty()) array.type = kNotNumeric;
   if (variable.class_type == MAT_C_CHAR) offer.instead = "text";
-  if (variable.class_type == MAT_C_STRUCT)
-    offer.instead = "a struct: save it with -struct or -v7.3";
-  if (variable.class_type == MAT_C_SPARSE) offer.instead = "sparse: save full() of it";
+  if (variable.class_type == MAT_C_SPARSE) offer.instead = "sparse; save full() of it";
   return offer;
+}
+
+/// The arrays of a file: its variables, and the fields of those that are one struct.
+struct Mat5Arrays {
+  struct Place {
+    std::size_t variable;
+    std::vector<std::size_t> fields{};
+  };
+
+  void add(matvar_t& found, const std::string& name, const Place& place) {
+    const Offer offer = mat5_offer(found, name);
+    if (found.class_type != MAT_C_STRUCT || cell_count(offer.array.shape) != 1) {
+      offers.push_back(offer);
+      places.push_back(place);
+      return;
+    }
+    for (std::size_t at = 0; at < Mat_VarGetNumberOfFields(&found); ++at) {
+      matvar_t* field = Mat_VarGetStructFieldByIndex(&found, at, 0);
+      if (field == nullptr || field->name == nullptr) continue;
+      Place inner = place;
+      inner.fields.push_back(at);
+      add(*field, name + '.' + field->name, inner);
+    }
+  }
+
+  std::vector<Offer> offers;
+  std::vector<Place> places;
+};
+
+Bytes mat5_numbers(mat_t* file, const MatVariable& variable,
+                   const std::vector<std::size_t>& fields) {
+  matvar_t* array = Mat_VarReadDataAll(file, variable.get()) == 0 ? variable.get() : nullptr;
+  for (const std::size_t field : fields) array = Mat_VarGetStructFieldByIndex(array, field, 0);
+  if (array == nullptr || array->data == nullptr) throw InputError("the array's data is damaged");
+  return {{static_cast<const char*>(array->data), array->nbytes}, variable};
 }
 
 std::unique_ptr<Dataset> read_mat5(const Path& path, Bytes original, const ReadOptions& options) {
@@ -73,25 +103,21 @@ std::unique_ptr<Dataset> read_mat5(const Path& path, Bytes original, const ReadO
   const std::unique_ptr<mat_t, decltype(&Mat_Close)> file(Mat_Open(path.c_str(), MAT_ACC_RDONLY),
                                                           &Mat_Close);
   std::vector<MatVariable> variables;
-  std::vector<Offer> offers;
-  while (variables.size() < frames.size()) {
-    variables.emplace_back(file ? Mat_VarReadNextInfo(file.get()) : nullptr, &Mat_VarFree);
-    if (!variables.back()) {
-      throw InputError(fmt::format("variable {} of the file is damaged", variables.size()));
-    }
-    offers.push_back(mat5_offer(*variables.back()));
+  Mat5Arrays arrays;
+  for (std::size_t at = 0; at < frames.size(); ++at) {
+    matvar_t* found = file ? Mat_VarReadNextInfo(file.get()) : nullptr;
+    if (found == nullptr)
+      throw InputError(fmt::format("variable {} of the file is damaged", at + 1));
+    variables.emplace_back(found, &Mat_VarFree);
+    arrays.add(*found, found->name == nullptr ? "" : found->name, {at});
   }
   ArrayContent content{.kind = "MAT-file"};
-  const std::size_t chosen = choose_array(offers, options.variable, content);
+  const auto& place = arrays.places[choose_array(arrays.offers, options.variable, content)];
   content.array.require_room();
-  std::string head = frames.checked_head(chosen, cell_count(content.array.shape));
-  const MatVariable& variable = variables[chosen];
-  if (Mat_VarReadDataAll(file.get(), variable.get()) != 0 || variable->data == nullptr) {
-    throw InputError(fmt::format("{} is damaged", content.name));
-  }
-  content.array.take({{static_cast<const char*>(variable->data), variable->nbytes}, variable});
-  return std::make_unique<Mat5Dataset>(std::move(content), options, std::move(frames), chosen,
-                                       std::move(head));
+  auto around = frames.surround(place.variable, cell_count(content.array.shape), place.fields);
+  content.array.take(mat5_numbers(file.get(), variables[place.variable], place.fields));
+  return std::make_unique<Mat5Dataset>(std::move(content), options, std::move(frames),
+                                       std::move(around));
 }
 
 std::unique_ptr<Dataset> read_mat73(const Path& path, Bytes original, ReadOptions options) {

@@ -77,19 +77,25 @@ void append_element(std::string& bytes, std::uint32_t type, std::string_view dat
   bytes.append(data).append(mat_padding(data.size()), '\0');
 }
 
-std::string matrix_frame(const std::string& head, const StoredArray& array, bool swapped) {
+std::string matrix_frame(const Mat5Frames::Surround& around, const StoredArray& array,
+                         bool swapped) {
   const std::size_t size = array.size();
   std::string frame;
-  frame.reserve(head.size() + size + 3 * kMatTag);
-  append_tag(frame, MAT_T_MATRIX, head.size() + kMatTag + size + mat_padding(size), swapped);
-  frame += head;
+  frame.reserve(around.before.size() + size + around.after.size() + 2 * kMatTag);
+  frame += around.before;
   const std::size_t numbers = frame.size() + kMatTag;
   append_element(frame, matlab_type(array.type, &MatlabType::scalar).tag, array.bytes.view,
                  swapped);
+  const std::size_t growth = frame.size() - around.before.size() - around.gap;
+  for (const std::size_t tag : around.tags) {
+    char* length = &frame[tag + 4];
+    store(static_cast<std::uint32_t>(load<std::uint32_t>(length, swapped) + growth), length,
+          swapped);
+  }
   for (std::size_t at = numbers; swapped && at < numbers + size; at += array.type.size) {
     std::reverse(&frame[at], &frame[at + array.type.size]);
   }
-  return frame;
+  return std::move(frame += around.after);
 }
 
 std::string compressed_frame(const std::string& frame, bool swapped) {
@@ -129,18 +135,24 @@ Mat5Frames::Mat5Frames(Bytes file) : file_(std::move(file)) {
   }
 }
 
-std::string Mat5Frames::checked_head(std::size_t variable, std::size_t cells) const {
-  std::string_view rest = frames_[variable];
-  MatElement matrix = next_element(rest, swapped_);
-  Bytes unpacked;
-  if (matrix.type == MAT_T_COMPRESSED) {
-    unpacked = inflate_bytes(matrix.data);
-    rest = unpacked.view;
-    matrix = next_element(rest, swapped_);
+Mat5Frames::Surround Mat5Frames::surround(std::size_t variable, std::size_t cells,
+                                          const std::vector<std::size_t>& fields) const {
+  Bytes whole{frames_[variable]};
+  std::string_view rest = whole.view;
+  if (const MatElement frame = next_element(rest, swapped_); frame.type == MAT_T_COMPRESSED) {
+    whole = inflate_bytes(frame.data);
   }
-  rest = matrix.data;
-  for (int part = 0; part < 3; ++part) next_element(rest, swapped_);
-  std::string head(matrix.data.data(), rest.data());
+  rest = whole.view;
+  Surround around{variable};
+  const auto enter = [&](std::size_t skipped) {
+    around.tags.push_back(rest.data() - whole.view.data());
+    const std::string_view inner = next_element(rest, swapped_).data;
+    for (rest = inner; skipped > 0; --skipped) next_element(rest, swapped_);
+  };
+  // Flags, shape and name come first; a struct then has two elements that name its fields.
+  for (const std::size_t field : fields) enter(5 + field);
+  enter(3);
+  around.before.assign(whole.view.data(), rest.data());
   // MATLAB stores numbers in the smallest type that holds them, whatever their class.
   const MatElement numbers = next_element(rest, swapped_);
   const std::size_t size = matlab_type(numbers.type, &MatlabType::tag).scalar.size;
@@ -148,13 +160,14 @@ std::string Mat5Frames::checked_head(std::size_t variable, std::size_t cells) co
     throw InputError(fmt::format("the file is damaged: a variable promises {} cells, and holds {}",
                                  cells, size == 0 ? 0 : numbers.data.size() / size));
   }
-  return head;
+  around.after.assign(rest.data(), whole.view.end());
+  around.gap = whole.view.size() - around.before.size() - around.after.size();
+  return around;
 }
 
-void Mat5Frames::write(const Path& path, std::size_t variable, const std::string& head,
-                       const StoredArray& array) const {
-  const std::string_view old = frames_[variable];
-  std::string frame = matrix_frame(head, array, swapped_);
+void Mat5Frames::write(const Path& path, const Surround& around, const StoredArray& array) const {
+  const std::string_view old = frames_[around.variable];
+  std::string frame = matrix_frame(around, array, swapped_);
   if (load<std::uint32_t>(old.data(), swapped_) == MAT_T_COMPRESSED) {
     frame = compressed_frame(frame, swapped_);
   }
@@ -189,11 +202,13 @@ void write_mat5(const Path& path, const std::string& name, const StoredArray& ar
   append_element(head, MAT_T_UINT32, Bytes::own(std::vector{class_number, 0}).view, false);
   append_element(head, MAT_T_INT32, Bytes::own(std::move(lengths)).view, false);
   append_element(head, MAT_T_INT8, name, false);
+  Mat5Frames::Surround around{.tags = {0}};
+  append_element(around.before, MAT_T_MATRIX, head, false);
 
   Sink sink(path);
   sink.write(
       fmt::format("{:116}{}\1IM", "MATLAB 5.0 MAT-file, written by tenfill", std::string(9, '\0')));
-  sink.write(matrix_frame(head, array, false));
+  sink.write(matrix_frame(around, array, false));
   sink.close();
 }
 

@@ -17,13 +17,24 @@ class Mat5Frames {
 
   [[nodiscard]] std::size_t size() const { return frames_.size(); }
 
-  /// The flags, shape and name of a numeric variable, as they are stored. Throws InputError unless
-  /// its numbers are whole and `cells` in count.
-  [[nodiscard]] std::string checked_head(std::size_t variable, std::size_t cells) const;
+  /// A variable without the numbers of one array in it.
+  struct Surround {
+    std::size_t variable = 0;
+    std::string before{};
+    std::string after{};
+    /// The size of what lay between the two.
+    std::size_t gap = 0;
+    /// Where `before` has the tags of the array and of each struct around it.
+    std::vector<std::size_t> tags{};
+  };
 
-  /// Writes the file with other numbers for one variable.
-  void write(const Path& path, std::size_t variable, const std::string& head,
-             const StoredArray& array) const;
+  /// What surrounds a numeric variable, or the array that `fields` lead to through single structs.
+  /// Throws InputError unless its numbers are whole and `cells` in count.
+  [[nodiscard]] Surround surround(std::size_t variable, std::size_t cells,
+                                  const std::vector<std::size_t>& fields = {}) const;
+
+  /// Writes the file with other numbers for that array.
+  void write(const Path& path, const Surround& around, const StoredArray& array) const;
 
  private:
   Bytes file_;

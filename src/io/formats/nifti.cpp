@@ -30,25 +30,6 @@ constexpr std::array<std::pair<int, Scalar>, 11> kNiftiTypes{{
     {DT_RGB24, kUint8},
 }};
 
-/// The voxels are exchanged; the header and its extensions are copied.
-class NiftiDataset final : public ArrayDataset {
- public:
-  NiftiDataset(Bytes file, const ReadOptions& options)
-      : ArrayDataset(parse_nifti(file), options), file_(std::move(file)) {}
-
-  void write(const Values& grid, const Path& path) const override {
-    const std::string_view voxels = array().bytes.view;
-    Sink sink(path);
-    sink.write({file_.view.begin(), voxels.begin()});
-    put_filled(grid, [&](std::string_view piece) { sink.write(piece); });
-    sink.write({voxels.end(), file_.view.end()});
-    sink.close();
-  }
-
- private:
-  Bytes file_;
-};
-
 template <class Header>
 void add_nifti_axes(const Header& header, ArrayContent& content) {
   constexpr std::array kNames{"x", "y", "z", "t", "u", "v", "w"};
@@ -101,7 +82,8 @@ ArrayContent nifti_content(const Bytes& file, int version) {
 }
 
 std::unique_ptr<Dataset> read_nifti(const Path& path, const ReadOptions& options) {
-  return std::make_unique<NiftiDataset>(read_unpacked(path), options);
+  const Bytes file = read_unpacked(path);
+  return std::make_unique<EmbeddedDataset>(file, parse_nifti(file), options);
 }
 
 void check_nifti(const Export& what) {

@@ -62,21 +62,10 @@ void parse_npy_type(std::string_view text, NpyHeader& header) {
                        static_cast<std::size_t>(descr[1] - '0')};
 }
 
-class NpyDataset final : public ArrayDataset {
- public:
-  using ArrayDataset::ArrayDataset;
-
-  void write(const Values& grid, const Path& path) const override {
-    Sink sink(path);
-    sink.write(npy_header(array()));
-    put_filled(grid, [&](std::string_view piece) { sink.write(piece); });
-    sink.close();
-  }
-};
-
 std::unique_ptr<Dataset> read_npy(const Path& path, const ReadOptions& options) {
-  return std::make_unique<NpyDataset>(
-      ArrayContent{.array = parse_npy(read_unpacked(path)), .kind = "NumPy array"}, options);
+  const Bytes file = read_unpacked(path);
+  return std::make_unique<EmbeddedDataset>(
+      file, ArrayContent{.array = parse_npy(file), .kind = "NumPy array"}, options);
 }
 
 void write_npy(const Export& what, const Path& path) {

@@ -93,7 +93,11 @@ class PngFile final : public ImageFile {
 std::string unpacked_profile(std::string_view chunk) {
   const std::size_t name = chunk.find('\0');
   if (name == std::string_view::npos || name + 2 > chunk.size()) return "";
-  return std::string(inflate_bytes(chunk.substr(name + 2)).view);
+  try {
+    return std::string(inflate_bytes(chunk.substr(name + 2)).view);
+  } catch (const InputError&) {
+    return "";  // Viewers show such an image without its profile.
+  }
 }
 
 void keep_png_chunks(const PngState& state, bool expanded, PngFile& image) {
