@@ -81,4 +81,21 @@ void Answers::write(const Completion& result,
   if (!upper.empty()) write_one(result.upper, upper);
 }
 
+void Answers::check_for(const CellFile& asked) const {
+  probe([&] {
+    for (const Path& path : paths()) {
+      check_writable(path);
+      if (!holds_whole_grid(path)) continue;
+      // Whether an array format takes a vector shows in a trial that is never committed.
+      Outputs trial;
+      write_cells(asked, std::vector<double>(asked.cells().size(), 0), path, trial);
+    }
+  });
+}
+
+void Answers::write_for(const CellFile& asked, const Completion& result, Outputs& outputs) const {
+  write(result,
+        [&](const Values& each, const Path& path) { write_cells(asked, each, path, outputs); });
+}
+
 }  // namespace tenfill::cli

@@ -38,6 +38,10 @@ struct Answers {
   [[nodiscard]] std::vector<Path> paths() const;
   void write(const Completion& result,
              const std::function<void(const Values&, const Path&)>& write_one) const;
+
+  /// For listed cells: throws InputError unless the files can be written, and writes them.
+  void check_for(const CellFile& asked) const;
+  void write_for(const CellFile& asked, const Completion& result, Outputs& outputs) const;
 };
 
 }  // namespace tenfill::cli

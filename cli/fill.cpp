@@ -5,6 +5,7 @@
 #include "cli/fit_records.hpp"
 #include "cli/subcommands.hpp"
 #include "core/parallel.hpp"
+#include "io/format.hpp"
 #include "tenfill/inspect.hpp"
 
 namespace tenfill::cli {
@@ -18,6 +19,7 @@ class FillJob {
  private:
   void check_call();
   void check_missing_code(bool has_gaps);
+  [[nodiscard]] bool wants_whole_grid() const;
   void fill_grid();
   void fill_list_gaps();
   void fill_asked_cells();
@@ -78,14 +80,24 @@ void FillJob::run() {
     for (const Path& path : answers_.paths()) check_output(*dataset_, path);
     if (!flags_.empty()) check_flags_output(*dataset_, flags_);
   });
-  if (dataset_->gaps() == nullptr || rules_.fill_all || holds_whole_grid(answers_.values)) {
-    return fill_grid();
-  }
-  fill_list_gaps();
+  wants_whole_grid() ? fill_grid() : fill_list_gaps();
+}
+
+bool FillJob::wants_whole_grid() const {
+  const CellFile* gaps = dataset_->gaps();
+  if (gaps == nullptr || rules_.fill_all || holds_whole_grid(answers_.values)) return true;
+  // A file of coordinates has no rows without a value: its gaps are the cells that it leaves out.
+  // Those of a large, very sparse list are too many to write unasked.
+  const std::size_t most_cells = std::max<std::size_t>(10'000'000, 100 * data_.count());
+  return !io::format_named(dataset_->format)->sheet && gaps->cells().size() == 0 &&
+         cell_count(data_.shape()) <= most_cells;
 }
 
 void FillJob::fill_grid() {
-  check_missing_code(data_.count() < cell_count(data_.shape()));
+  rules_.hidden_rows = dataset_->hidden_rows();
+  Shape shown = data_.shape();
+  shown[0] -= rules_.hidden_rows.size();
+  check_missing_code(data_.count() < cell_count(shown));
   const Completion result = complete(data_, request_, rules_);
   finish(result, [&](Outputs& outputs) {
     answers_.write(result, [&](const Values& grid, const Path& path) {
@@ -119,19 +131,13 @@ void FillJob::fill_list_gaps() {
 }
 
 void FillJob::fill_asked_cells() {
-  probe([&] {
-    for (const Path& path : answers_.paths()) check_writable(path);
-  });
   const auto asked = read_cells(at_, data_.axes(), reading_.options);
+  answers_.check_for(*asked);
   warn_of_missing_code(data_, console_);
   dataset_.reset();  // a long list needs the memory for its fit
   Completion result = complete_at(data_, asked->cells(), request_, rules_);
   result.summary.unseen = std::max(result.summary.unseen, asked->unseen());
-  finish(result, [&](Outputs& outputs) {
-    answers_.write(result, [&](const Values& values, const Path& path) {
-      write_cells(*asked, values, path, outputs);
-    });
-  });
+  finish(result, [&](Outputs& outputs) { answers_.write_for(*asked, result, outputs); });
 }
 
 void FillJob::finish(const Completion& result, const std::function<void(Outputs&)>& write) {

@@ -26,25 +26,19 @@ class PredictJob {
 void PredictJob::run() {
   check_distinct(answers_.paths(), {model_}, console_);
   check_distinct({answers_.lower, answers_.upper}, {cells_}, console_);
-  probe([&] {
-    for (const Path& path : answers_.paths()) check_writable(path);
-  });
   const ThreadScope threads(threads_);
   const SavedModel saved = read_model(model_);
   if (options_.index.empty()) options_.index = saved.index;
   if (options_.value.empty()) options_.value = saved.value;
   const auto asked = read_cells(cells_, saved.axes, options_);
+  answers_.check_for(*asked);
   rules_.level = answers_.wanted_level();
   const auto model = saved.restore();
   // They tell of the fit, and were said then.
   model->summary.notes.clear();
   Completion result = predict(*model, saved.axes, asked->cells(), rules_);
   result.summary.unseen = std::max(result.summary.unseen, asked->unseen());
-  write_together(console_, [&](Outputs& outputs) {
-    answers_.write(result, [&](const Values& values, const Path& path) {
-      write_cells(*asked, values, path, outputs);
-    });
-  });
+  write_together(console_, [&](Outputs& outputs) { answers_.write_for(*asked, result, outputs); });
   console_.summarise(result.summary);
 }
 

@@ -50,6 +50,9 @@ struct FillRules {
   /// Runs of more missing steps than this stay wholly missing. Runs lie along the time axis, or
   /// else the first ordered axis, or else the first.
   std::optional<std::size_t> max_gap{};
+  /// Empty indices of the first axis that only keep the others apart, such as timestamps that a
+  /// table skips. They stay NaN, and the summary's shape and counts leave them out.
+  std::vector<std::size_t> hidden_rows{};
 };
 
 struct Completion {

@@ -23,7 +23,7 @@ Request checked_job(const Observations& data, Request request, const FillRules& 
   return request;
 }
 
-Summary without_a_fit(const Observations& data, const Request& request, bool has_gaps) {
+Summary without_a_fit(const Observations& data, const Request& request, std::string why) {
   const Method& method = find_method(request.method);
   return {.method = method.name,
           .settings = check_settings(request.settings, method.settings, method.name),
@@ -31,7 +31,7 @@ Summary without_a_fit(const Observations& data, const Request& request, bool has
           .observed = data.count(),
           .repeated = count_repeats(data),
           .stopped = "there was nothing to fill",
-          .notes = {has_gaps ? "No gap can be filled." : "There are no gaps to fill."}};
+          .notes = {std::move(why)}};
 }
 
 void count_left_out(Summary& summary, const LeftOut& left, std::size_t count) {
@@ -98,7 +98,9 @@ Completion complete(const Observations& data, const Request& request, const Fill
   const std::size_t wanted = grid.values().size() - grid.count() - left.count;
   Completion result{.filled = grid.values()};
   if (wanted == 0) {
-    result.summary = without_a_fit(data, job, left.count > 0);
+    result.summary = without_a_fit(
+        data, job,
+        left.count > left.hidden ? "No gap can be filled." : "There are no gaps to fill.");
     if (rules.level) result.lower = result.upper = result.filled;
   } else {
     result.model = fit_without(data, left, job);
@@ -110,7 +112,8 @@ Completion complete(const Observations& data, const Request& request, const Fill
     });
   }
   result.summary.filled = wanted;
-  count_left_out(result.summary, left, left.count);
+  result.summary.shape[0] -= left.hidden / strides(data.shape())[0];
+  count_left_out(result.summary, left, left.count - left.hidden);
   return result;
 }
 
@@ -127,7 +130,7 @@ Completion complete_at(const Observations& data, const Cells& cells, const Reque
 Completion complete_gaps(const Observations& data, const Cells& gaps, const Request& request,
                          const FillRules& rules) {
   const Request job = checked_job(data, request, rules);
-  if (gaps.size() == 0) return {.summary = without_a_fit(data, job, false)};
+  if (gaps.size() == 0) return {.summary = without_a_fit(data, job, "Nothing is filled.")};
   // In a sparse list, such as ratings, nearly every fibre is empty and none is land.
   const bool fill_all = rules.fill_all || cell_count(data.shape()) / 2 > data.count() + gaps.size();
   if (fill_all && !rules.max_gap) return complete_at(data, gaps, job, rules);

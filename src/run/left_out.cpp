@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/wording.hpp"
 #include "run/axes.hpp"
@@ -121,8 +122,11 @@ void leave_long_runs(const Observations& grid, const CellMask& observed, std::si
   std::size_t runs = 0;
   for_each_unmarked_run(observed, axis, [&](std::size_t at, std::size_t step, std::size_t length) {
     if (length <= most) return;
-    runs += left.cells.marks[at] == 0 ? 1 : 0;
-    for (std::size_t k = 0; k < length; ++k) left.cells.marks[at + k * step] = 1;
+    bool is_new = false;
+    for (std::size_t k = 0; k < length; ++k) {
+      is_new |= std::exchange(left.cells.marks[at + k * step], 1) == 0;
+    }
+    runs += is_new ? 1 : 0;
   });
   if (runs == 0) return;
   left.notes.push_back(fmt::format("Left missing: {} of more than {} along {}.",
@@ -130,13 +134,28 @@ void leave_long_runs(const Observations& grid, const CellMask& observed, std::si
                                    axis_name(grid.axes(), axis)));
 }
 
+void leave_hidden_rows(const CellMask& observed, const std::vector<std::size_t>& rows,
+                       LeftOut& left) {
+  if (rows.empty()) return;
+  const auto counts = marks_by_index(observed, 0);
+  left.cells.marks.resize(observed.marks.size());
+  for (const std::size_t row : rows) {
+    if (row >= counts.size() || counts[row] > 0) {
+      throw InputError(fmt::format("row {} cannot be hidden: it is not an empty row", row));
+    }
+    set_slice(left.cells, 0, row, 1);
+  }
+  left.hidden = left.cells.count();
+}
+
 }  // namespace
 
 LeftOut find_left_out(const Observations& grid, const FillRules& rules) {
   LeftOut left{.cells = {grid.shape(), {}}};
   left.slices.resize(grid.order());
-  if (grid.count() == grid.values().size() || (rules.fill_all && !rules.max_gap)) return left;
+  if (grid.count() == grid.values().size()) return left;
   const CellMask observed = observed_mask(grid);
+  leave_hidden_rows(observed, rules.hidden_rows, left);
   if (!rules.fill_all) {
     leave_slices(grid, observed, left);
     leave_land(grid, observed, left);

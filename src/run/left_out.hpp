@@ -10,6 +10,8 @@ struct LeftOut {
   /// Has no marks at all where every gap is to be filled.
   CellMask cells;
   std::size_t count = 0;
+  /// How many of them lie in FillRules::hidden_rows.
+  std::size_t hidden = 0;
   /// For each axis, its wholly empty indices that a fit is better off without.
   std::vector<std::vector<Index>> slices;
   /// What stays missing and why.
