@@ -41,4 +41,17 @@ Moments moments(const Values& values) {
   });
 }
 
+std::vector<Moments> column_moments(const Values& table, std::size_t columns) {
+  std::vector<Moments> all;
+  std::vector<double> column(table.size() / columns);
+  for (std::size_t c = 0; c < columns; ++c) {
+    table.visit([&](auto numbers) {
+      for (std::size_t row = 0; row < column.size(); ++row)
+        column[row] = numbers[row * columns + c];
+    });
+    all.push_back(moments(Values(std::span<const double>(column))));
+  }
+  return all;
+}
+
 }  // namespace tenfill

@@ -21,4 +21,7 @@ struct Moments {
 /// Does not overflow or underflow, whatever the scale of the numbers.
 [[nodiscard]] Moments moments(const Values& values);
 
+/// The moments of each column of a row-major table with this many columns.
+[[nodiscard]] std::vector<Moments> column_moments(const Values& table, std::size_t columns);
+
 }  // namespace tenfill

@@ -22,6 +22,14 @@ void Random::normals(std::span<float> out) {
   for (float& value : out) value = static_cast<float>(standard(*this));
 }
 
+void Random::signs(std::span<float> out) {
+  std::uint64_t bits = 0;
+  for (std::size_t k = 0; k < out.size(); ++k, bits >>= 1) {
+    if (k % 64 == 0) bits = (*this)();
+    out[k] = static_cast<float>(2 * static_cast<int>(bits & 1) - 1);
+  }
+}
+
 double Random::gamma(double shape) {
   return boost::random::gamma_distribution<double>(shape)(*this);
 }

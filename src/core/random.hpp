@@ -31,6 +31,8 @@ class Random {
   }
   double normal();
   void normals(std::span<float> out);
+  /// ±1, which serve for normals wherever many are summed.
+  void signs(std::span<float> out);
   /// Gamma with this shape and scale 1.
   double gamma(double shape);
 

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+
+#include "kernels/field/vectors.hpp"
+
+namespace tenfill {
+
+/// Sets `out`, which has the size of `in`, to a symmetric matrix times `in`.
+using FieldMap = std::function<void(const Field& in, Field& out)>;
+
+/// Solves A·x = b by preconditioned conjugate gradients, keeping its work space between solves.
+/// Cells that the preconditioner sets to 0 stay as they are: that is how observed cells are held.
+class ConjugateGradients {
+ public:
+  ConjugateGradients(std::size_t size, FieldMap matrix, FieldMap preconditioner);
+
+  /// Improves `x` for at most `steps`, or until the residual has shrunk by `tolerance`. An empty
+  /// `b` is 0.
+  void solve(Field& x, std::span<const float> b, int steps, double tolerance = 1e-5);
+
+ private:
+  FieldMap matrix_;
+  FieldMap preconditioner_;
+  Field residual_;
+  Field direction_;
+  Field image_;
+};
+
+}  // namespace tenfill

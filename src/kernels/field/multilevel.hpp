@@ -1,0 +1,30 @@
+#pragma once
+
+#include "kernels/field/stencils.hpp"
+
+namespace tenfill {
+
+/// An additive multilevel preconditioner (Bramble, Pasciak and Xu 1990) for
+/// L² + tension·L + diag(pins), with L as in `laplacian`. It lets conjugate gradients cross a wide
+/// gap in a few steps, where they would otherwise need about its width squared.
+class Multilevel {
+ public:
+  Multilevel(Shape shape, std::vector<double> weights, double tension, Field pins);
+
+  void apply(const Field& in, Field& out);
+
+ private:
+  /// A grid with one axis halved against the level before.
+  struct Level {
+    Shape shape;
+    std::size_t halved = 0;
+    /// Empty where the next level halves another axis to the same resolution.
+    Field inverse_diagonal{};
+    Field residual{};
+    Field correction{};
+  };
+
+  std::vector<Level> levels_;
+};
+
+}  // namespace tenfill

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/memory.hpp"
+
+namespace tenfill {
+
+/// A grid of float32 numbers of about unit size.
+using Field = Buffer<float>;
+
+/// Runs body(k) for k = 0 … count − 1, vectorised, and threaded where that pays.
+template <class Body>
+void for_each_cell(std::size_t count, Body body) {
+  constexpr std::size_t kWorthThreads = std::size_t{1} << 15;
+#pragma omp parallel for simd if (parallel : count >= kWorthThreads) firstprivate(body)
+  for (std::size_t k = 0; k < count; ++k) body(k);
+}
+
+[[nodiscard]] double dot(std::span<const float> a, std::span<const float> b);
+
+/// values ∘= factors.
+void scale_cells(std::span<float> values, std::span<const float> factors);
+
+/// values += scale · more.
+void add_scaled(std::span<float> values, double scale, std::span<const float> more);
+
+/// The grid whose cell (i₁, …, i_N) is Πₙ factors[n][iₙ].
+[[nodiscard]] Field outer_product(const std::vector<std::vector<double>>& factors);
+
+}  // namespace tenfill

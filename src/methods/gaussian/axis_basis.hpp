@@ -1,0 +1,59 @@
+#pragma once
+
+#include "kernels/field/vectors.hpp"
+#include "methods/gaussian/owned_matrix.hpp"
+#include "tenfill/cells.hpp"
+
+namespace tenfill {
+
+/// The covariance of one axis, as an orthonormal basis and the variance along each of its vectors.
+class AxisBasis {
+ public:
+  enum class Kind {
+    /// Indices are independent, each with its own variance.
+    independent,
+    /// The cosine basis, with a variance that changes slowly with frequency.
+    stationary,
+    /// Any covariance, shrunk towards a stationary one.
+    learned,
+  };
+
+  /// `shrinkage` is the prior's share of a learned covariance. With `scales`, the prior has a scale
+  /// for each index.
+  AxisBasis(std::size_t size, Kind kind, double shrinkage, bool scales);
+
+  /// Estimates the covariance from `white`: the grid in the present bases, with each axis's
+  /// variances raised to −power/2 divided in. Leaves it so for the new basis.
+  void learn(const Shape& shape, std::size_t axis, double power, Field& white, Field& spare);
+
+  [[nodiscard]] Kind kind() const { return kind_; }
+  /// One vector a row, largest variance or lowest frequency first. Empty for independent indices.
+  [[nodiscard]] const Matrix<float>& forward() const { return forward_; }
+  [[nodiscard]] const Matrix<float>& backward() const { return backward_; }
+  /// With a mean of 1.
+  [[nodiscard]] const std::vector<double>& variances() const { return variances_; }
+  /// The variances raised to this power.
+  [[nodiscard]] std::vector<double> variances(double power) const;
+
+ private:
+  /// One step of fitting the prior to `precision_`.
+  [[nodiscard]] Matrix<double> next_prior();
+  void learn_covariance(Matrix<double> gram);
+  void learn_variances(const std::vector<double>& squares, double count);
+
+  Kind kind_;
+  double shrinkage_;
+  bool scales_;
+  Matrix<double> cosines_;
+  Matrix<double> vectors_;
+  Matrix<double> precision_;
+  std::vector<double> prior_scales_;
+  Matrix<float> forward_;
+  Matrix<float> backward_;
+  std::vector<double> variances_;
+};
+
+/// Edges of bands over 0 … size, each about `growth` times as far out as the one before.
+[[nodiscard]] std::vector<std::size_t> band_edges(std::size_t size, double growth);
+
+}  // namespace tenfill

@@ -1,0 +1,85 @@
+#include "methods/gaussian/fold.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/mask.hpp"
+
+namespace tenfill {
+namespace {
+
+/// The lengths that an axis is folded into, slowest first.
+Shape folded_lengths(const Axis& axis, std::size_t beside, std::size_t longest) {
+  if (axis.ordered != true) return {axis.size};
+  Shape lengths{axis.size};
+  std::size_t inner = 1;
+  const auto split = [&](std::size_t length) {
+    lengths[0] = (lengths[0] + length - 1) / length;
+    lengths.insert(lengths.begin() + 1, length);
+    inner *= length;
+  };
+  for (const std::size_t period : axis.periods) {
+    const std::size_t length = period / inner;
+    const bool fits = period % inner == 0 && length > 1 && length <= longest;
+    const bool wanted = lengths[0] > longest || lengths[0] > beside * inner;
+    if (fits && wanted && lengths[0] >= 3 * length) split(length);
+  }
+  while (lengths[0] > longest) {
+    split(std::min(static_cast<std::size_t>(std::sqrt(lengths[0])), std::size_t{64}));
+  }
+  return lengths;
+}
+
+}  // namespace
+
+Folding::Folding(const std::vector<Axis>& axes, std::size_t longest) : shape_(shape_of(axes)) {
+  for (const Axis& axis : axes) {
+    const Shape lengths = folded_lengths(axis, cell_count(shape_) / axis.size, longest);
+    padded_.push_back(cell_count(lengths));
+    cycles_.push_back(padded_.back() / lengths[0]);
+    for (const std::size_t length : lengths)
+      axes_.push_back({.size = length, .ordered = axis.ordered});
+  }
+}
+
+Field Folding::padded(Field grid, bool with_ones) const {
+  Shape shape = shape_;
+  for (std::size_t n = 0; n < shape.size(); ++n) {
+    if (padded_[n] == shape[n]) continue;
+    const AroundAxis around(shape, n);
+    const std::size_t slab = around.length * around.inner;
+    shape[n] = padded_[n];
+    Field longer;
+    longer.reserve(cell_count(shape));
+    for (std::size_t o = 0; o < around.outer; ++o) {
+      longer.insert(longer.end(), grid.data() + o * slab, grid.data() + (o + 1) * slab);
+      for (std::size_t k = slab; k < shape[n] * around.inner; ++k) {
+        longer.push_back(with_ones ? 1 : longer[longer.size() - cycles_[n] * around.inner]);
+      }
+    }
+    grid = std::move(longer);
+  }
+  return grid;
+}
+
+Field Folding::fold(const Field& grid) const { return padded(grid, false); }
+
+Field Folding::fold_gaps(const Field& gaps) const { return padded(gaps, true); }
+
+Field Folding::unfold(const Field& folded) const {
+  Field grid = folded;
+  Shape shape = padded_;
+  for (std::size_t n = 0; n < shape.size(); ++n) {
+    if (shape[n] == shape_[n]) continue;
+    const AroundAxis around(shape, n);
+    const std::size_t slab = shape_[n] * around.inner;
+    for (std::size_t o = 1; o < around.outer; ++o) {
+      std::copy_n(&grid[o * around.length * around.inner], slab, &grid[o * slab]);
+    }
+    shape[n] = shape_[n];
+    grid.resize(cell_count(shape));
+  }
+  return grid;
+}
+
+}  // namespace tenfill

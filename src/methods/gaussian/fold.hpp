@@ -1,0 +1,35 @@
+#pragma once
+
+#include "kernels/field/vectors.hpp"
+#include "tenfill/observations.hpp"
+
+namespace tenfill {
+
+/// Views each long ordered axis as cycles × steps within a cycle (hours as days × hours), padding
+/// the last cycle. An axis without a period is cut into blocks.
+class Folding {
+ public:
+  /// Axes longer than `longest` are folded, and those of over three cycles that outnumber the cells
+  /// beside them.
+  Folding(const std::vector<Axis>& axes, std::size_t longest);
+
+  /// The folded axes.
+  [[nodiscard]] const std::vector<Axis>& axes() const { return axes_; }
+
+  /// A padding cell copies the cell one cycle before.
+  [[nodiscard]] Field fold(const Field& grid) const;
+  /// Padding cells are gaps.
+  [[nodiscard]] Field fold_gaps(const Field& gaps) const;
+  [[nodiscard]] Field unfold(const Field& folded) const;
+
+ private:
+  [[nodiscard]] Field padded(Field grid, bool with_ones) const;
+
+  Shape shape_;
+  /// For each axis, its length when padded and the length of its cycle.
+  Shape padded_;
+  Shape cycles_;
+  std::vector<Axis> axes_;
+};
+
+}  // namespace tenfill

@@ -1,0 +1,145 @@
+#include "methods/gaussian/structure.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/mask.hpp"
+#include "core/moments.hpp"
+#include "core/random.hpp"
+#include "tenfill/summary.hpp"
+
+namespace tenfill {
+namespace {
+
+constexpr std::size_t kShortestOrdered = 5;
+constexpr std::size_t kShortestPeriodic = 36;
+constexpr std::size_t kLongestLag = 3200;
+
+struct PairSum {
+  double squares = 0;
+  double pairs = 0;
+
+  void add(const float* a, const float* b, std::size_t count) {
+    float sum = 0;
+    float known = 0;
+#pragma omp simd reduction(+ : sum, known)
+    for (std::size_t k = 0; k < count; ++k) {
+      const float square = (a[k] - b[k]) * (a[k] - b[k]);
+      sum += square == square ? square : 0;
+      known += square == square ? 1.0F : 0;
+    }
+    squares += sum;
+    pairs += known;
+  }
+  [[nodiscard]] double half_mean() const { return pairs >= 8 ? squares / pairs / 2 : kNaN; }
+};
+
+bool neighbours_are_alike(const Variogram& variogram) {
+  for (std::size_t lag = 1; lag <= 4; ++lag) {
+    const double near = variogram.at(lag);
+    if (!std::isnan(near)) return near < 0.75 * variogram.far();
+  }
+  return false;
+}
+
+/// How surely the variogram dips at every multiple of `period`, against its values `aside` before
+/// and after: the dips' mean less their scatter. A wiggle of chance does not repeat.
+double repeated_dip(const std::vector<double>& gamma, std::size_t period, std::size_t aside) {
+  constexpr std::size_t kMostCycles = 8;
+  std::vector<double> dips;
+  for (std::size_t lag = period; lag + aside < gamma.size() && dips.size() < kMostCycles;
+       lag += period) {
+    dips.push_back(1 - 2 * gamma[lag] / (gamma[lag - aside] + gamma[lag + aside]));
+  }
+  const Moments dip = moments(std::move(dips));
+  const auto cycles = static_cast<double>(dip.count);
+  return dip.count == 0 ? 0 : dip.mean - dip.deviation - 0.5 / (cycles * cycles * cycles);
+}
+
+/// The shortest period that is nearly as sure as any, and a longer cycle of it (a day and a week).
+std::vector<std::size_t> periods_in(const Variogram& variogram, std::size_t length) {
+  std::vector<double> gamma(std::min(length * 2 / 3, kLongestLag), 0);
+  for (std::size_t lag = 1; lag < gamma.size(); ++lag) gamma[lag] = variogram.at(lag);
+  const double far = variogram.far();
+  std::vector<double> sureness(gamma.size(), 0);
+  for (std::size_t lag = 4; lag < gamma.size(); ++lag) {
+    // A long period must also stand out from the weather: slow swings that look like one.
+    if (lag <= 48 || gamma[lag] < 0.7 * far) sureness[lag] = repeated_dip(gamma, lag, lag / 2);
+  }
+  const double surest = std::ranges::max(sureness);
+  if (surest < 0.01) return {};
+  std::size_t period = 4;
+  while (sureness[period] < 0.6 * surest) ++period;
+  while (period + 1 < sureness.size() && sureness[period + 1] > sureness[period]) ++period;
+  for (std::size_t cycles = 3; cycles <= 12; ++cycles) {
+    if (repeated_dip(gamma, cycles * period, period) > 0.005) return {period, cycles * period};
+  }
+  return {period};
+}
+
+}  // namespace
+
+Variogram::Variogram(const Observations& grid, std::size_t axis) {
+  constexpr std::size_t kSample = 60000;
+  const AroundAxis around(grid.shape(), axis);
+  length_ = std::min(around.length, kSample);
+  const std::size_t all = around.outer * around.inner;
+  const std::size_t taken = std::min(all, std::max<std::size_t>(kSample / length_, 3));
+  const Moments known = moments(grid.values());
+  const double unit = known.deviation > 0 ? known.deviation : 1;
+  Random random(0, axis);
+  for (std::size_t k = 0; k < taken; ++k) {
+    const std::size_t fibre = taken == all ? k : random.below(all);
+    const std::size_t first =
+        fibre / around.inner * around.length * around.inner + fibre % around.inner;
+    for (std::size_t i = 0; i < length_; ++i) {
+      const double value = grid.values()[first + i * around.inner];
+      fibres_.push_back(static_cast<float>((value - known.mean) / unit));
+    }
+  }
+}
+
+double Variogram::at(std::size_t lag) const {
+  PairSum sum;
+  for (std::size_t first = 0; lag < length_ && first < fibres_.size(); first += length_) {
+    sum.add(&fibres_[first], &fibres_[first + lag], length_ - lag);
+  }
+  return sum.half_mean();
+}
+
+double Variogram::far() const {
+  constexpr std::size_t kLags = 16;
+  PairSum sum;
+  for (std::size_t k = 0; k < kLags && length_ > 1; ++k) {
+    const std::size_t lag = 1 + (length_ - 1) * k / kLags;
+    for (std::size_t first = 0; first < fibres_.size(); first += length_) {
+      sum.add(&fibres_[first], &fibres_[first + lag], length_ - lag);
+    }
+  }
+  return sum.half_mean();
+}
+
+Observations with_structure(const Observations& grid) {
+  std::vector<Axis> axes = grid.axes();
+  for (std::size_t n = 0; n < axes.size(); ++n) {
+    Axis& axis = axes[n];
+    if (!axis.ordered && axis.size < kShortestOrdered) axis.ordered = false;
+    const bool find_periods = axis.periods.empty() && axis.size >= kShortestPeriodic;
+    if (axis.ordered && (!*axis.ordered || !find_periods)) continue;
+    const Variogram variogram(grid, n);
+    if (!axis.ordered) axis.ordered = neighbours_are_alike(variogram);
+    if (*axis.ordered && find_periods) axis.periods = periods_in(variogram, axis.size);
+  }
+  return grid.with_axes(std::move(axes));
+}
+
+std::vector<std::size_t> ordered_axes(const std::vector<Axis>& axes) {
+  std::vector<std::size_t> found;
+  for (std::size_t n = 0; n < axes.size(); ++n) {
+    if (axes[n].ordered == true && axes[n].size > 1) found.push_back(n);
+  }
+  std::ranges::stable_sort(found, std::greater(), [&](std::size_t n) { return axes[n].size; });
+  return found;
+}
+
+}  // namespace tenfill

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "tenfill/observations.hpp"
+
+namespace tenfill {
+
+/// Half the mean squared difference of observed cells `lag` apart along an axis of a grid, from a
+/// sample of pairs, as a share of the variance. NaN where too few pairs are observed.
+class Variogram {
+ public:
+  Variogram(const Observations& grid, std::size_t axis);
+
+  [[nodiscard]] double at(std::size_t lag) const;
+  /// The same for cells at any distance.
+  [[nodiscard]] double far() const;
+
+ private:
+  std::size_t length_;
+  /// Whole fibres, one after another.
+  std::vector<float> fibres_;
+};
+
+/// The grid with Axis::ordered set on every axis, and with the periods of its long ordered axes.
+/// What the axes already say is kept.
+[[nodiscard]] Observations with_structure(const Observations& grid);
+
+/// The axes that are known to be ordered, longest first.
+[[nodiscard]] std::vector<std::size_t> ordered_axes(const std::vector<Axis>& axes);
+
+}  // namespace tenfill

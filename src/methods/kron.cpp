@@ -1,0 +1,114 @@
+#include <numeric>
+
+#include "methods/common/builder.hpp"
+#include "methods/gaussian/fold.hpp"
+#include "methods/gaussian/kronecker_prior.hpp"
+#include "methods/gaussian/stochastic_em.hpp"
+#include "methods/gaussian/structure.hpp"
+
+namespace tenfill {
+namespace {
+
+struct KronOptions {
+  double prior = 8;
+  bool scales = true;
+  bool stationary = false;
+  double whitening = 0.75;
+  int iterations = 20;
+  int steps = 5;
+};
+
+/// A basis costs its length in products for each cell, and a learned one its cube besides.
+constexpr std::size_t kLongestBasis = 640;
+constexpr std::size_t kLongestLearned = 320;
+
+AxisBasis basis_for(const Axis& axis, double cells, double observed, const KronOptions& options) {
+  using Kind = AxisBasis::Kind;
+  const auto size = static_cast<double>(axis.size);
+  const double fibres = cells / size;
+  const bool ordered = axis.ordered == true;
+  const bool learnable = axis.size <= kLongestLearned && size <= fibres;
+  const Kind kind = learnable && !(ordered && options.stationary) ? Kind::learned
+                    : ordered                                     ? Kind::stationary
+                                                                  : Kind::independent;
+  const double prior_fibres = options.prior * size;
+  return {axis.size, kind, prior_fibres / (prior_fibres + fibres * observed), options.scales};
+}
+
+class KronGaussian : public GaussianModel {
+ public:
+  KronGaussian(const std::vector<Axis>& axes, Field gaps, const KronOptions& options,
+               std::uint64_t seed)
+      : gaps_(std::move(gaps)),
+        observed_(1 - std::accumulate(gaps_.begin(), gaps_.end(), 0.0) / cells()),
+        prior_(shape_of(axes), bases(axes, options), options.whitening),
+        seed_(seed) {}
+
+  void learn(const Field& grid, int sweep) override { prior_.learn(grid, observed_, sweep == 0); }
+  void apply_precision(const Field& in, Field& out) override {
+    prior_.apply_precision(in, out);
+    scale_cells(out, gaps_);
+  }
+  void apply_preconditioner(const Field& in, Field& out) override {
+    prior_.apply_preconditioner(in, out);
+    scale_cells(out, gaps_);
+  }
+  void draw_force(int sweep, Field& out) override {
+    Random random(seed_, sweep);
+    prior_.draw_force(random, out);
+    scale_cells(out, gaps_);
+  }
+
+ private:
+  [[nodiscard]] double cells() const { return static_cast<double>(gaps_.size()); }
+  [[nodiscard]] std::vector<AxisBasis> bases(const std::vector<Axis>& axes,
+                                             const KronOptions& options) const {
+    std::vector<AxisBasis> all;
+    for (const Axis& axis : axes) all.push_back(basis_for(axis, cells(), observed_, options));
+    return all;
+  }
+
+  Field gaps_;
+  double observed_;
+  KroneckerPrior prior_;
+  std::uint64_t seed_;
+};
+
+std::unique_ptr<Model> fit_kron(const Observations& given, const KronOptions& options,
+                                const FitContext& context) {
+  require_copies(given, 20, "kron");
+  const Observations data = with_structure(given);
+  // From the mean, the pattern of the gaps would be learned as if it were structure.
+  const WorkingGrid grid(data, start_or_fill(options.stationary ? "smooth" : "tnn", data, context));
+  const Folding folding(data.axes(), kLongestBasis);
+  KronGaussian gaussian(folding.axes(), folding.fold_gaps(grid.gaps), options, context.seed);
+  return fit_by_sweeps(
+      gaussian, folding.fold(grid.values), {options.iterations, options.steps}, data.shape(),
+      [&](const Field& folded) { return grid.restore(folding.unfold(folded)); }, context.monitor);
+}
+
+}  // namespace
+
+Method kron_method() {
+  return MethodBuilder<KronOptions>(
+             {.name = "kron",
+              .about =
+                  "A Gaussian with a learned covariance along every axis. The strongest single "
+                  "method on sensor cubes and spectra.",
+              .source = "The array normal model of Hoff, Bayesian Analysis 6(2), 2011. The banded "
+                        "spectrum, the stationary prior and the folding of long axes are ours."},
+             fit_kron)
+      .setting("prior", &KronOptions::prior,
+               "How many fibres, per index of an axis, its stationary prior counts for.", kPositive)
+      .setting("scales", &KronOptions::scales, "Whether the prior has a scale for each index.")
+      .setting("stationary", &KronOptions::stationary,
+               "Learn only a spectrum along ordered axes, as suits maps and images.")
+      .setting("whitening", &KronOptions::whitening,
+               "0 learns the bases of the strong signal, 1 those of the noise.", kFraction)
+      .setting("iterations", &KronOptions::iterations, "Sweeps; the later half is averaged.",
+               {.least = 1})
+      .setting("steps", &KronOptions::steps, "Conjugate-gradient steps in a solve.", {.least = 1})
+      .build();
+}
+
+}  // namespace tenfill

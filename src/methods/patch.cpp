@@ -1,0 +1,168 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/parallel.hpp"
+#include "methods/common/builder.hpp"
+#include "methods/common/grid_model.hpp"
+#include "methods/common/iterations.hpp"
+#include "methods/gaussian/owned_matrix.hpp"
+#include "methods/gaussian/patches.hpp"
+#include "methods/gaussian/structure.hpp"
+#include "methods/gaussian/working_grid.hpp"
+
+namespace tenfill {
+namespace {
+
+struct PatchOptions {
+  std::optional<int> side;
+  int group = 96;
+  int search = 500;
+  int solved = 4;
+  double prior = 0.1;
+  double noise = 0.04;
+  int iterations = 5;
+};
+
+constexpr std::size_t kMostPatchCells = 1024;
+
+/// The mean and covariance of some patches.
+struct PatchGaussian {
+  PatchGaussian(const Patches& patches, const Field& grid, std::span<const std::size_t> boxes)
+      : mean(patches.cells().size(), 0), covariance(mean.size(), mean.size()) {
+    const float share = 1 / static_cast<float>(boxes.size());
+    Matrix<float> samples(boxes.size(), mean.size());
+    for (std::size_t k = 0; k < boxes.size(); ++k) {
+      for (std::size_t c = 0; c < mean.size(); ++c)
+        samples(k, c) = grid[boxes[k] + patches.cells()[c]];
+      for (std::size_t c = 0; c < mean.size(); ++c) mean[c] += share * samples(k, c);
+    }
+    for (std::size_t k = 0; k < boxes.size(); ++k) {
+      for (std::size_t c = 0; c < mean.size(); ++c) samples(k, c) -= mean[c];
+    }
+    multiply<float>(samples.view(), Transpose::yes, samples.view(), Transpose::no,
+                    covariance.view(), share);
+  }
+
+  std::vector<float> mean;
+  Matrix<float> covariance;
+};
+
+/// Weighted sums of the estimates of each cell.
+struct Votes {
+  Field sums;
+  Field weights;
+};
+
+/// Adds the conditional mean of one patch, given its observed cells.
+void vote(const Patches& patches, const PatchGaussian& gaussian, const WorkingGrid& grid,
+          std::size_t box, Votes& votes) {
+  const auto& cells = patches.cells();
+  std::vector<std::size_t> known;
+  std::vector<float> pulls;
+  for (std::size_t c = 0; c < cells.size(); ++c) {
+    if (grid.gaps[box + cells[c]] > 0) continue;
+    known.push_back(c);
+    pulls.push_back(grid.values[box + cells[c]] - gaussian.mean[c]);
+  }
+  if (known.empty() || known.size() == cells.size()) return;
+  Matrix<float> root(known.size(), known.size());
+  for (std::size_t i = 0; i < known.size(); ++i) {
+    for (std::size_t j = 0; j < known.size(); ++j)
+      root(i, j) = gaussian.covariance(known[i], known[j]);
+  }
+  if (!cholesky(root.view())) return;
+  cholesky_solve<float>(root.view(), {pulls.data(), 1, pulls.size()});
+  std::vector<float> estimate = gaussian.mean;
+  for (std::size_t i = 0; i < known.size(); ++i) {
+    const float* row = &gaussian.covariance(known[i], 0);
+    for (std::size_t c = 0; c < cells.size(); ++c) estimate[c] += pulls[i] * row[c];
+  }
+  for (std::size_t c = 0; c < cells.size(); ++c) {
+    votes.sums[box + cells[c]] += patches.window()[c] * estimate[c];
+    votes.weights[box + cells[c]] += patches.window()[c];
+  }
+}
+
+void sweep_patches(const Patches& patches, const PatchOptions& options, Random random,
+                   const Monitor& monitor, WorkingGrid& grid) {
+  std::vector<std::size_t> boxes = patches.cover(random);
+  std::vector<std::size_t> sample(4000);
+  for (std::size_t& box : sample) box = boxes[random.below(boxes.size())];
+  const Matrix<float> overall = PatchGaussian(patches, grid.values, sample).covariance;
+  const double overall_level = overall.mean_diagonal() + 1e-12;
+  std::erase_if(boxes, [&](std::size_t box) {
+    return std::ranges::none_of(patches.cells(),
+                                [&](std::size_t c) { return grid.gaps[box + c] > 0; });
+  });
+
+  const std::size_t size = grid.values.size();
+  std::vector<Votes> shares(usable_threads(), {Field(size, 0.0F), Field(size, 0.0F)});
+  run_tasks(shares.size(), [&](std::size_t share) {
+    for (std::size_t k = share; k < boxes.size(); k += shares.size()) {
+      monitor.poll();
+      const auto group = patches.most_alike(grid.values, boxes[k], options.group);
+      PatchGaussian gaussian(patches, grid.values, group);
+      const double level = gaussian.covariance.mean_diagonal();
+      gaussian.covariance.mix(1, options.prior * level / overall_level, overall);
+      gaussian.covariance.add_to_diagonal(options.noise * level + 1e-9);
+      for (std::size_t g = 0; g < std::min<std::size_t>(options.solved, group.size()); ++g) {
+        vote(patches, gaussian, grid, group[g], shares[share]);
+      }
+    }
+  });
+  Votes& all = shares[0];
+  for (std::size_t share = 1; share < shares.size(); ++share) {
+    add_scaled(all.sums, 1, shares[share].sums);
+    add_scaled(all.weights, 1, shares[share].weights);
+  }
+  for (std::size_t at = 0; at < size; ++at) {
+    if (grid.gaps[at] > 0 && all.weights[at] > 0) grid.values[at] = all.sums[at] / all.weights[at];
+  }
+}
+
+std::unique_ptr<Model> fit_patch(const Observations& given, const PatchOptions& options,
+                                 const FitContext& context) {
+  require_copies(given, 8 + 2 * usable_threads(), "patch");
+  const Observations data = with_structure(given);
+  const Patches patches(data.axes(), options.side.value_or(0), options.search);
+  if (patches.cells().size() > kMostPatchCells) {
+    throw InputError(fmt::format("a patch may have {} cells, and this side gives {}",
+                                 kMostPatchCells, patches.cells().size()));
+  }
+  WorkingGrid grid(data, start_or_fill("smooth", data, context));
+  const GridSoFar so_far(data.shape(), [&] { return grid.restore(grid.values); });
+  Iterations run(context.monitor, options.iterations);
+  do {
+    sweep_patches(patches, options, Random(context.seed, run.done()), context.monitor, grid);
+  } while (run.next({}, so_far));
+  auto model = std::make_unique<GridModel>(data.shape(), grid.restore(grid.values));
+  run.describe(model->summary);
+  model->summary.settings["side"] = static_cast<std::int64_t>(patches.side());
+  return model;
+}
+
+}  // namespace
+
+Method patch_method() {
+  return MethodBuilder<PatchOptions>(
+             {.name = "patch",
+              .about = "Fills each small patch of an image or volume from a Gaussian fitted to the "
+                       "patches nearby that look like it. Follows edges and texture.",
+              .source = "After the non-local Bayes denoiser of Lebrun, Buades and Morel, SIAM "
+                        "Journal on Imaging Sciences 6(3), 2013; its use on gaps is ours."},
+             fit_patch)
+      .setting("side", &PatchOptions::side, "A patch's side. Unset: about a hundred cells in all.",
+               {.least = 2})
+      .setting("group", &PatchOptions::group, "Patches that a Gaussian is fitted to.", {.least = 2})
+      .setting("search", &PatchOptions::search, "Nearby patches that those are chosen among.",
+               {.least = 2, .most = 1e6})
+      .setting("solved", &PatchOptions::solved, "Patches of a group that are filled.", {.least = 1})
+      .setting("prior", &PatchOptions::prior, "The weight of the whole grid's covariance.",
+               kNonNegative)
+      .setting("noise", &PatchOptions::noise, "The noise's share of a group's variance.", kPositive)
+      .setting("iterations", &PatchOptions::iterations, "Sweeps over the grid.", {.least = 1})
+      .build();
+}
+
+}  // namespace tenfill

@@ -1,0 +1,182 @@
+#include <algorithm>
+#include <cmath>
+
+#include "core/mask.hpp"
+#include "kernels/axis_product.hpp"
+#include "kernels/field/conjugate_gradients.hpp"
+#include "kernels/field/multilevel.hpp"
+#include "methods/common/builder.hpp"
+#include "methods/common/grid_model.hpp"
+#include "methods/common/iterations.hpp"
+#include "methods/gaussian/owned_matrix.hpp"
+#include "methods/gaussian/structure.hpp"
+#include "methods/gaussian/working_grid.hpp"
+
+namespace tenfill {
+namespace {
+
+struct SmoothOptions {
+  double tension = 0.1;
+  double noise = 0.003;
+  bool channels = true;
+  int iterations = 4;
+  int steps = 20;
+};
+
+/// How strongly neighbours along each axis pull: in inverse proportion to how much they differ.
+std::vector<double> pulls_of(const Observations& data) {
+  auto axes = ordered_axes(data.axes());
+  if (axes.empty())
+    axes = {
+        static_cast<std::size_t>(std::ranges::max_element(data.shape()) - data.shape().begin())};
+  std::vector<double> pulls(data.order(), 0);
+  for (const std::size_t n : axes) {
+    const Variogram variogram(data, n);
+    const double difference = variogram.at(1);
+    pulls[n] = 1 / (std::isnan(difference) ? 1 : std::max(difference, 1e-9));
+  }
+  const double most = std::ranges::max(pulls);
+  for (double& pull : pulls) pull = std::pow(pull / most, 1.5);
+  return pulls;
+}
+
+/// A short unordered axis, such as colour, along which the gaps differ: its channels inform each
+/// other.
+std::optional<std::size_t> channel_axis(const Shape& shape, const std::vector<double>& pulls,
+                                        const Field& gaps) {
+  constexpr std::size_t kMostChannels = 64;
+  for (std::size_t n = shape.size(); n-- > 0;) {
+    if (pulls[n] > 0 || shape[n] < 2 || shape[n] > kMostChannels) continue;
+    if (gaps.size() < 20 * shape[n] * shape[n]) continue;
+    const std::size_t step = AroundAxis(shape, n).inner;
+    for (std::size_t at = step; at < gaps.size(); ++at) {
+      if (gaps[at] != gaps[at - step] && at / step % shape[n] > 0) return n;
+    }
+  }
+  return {};
+}
+
+/// The energy ½ fᵀ(C ⊗ (L² + tension·L))f + ½ Σ pins·(f − y)², with C the channels' precision.
+class SplineEnergy {
+ public:
+  SplineEnergy(const Observations& data, const WorkingGrid& grid, const SmoothOptions& options)
+      : shape_(data.shape()),
+        pulls_(pulls_of(data)),
+        tension_(static_cast<float>(options.tension)),
+        pins_(pins_of(grid.gaps, options.noise)),
+        multilevel_(shape_, pulls_, options.tension, pins_),
+        bend_(pins_.size()) {
+    if (options.channels) channels_ = channel_axis(shape_, pulls_, grid.gaps);
+  }
+
+  [[nodiscard]] const Field& pins() const { return pins_; }
+  void precondition(const Field& in, Field& out) { multilevel_.apply(in, out); }
+
+  void apply(const Field& in, Field& out) {
+    laplacian(shape_, pulls_, in, bend_);
+    laplacian(shape_, pulls_, bend_, out);
+    add_scaled(out, tension_, bend_);
+    if (coupling_.rows() > 0) {
+      axis_product<float>(shape_, *channels_, coupling_.view(), out.data(), bend_.data());
+      std::swap(out, bend_);
+    }
+    for_each_cell(in.size(), [to = out.data(), pin = pins_.data(), x = in.data()](std::size_t k) {
+      to[k] += pin[k] * x[k];
+    });
+  }
+
+  /// Estimates the channels' precision from how they bend together. False where there are none.
+  bool learn_channels(const Field& fill) {
+    if (!channels_) return false;
+    laplacian(shape_, pulls_, fill, bend_);
+    const std::size_t count = shape_[*channels_];
+    Matrix<double> precision(count, count);
+    axis_gram(shape_, *channels_, bend_.data(), precision.view());
+    // A fill bends less than the truth wherever it was free to, which the ridge makes up for.
+    const double ridge = 0.004 * static_cast<double>(count);
+    for (std::size_t c = 0; c < count; ++c) precision(c, c) *= 1 + ridge;
+    precision.add_to_diagonal(1e-4 * precision.mean_diagonal());
+    if (!invert_positive(precision.view())) return false;
+    precision.scale(1 / precision.mean_diagonal());
+    coupling_ = precision.to<float>();
+    return true;
+  }
+
+ private:
+  static Field pins_of(Field gaps, double noise) {
+    // The faint pin of a gap draws a wholly empty channel to the mean.
+    for (float& gap : gaps) gap = gap > 0 ? 1e-9F : static_cast<float>(1 / noise);
+    return gaps;
+  }
+
+  Shape shape_;
+  std::vector<double> pulls_;
+  float tension_;
+  Field pins_;
+  Multilevel multilevel_;
+  Field bend_;
+  std::optional<std::size_t> channels_;
+  Matrix<float> coupling_;
+};
+
+std::unique_ptr<Model> fit_smooth(const Observations& given, const SmoothOptions& options,
+                                  const FitContext& context) {
+  require_copies(given, 16, "smooth");
+  const Observations data = with_structure(given);
+  const bool table = data.order() == 2 && data.axes()[1].ordered == false;
+  const WorkingGrid grid(data, context.start,
+                         table ? WorkingGrid::Scaling::columns : WorkingGrid::Scaling::whole,
+                         data.shape().back());
+  SplineEnergy energy(data, grid, options);
+  Field fill = grid.values;
+  Field force = grid.values;
+  scale_cells(force, energy.pins());
+  ConjugateGradients solver(
+      fill.size(), [&](const Field& in, Field& out) { energy.apply(in, out); },
+      [&](const Field& in, Field& out) {
+        context.monitor.poll();
+        energy.precondition(in, out);
+      });
+  const GridSoFar so_far(data.shape(), [&] { return grid.restore(fill); });
+  Iterations run(context.monitor, options.iterations);
+  do {
+    if (run.done() > 0) energy.learn_channels(fill);
+    solver.solve(fill, force, options.steps);
+  } while (run.next({}, so_far));
+  auto model = std::make_unique<GridModel>(data.shape(), grid.restore(fill));
+  run.describe(model->summary);
+  return model;
+}
+
+std::vector<SearchRange> smooth_search(const Observations& /*data*/, const Settings& /*given*/) {
+  return {{"noise", {30.0, 3.0, 0.3, 0.003}, 3}, {"tension", {30.0, 3.0, 0.3, 0.03, 0.0}, 2}};
+}
+
+}  // namespace
+
+Method smooth_method() {
+  return MethodBuilder<SmoothOptions>(
+             {.name = "smooth",
+              .about = "A spline in tension along the ordered axes: from linear to cubic "
+                       "interpolation in time, from harmonic to biharmonic in images and maps.",
+              .source =
+                  "Smith and Wessel, Geophysics 55(3), 1990. The coupling of channels is ours.",
+              .search = smooth_search},
+             fit_smooth)
+      .setting("tension", &SmoothOptions::tension,
+               "0 bends as little as it can; a large value stretches as little as it can.",
+               kNonNegative)
+      .searched()
+      .setting("noise", &SmoothOptions::noise,
+               "How freely the spline may miss observed cells; near 0 it passes through them.",
+               {.least = 1e-6})
+      .searched()
+      .setting("channels", &SmoothOptions::channels,
+               "Whether the channels of a short unordered axis, such as colours, bend together.")
+      .setting("iterations", &SmoothOptions::iterations,
+               "Solves; the channels' covariance is estimated between them.", {.least = 1})
+      .setting("steps", &SmoothOptions::steps, "Conjugate-gradient steps in a solve.", {.least = 1})
+      .build();
+}
+
+}  // namespace tenfill
