@@ -11,7 +11,7 @@ template <class T>
 void axis_product(const Shape& shape, std::size_t axis, ConstMatrix<T> matrix, const T* in, T* out,
                   double keep = 0);
 
-/// How the products of a float32 grid are added up.
+/// How the products of a Gram matrix are added up.
 enum class Summing {
   /// In float64.
   exact,

@@ -12,6 +12,8 @@ HWY_BEFORE_NAMESPACE();
 namespace tenfill::HWY_NAMESPACE {
 namespace {
 
+/// Cache lines fetched ahead for each step of a tile: about what memory can deliver meanwhile.
+constexpr std::size_t kLinesAStep = 3;
 constexpr std::size_t kSide = kHas32Registers ? 5 : 3;
 
 /// Leaves the sum of the lanes of vector k in element k. Works on 32 vectors.
@@ -35,12 +37,17 @@ HWY_INLINE void sum_lanes([[maybe_unused]] Sum* vectors) {
 /// Adds the dot products of kSide rows from `row` with kSide rows from `col`.
 template <class Sum, bool kDiagonal>
 HWY_NOINLINE void dot_tile(MatrixView<const Sum> rows, std::size_t row, std::size_t col,
-                           MatrixView<double> gram) {
+                           MatrixView<double> gram, Lookahead& ahead) {
   const hn::ScalableTag<Sum> d;
   hn::Vec<decltype(d)> sum[kSide * kSide];
 #pragma GCC unroll 25
   for (std::size_t k = 0; k < kSide * kSide; ++k) sum[k] = hn::Zero(d);
-  for (std::size_t at = 0; at < rows.cols; at += kLanes<Sum>) {
+  const auto wanted = ahead.take(divide_up(rows.cols, kLanes<Sum>) * kLinesAStep * 64);
+  for (std::size_t at = 0, fetched = 0; at < rows.cols; at += kLanes<Sum>) {
+    if (fetched < wanted.size()) {
+      for (std::size_t line = 0; line < kLinesAStep; ++line, fetched += 64)
+        __builtin_prefetch(wanted.data() + fetched, 0, 2);
+    }
     hn::Vec<decltype(d)> right[kSide];
 #pragma GCC unroll 5
     for (std::size_t j = 0; j < kSide; ++j) right[j] = hn::Load(d, &rows(col + j, at));
@@ -116,11 +123,17 @@ void by_dot_products(const GramJob<T>& job) {
     gather(job, job.first_fibre + done, count, false, rows, stride);
     const hn::ScalableTag<Sum> d;
     for (std::size_t i = 0; i < length; ++i) hn::StoreU(hn::Zero(d), d, rows + i * stride + count);
+    Lookahead own;
+    const std::size_t next = job.first_fibre + done + count;
+    const std::size_t inner = job.unfolding.inner;
+    const std::size_t run = std::min({piece, inner - next % inner, job.fibres - done - count});
+    own.add(job.grid + next / inner * length * inner + next % inner, length, run * sizeof(T),
+            inner * sizeof(T));
     const MatrixView<const Sum> view{rows, padded, count, stride};
     for (std::size_t row = 0; row < length; row += kSide) {
       for (std::size_t col = 0; col < row; col += kSide)
-        dot_tile<Sum, false>(view, row, col, job.gram);
-      dot_tile<Sum, true>(view, row, row, job.gram);
+        dot_tile<Sum, false>(view, row, col, job.gram, job.ahead ? *job.ahead : own);
+      dot_tile<Sum, true>(view, row, row, job.gram, job.ahead ? *job.ahead : own);
     }
   }
 }
@@ -175,7 +188,9 @@ void gram_in(const GramJob<T>& job) {
 void gram_of_floats(const GramJob<float>& job) {
   job.summing == Summing::exact ? gram_in<float, double>(job) : gram_in<float, float>(job);
 }
-void gram_of_doubles(const GramJob<double>& job) { gram_in<double, double>(job); }
+void gram_of_doubles(const GramJob<double>& job) {
+  job.summing == Summing::exact ? gram_in<double, double>(job) : gram_in<double, float>(job);
+}
 
 }  // namespace tenfill::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

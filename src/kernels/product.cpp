@@ -149,7 +149,8 @@ Strided<T> packed(const Strided<T>& b) {
 template <class T>
 bool worth_packing(const Product<T>& p) {
   if (p.b.col_step != 1 || (!kMasksAreFree && p.b.cols % kLanes<T> != 0)) return true;
-  return p.c.rows > 12 && p.b.cols > kLanes<T>;
+  // Rows that lie close together, or that are read only a few times, are as fast where they are.
+  return p.c.rows > 12 && p.b.rows > 8 && p.b.cols > kLanes<T> && p.b.row_step > 8 * kLanes<T>;
 }
 
 template <class T>

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/axis_product.hpp"
+#include "kernels/lookahead.hpp"
 #include "kernels/product.hpp"
 
 namespace tenfill {
@@ -81,6 +82,8 @@ struct GramJob {
   /// The band of its rows to add to.
   std::size_t first_row = 0;
   std::size_t end_row = unfolding.length;
+  /// What the caller will need next, or null.
+  Lookahead* ahead = nullptr;
 };
 
 void add_gram(const GramJob<float>& job);

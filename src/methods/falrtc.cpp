@@ -30,7 +30,7 @@ struct NesterovWeights {
 template <class T>
 class Falrtc {
  public:
-  Falrtc(const Problem& problem, const FalrtcOptions& options, const Values& start)
+  Falrtc(const NuclearProblem& problem, const FalrtcOptions& options, const Values& start)
       : problem_(problem),
         descent_(problem, start),
         thresholds_(problem.terms.size(), problem.norm()) {
@@ -112,7 +112,7 @@ class Falrtc {
     }
   }
 
-  const Problem& problem_;
+  const NuclearProblem& problem_;
   Descent<T> descent_;
   std::vector<double> thresholds_;
   std::vector<double> scales_;
@@ -130,7 +130,7 @@ double smoothing_share(int iteration, int falling, double last) {
 }
 
 template <class T>
-std::unique_ptr<Model> run_falrtc(const Problem& problem, const FalrtcOptions& options,
+std::unique_ptr<Model> run_falrtc(const NuclearProblem& problem, const FalrtcOptions& options,
                                   const FitContext& context) {
   const int falling = options.mu ? 0 : std::min(150, options.iterations / 2 + 2);
   const double last = 1e-4 * problem.spread<T>() / problem.norm();
@@ -154,7 +154,7 @@ std::unique_ptr<Model> run_falrtc(const Problem& problem, const FalrtcOptions& o
 
 std::unique_ptr<Model> fit_falrtc(const Observations& data, const FalrtcOptions& options,
                                   const FitContext& context) {
-  const Problem problem(data, options, 0, options.mu.has_value());
+  const NuclearProblem problem(data, options, 0, options.mu.has_value());
   if (auto model = problem.trivial_model()) return model;
   return data.values().precision() == Precision::float32
              ? run_falrtc<float>(problem, options, context)

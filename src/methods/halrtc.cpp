@@ -20,7 +20,8 @@ struct HalrtcOptions : NuclearOptions {
 template <class T>
 class ExactFinish {
  public:
-  ExactFinish(const Problem& problem, Monitor& monitor) : problem_(problem), monitor_(monitor) {}
+  ExactFinish(const NuclearProblem& problem, Monitor& monitor)
+      : problem_(problem), monitor_(monitor) {}
 
   /// The relative residual, if X is now the exact answer.
   std::optional<double> attempt(Admm<T>& admm) {
@@ -58,7 +59,7 @@ class ExactFinish {
   static constexpr double kExact = 5e-7;
   static constexpr double kRounding = std::is_same_v<T, float> ? 5e-8 : 1e-9;
 
-  const Problem& problem_;
+  const NuclearProblem& problem_;
   Monitor& monitor_;
   Shape ranks_;
   int steady_ = 0;
@@ -73,7 +74,7 @@ double balancing_growth(const Residuals& last) {
 }
 
 template <class T>
-std::unique_ptr<Model> run_halrtc(const Problem& problem, const HalrtcOptions& options,
+std::unique_ptr<Model> run_halrtc(const NuclearProblem& problem, const HalrtcOptions& options,
                                   const FitContext& context) {
   const double first_rho = options.rho ? *options.rho * problem.unit : 3 / problem.norm();
   const bool balances = !options.rho && !options.rho_growth;
@@ -101,7 +102,7 @@ std::unique_ptr<Model> run_halrtc(const Problem& problem, const HalrtcOptions& o
 
 std::unique_ptr<Model> fit_halrtc(const Observations& data, const HalrtcOptions& options,
                                   const FitContext& context) {
-  const Problem problem(data, options, 0, options.rho.has_value());
+  const NuclearProblem problem(data, options, 0, options.rho.has_value());
   if (auto model = problem.trivial_model()) return model;
   return data.values().precision() == Precision::float32
              ? run_halrtc<float>(problem, options, context)

@@ -12,7 +12,7 @@ struct SilrtcOptions : NuclearOptions {
 };
 
 template <class T>
-std::unique_ptr<Model> run_silrtc(const Problem& problem, const SilrtcOptions& options,
+std::unique_ptr<Model> run_silrtc(const NuclearProblem& problem, const SilrtcOptions& options,
                                   const FitContext& context) {
   // A threshold leaves a bias of its own size, and a small one moves X slowly. So by default it is
   // lowered each time that X has nearly settled.
@@ -20,7 +20,7 @@ std::unique_ptr<Model> run_silrtc(const Problem& problem, const SilrtcOptions& o
       options.threshold ? *options.threshold / problem.unit : 2e-5 * problem.spread<T>();
   double threshold = options.threshold ? lowest : 0.1 * problem.norm();
   std::vector<double> shares;
-  for (const Term& term : problem.terms) shares.push_back(term.weight);
+  for (const NormTerm& term : problem.terms) shares.push_back(term.weight);
 
   Descent<T> descent(problem, context.start);
   Iterations run(context.monitor, options.iterations, options.tolerance);
@@ -48,7 +48,7 @@ std::unique_ptr<Model> run_silrtc(const Problem& problem, const SilrtcOptions& o
 
 std::unique_ptr<Model> fit_silrtc(const Observations& data, const SilrtcOptions& options,
                                   const FitContext& context) {
-  const Problem problem(data, options, 0, options.threshold.has_value());
+  const NuclearProblem problem(data, options, 0, options.threshold.has_value());
   if (auto model = problem.trivial_model()) return model;
   return data.values().precision() == Precision::float32
              ? run_silrtc<float>(problem, options, context)

@@ -21,7 +21,7 @@ int scheduled_steps(double growth) {
 }
 
 template <class T>
-std::unique_ptr<Model> run_tnn(const Problem& problem, const TnnOptions& options,
+std::unique_ptr<Model> run_tnn(const NuclearProblem& problem, const TnnOptions& options,
                                const FitContext& context) {
   // The schedule's end counts as convergence only where the residual is this small by then.
   constexpr double kSettled = 0.01;
@@ -30,12 +30,17 @@ std::unique_ptr<Model> run_tnn(const Problem& problem, const TnnOptions& options
                options.rho ? *options.rho * problem.unit : 1 / problem.norm());
   Iterations run(context.monitor, options.iterations.value_or(3 * schedule), options.tolerance);
   Step step;
+  double travelled = 0;
   const auto completed = [&] {
     return !options.iterations && run.done() >= schedule && step.change < kSettled;
   };
   do {
     const Residuals residuals = admm.step(options.rho_growth);
     step.change = std::max(residuals.primal, residuals.step);
+    // A fill that has hardly left its start, and moves only by the size of the threshold, is
+    // frozen.
+    travelled += residuals.step;
+    if (travelled < kSettled && residuals.dual > kSettled) step.change = residuals.dual;
   } while (run.next(step, admm.grid()) && !completed());
 
   auto model = admm.finish();
@@ -49,7 +54,7 @@ std::unique_ptr<Model> run_tnn(const Problem& problem, const TnnOptions& options
 
 std::unique_ptr<Model> fit_tnn(const Observations& data, const TnnOptions& options,
                                const FitContext& context) {
-  const Problem problem(data, options, options.theta, options.rho.has_value());
+  const NuclearProblem problem(data, options, options.theta, options.rho.has_value());
   if (auto model = problem.trivial_model()) return model;
   // The default tolerance is a thousand times float32's rounding, which is twice as fast.
   const bool coarse = !problem.exact && options.tolerance >= TnnOptions().tolerance &&

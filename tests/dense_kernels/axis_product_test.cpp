@@ -72,7 +72,7 @@ TYPED_TEST(AxisKernels, GramMatchesPlainLoops) {
       }
       ASSERT_NEAR(exact[at], sum, 1e-13 * exact[0]);
       ASSERT_NEAR(cross[at], sum, kRounding<T> * exact[0]);
-      ASSERT_NEAR(quick[at], sum, kRounding<T> * exact[0]);
+      ASSERT_NEAR(quick[at], sum, kRounding<float> * exact[0]);
     }
   });
 }

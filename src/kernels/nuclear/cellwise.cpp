@@ -22,6 +22,9 @@ struct Chunk {
     const hn::Rebind<U, D> d;
     return kWhole ? hn::LoadU(d, from + at) : load_first(d, from + at, count);
   }
+
+  /// For the next piece, which continues each row of this one.
+  HWY_INLINE void fetch(const T* from) const { __builtin_prefetch(from + at, 0, 2); }
   HWY_INLINE void store(hn::Vec<D> value, T* to) const {
     kWhole ? hn::StoreU(value, D(), to + at) : store_first(value, D(), to + at, count);
   }
@@ -52,8 +55,11 @@ HWY_FLATTEN double take_away(ConstMatrix<T> m, T* z, const T* x, std::size_t str
   auto squares = hn::Zero(hn::ScalableTag<T>());
   for (std::size_t i = 0; i < m.rows; ++i) {
     for_each_chunk<T>(0, m.cols, [&](auto cells) HWY_ATTR {
+      cells.fetch(z + i * stride + m.cols);
+      cells.fetch(x + i * stride + m.cols);
       const auto shrunk = cells.load(&m(i, 0));
       cells.store(hn::Sub(cells.load(z + i * stride), shrunk), z + i * stride);
+
       const auto gap = hn::Sub(shrunk, cells.load(x + i * stride));
       squares = hn::Add(squares, hn::Mul(gap, gap));
     });
@@ -91,6 +97,8 @@ HWY_FLATTEN void add_pull(ConstMatrix<T> m, T* pull, const T* x, std::size_t str
   const auto factor = hn::Set(hn::ScalableTag<T>(), weight);
   for (std::size_t i = 0; i < m.rows; ++i) {
     for_each_chunk<T>(0, m.cols, [&](auto cells) HWY_ATTR {
+      cells.fetch(pull + i * stride + m.cols);
+      cells.fetch(x + i * stride + m.cols);
       const auto gap = hn::Sub(cells.load(&m(i, 0)), cells.load(x + i * stride));
       cells.store(hn::MulAdd(gap, factor, cells.load(pull + i * stride)), pull + i * stride);
     });

@@ -43,10 +43,18 @@ void Shrinker<T>::start_gathering(std::size_t parts, Summing summing) {
 }
 
 template <class T>
-void Shrinker<T>::gather(std::size_t part, const T* grid, std::size_t first, std::size_t count) {
+void Shrinker<T>::gather(std::size_t part, const T* grid, std::size_t first, std::size_t count,
+                         Lookahead* ahead) {
   const std::size_t n = unfolding_.length;
-  add_gram(
-      GramJob<T>{unfolding_, grid, first / n, count / n, {&grams_[part * n * n], n, n}, summing_});
+  add_gram(GramJob<T>{unfolding_,
+                      grid,
+                      first / n,
+                      count / n,
+                      {&grams_[part * n * n], n, n},
+                      summing_,
+                      0,
+                      n,
+                      ahead});
 }
 
 template <class T>
@@ -87,7 +95,7 @@ void Shrinker<T>::decompose(MatrixView<double> gram) {
   const std::size_t n = gram.rows;
   mirror_lower(gram);
   values_.resize(n);
-  if (std::is_same_v<T, float> && summing_ == Summing::quick) {
+  if (summing_ == Summing::quick) {
     Buffer<float> single(n * n + n);
     std::copy_n(gram.data, n * n, single.data());
     symmetric_eigen<float>({single.data(), n, n}, {&single[n * n], n});
@@ -162,17 +170,39 @@ void Shrinker<T>::prepare(double threshold) {
 }
 
 template <class T>
-void Shrinker<T>::apply(const Panel& panel, const T* grid, T* out) const {
-  const std::size_t n = unfolding_.length;
-  const Slabs<const T> in{grid + panel.offset(n, unfolding_.inner), unfolding_.inner};
-  if (rank_ == 0) return void(std::fill_n(out, panel.slabs * n * panel.columns, T{0}));
-  if (!thin())
-    return panel_product<T>(panel, {down_.data(), n, n, 1, n}, in, {out, panel.columns}, 0);
+void Shrinker<T>::apply(const T* grid, std::size_t first, std::size_t count,
+                        const Consumer& consume) const {
   thread_local Buffer<T> buffer;
-  T* projected = room_in(buffer, panel.slabs * rank_ * panel.columns);
-  panel_product<T>(panel, {down_.data(), rank_, n, 1, rank_}, in, {projected, panel.columns}, 0);
-  panel_product<T>(panel, {up_.data(), n, rank_, 1, n}, {projected, panel.columns},
-                   {out, panel.columns}, 0);
+  const std::size_t n = unfolding_.length;
+  const std::size_t inner = unfolding_.inner;
+  // A thin product is bound by its stores, so its pieces are sized for the first cache. Columns of
+  // a wide slab come in long runs all the same, since memory is slow to start a run.
+  constexpr std::size_t kPiece = 20 * 1024 / sizeof(T);
+  constexpr std::size_t kRun = 2048 / sizeof(T);
+  const std::size_t most =
+      std::min(count, thin() && n * inner <= kPiece && rank_ * n <= kPiece ? kPiece / n : kRun);
+  T* shrunk = room_in(buffer, most * (n + rank_));
+  T* projected = shrunk + most * n;
+  for_each_panel(inner, first, count, most, [&](const Panel& panel) {
+    Slabs<const T> source{grid + panel.offset(n, inner), inner};
+    Strided<T> matrix(down_.data(), n, n, 1, n);
+    std::size_t band = n;
+    if (thin()) {
+      panel_product<T>(panel, {down_.data(), rank_, n, 1, rank_}, source,
+                       {projected, panel.columns}, 0);
+      source = {projected, panel.columns};
+      matrix = {up_.data(), n, rank_, 1, n};
+      if (panel.slabs == 1 && rank_ <= 16 && n * panel.columns > kPiece)
+        band = std::max<std::size_t>(kPiece / panel.columns / 6, 1) * 6;
+    }
+    for (std::size_t row = 0; row < n; row += band) {
+      const std::size_t rows = std::min(band, n - row);
+      panel_product<T>(panel, matrix.row_range(row, rows), source, {shrunk, panel.columns}, 0);
+      const std::size_t runs = panel.columns == inner ? 1 : rows;
+      consume({shrunk, runs, panel.slabs * rows * panel.columns / runs},
+              panel.offset(n, inner) + row * inner);
+    }
+  });
 }
 
 template class Shrinker<float>;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -25,7 +26,8 @@ class Shrinker {
   [[nodiscard]] bool gathers(std::size_t parts) const;
   void start_gathering(std::size_t parts, Summing summing);
   /// Adds `count` cells from `first`, which are whole slabs, to this part's copy.
-  void gather(std::size_t part, const T* grid, std::size_t first, std::size_t count);
+  void gather(std::size_t part, const T* grid, std::size_t first, std::size_t count,
+              Lookahead* ahead);
 
   /// Takes the Gram matrix of the grid, unless it has been gathered or is not needed.
   void survey(const T* grid, Summing summing);
@@ -34,8 +36,10 @@ class Shrinker {
   /// After `analyse`: sets what `apply` does.
   void prepare(double threshold);
 
-  /// Writes the shrunk panel of the grid to `out`, without spaces.
-  void apply(const Panel& panel, const T* grid, T* out) const;
+  /// Takes a piece of the shrunk grid, whose rows belong `inner` apart from the cell `first`.
+  using Consumer = std::function<void(ConstMatrix<T> piece, std::size_t first)>;
+  /// Shrinks `count` fibres, piece by piece. A piece's cells in the grid are not read again.
+  void apply(const T* grid, std::size_t first, std::size_t count, const Consumer& consume) const;
 
   /// Largest first.
   [[nodiscard]] std::span<const double> values() const { return values_; }

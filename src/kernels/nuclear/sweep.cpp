@@ -13,17 +13,9 @@ class Walk {
 
   /// Shrinks and absorbs `count` fibres of one term.
   void shrink(std::size_t term, std::size_t first, std::size_t count) {
-    thread_local Buffer<T> buffer;
     const Shrinker<T>& shrinker = sweep_->shrinkers[term];
-    const std::size_t length = shrinker.unfolding().length;
-    const std::size_t inner = shrinker.unfolding().inner;
-    const std::size_t most = round_up(std::max<std::size_t>(kBlockCells / length, 192), 64);
-    T* shrunk = room_in(buffer, std::min(most, count) * length);
-    for_each_panel(inner, first, count, most, [&](const Panel& panel) {
-      shrinker.apply(panel, sweep_->grids[term], shrunk);
-      const std::size_t rows = panel.columns == inner ? 1 : length;
-      const MatrixView<T> piece{shrunk, rows, panel.slabs * length * panel.columns / rows};
-      totals.absorbed += sweep_->absorb(term, piece, panel.offset(length, inner), inner);
+    shrinker.apply(sweep_->grids[term], first, count, [&](ConstMatrix<T> piece, std::size_t at) {
+      totals.absorbed += sweep_->absorb(term, piece, at, shrinker.unfolding().inner);
     });
   }
 
@@ -46,7 +38,7 @@ class Walk {
       const std::size_t length = shrinker.unfolding().length;
       shrink(term, first / length, cells / length);
       visit(term + 1, first, cells, gathers);
-      if (gathers[term]) shrinker.gather(part_, sweep_->grids[term], first, cells);
+      if (gathers[term]) gather(term, first, cells);
     }
   }
 
@@ -54,7 +46,25 @@ class Walk {
 
  private:
   /// Such that a block of every array fits the second cache.
-  static constexpr std::size_t kBlockCells = 100 * 1024 / sizeof(T);
+  static constexpr std::size_t kBlockCells = 48 * 1024 / sizeof(T);
+
+  /// Meanwhile it fetches what the next block will touch first.
+  void gather(std::size_t term, std::size_t first, std::size_t count) {
+    const std::size_t next = first + count;
+    const std::size_t cells = std::min(count, sweep_->shrinkers[term].unfolding().cells() - next);
+    Lookahead ahead;
+
+    const auto fetch = [&](const T* grid) { ahead.add(grid + next, 1, cells * sizeof(T), 0); };
+    fetch(sweep_->grids[term]);
+    if (count > kBlockCells) {
+      fetch(sweep_->shared);
+    } else {
+      for (std::size_t other = sweep_->grids.size(); other-- > term + 1;)
+        fetch(sweep_->grids[other]);
+      fetch(sweep_->grids.front());
+    }
+    sweep_->shrinkers[term].gather(part_, sweep_->grids[term], first, count, &ahead);
+  }
 
   const Sweep<T>* sweep_;
   std::size_t part_;

@@ -17,6 +17,8 @@ struct Sweep {
   std::span<Shrinker<T>> shrinkers;
   /// The grid that each of them works on.
   std::span<T* const> grids;
+  /// The further grid that `absorb` touches, to be fetched ahead.
+  const T* shared = nullptr;
 
   /// Takes in a piece of one shrunk grid, whose rows lie `stride` apart from the cell `first`. It
   /// may overwrite those cells of a grid that no other shrinker reads.

@@ -23,7 +23,7 @@ template <class T>
 class Admm {
  public:
   /// `rho` is in the problem's unit.
-  Admm(const Problem& problem, const Values& start, double rho);
+  Admm(const NuclearProblem& problem, const Values& start, double rho);
 
   /// One iteration, after which ρ is multiplied by `growth`.
   Residuals step(double growth);
@@ -38,9 +38,10 @@ class Admm {
   [[nodiscard]] std::unique_ptr<Model> finish();
 
  private:
-  const Problem& problem_;
+  const NuclearProblem& problem_;
   WorkingGrid<T> grid_;
-  std::vector<Buffer<T>> z_;
+  Buffer<T> storage_;
+  std::vector<T*> z_;
   std::vector<Shrinker<T>> shrinkers_;
   double rho_;
 

@@ -6,13 +6,15 @@
 namespace tenfill {
 
 template <class T>
-Descent<T>::Descent(const Problem& problem, const Values& start)
-    : rounding_(problem.rounding<T>()),
+Descent<T>::Descent(const NuclearProblem& problem, const Values& start)
+    : problem_(problem),
       grid_(problem, start, 2),
-      last_(grid_.copy()),
+      last_(problem.cells()),
       pull_(problem.cells(), 0),
       grids_(problem.terms.size(), grid_.x.data()) {
-  for (const Term& term : problem.terms) shrinkers_.emplace_back(term.unfolding, 0, problem.exact);
+  grid_.copy_to(last_.data());
+  for (const NormTerm& term : problem.terms)
+    shrinkers_.emplace_back(term.unfolding, 0, problem.exact);
 }
 
 template <class T>
@@ -24,7 +26,7 @@ template <class T>
 Sweep<T> Descent<T>::pulling(std::span<const double> thresholds, std::span<const double> shares) {
   if (std::exchange(holds_trial_, false)) std::ranges::fill(pull_, T{0});
   for (std::size_t n = 0; n < shrinkers_.size(); ++n) shrinkers_[n].prepare(thresholds[n]);
-  return {shrinkers_, grids_,
+  return {shrinkers_, grids_, pull_.data(),
           [this, shares, add_pull = cellwise<T>().add_pull](std::size_t n, ConstMatrix<T> shrunk,
                                                             std::size_t first, std::size_t stride) {
             add_pull(shrunk, &pull_[first], &grid_.x[first], stride, static_cast<T>(shares[n]));
@@ -43,7 +45,8 @@ typename Descent<T>::Outcome Descent<T>::step(std::span<const double> thresholds
   };
   const auto [squares, agreement] = sweep.run(Summing::exact).updated;
   if (!std::isfinite(squares)) throw FitError("the fit diverged");
-  return {std::max(std::sqrt(squares) - rounding_, 0.0), agreement < 0};
+  return {problem_.beyond_rounding<T>(std::sqrt(squares), std::ranges::min(thresholds)),
+          agreement < 0};
 }
 
 template <class T>

@@ -11,7 +11,7 @@ namespace tenfill {
 template <class T>
 class Descent {
  public:
-  Descent(const Problem& problem, const Values& start);
+  Descent(const NuclearProblem& problem, const Values& start);
 
   /// Finds the singular vectors of X, at least those with values above the thresholds.
   void analyse(std::span<const double> thresholds);
@@ -43,7 +43,7 @@ class Descent {
   [[nodiscard]] Sweep<T> pulling(std::span<const double> thresholds,
                                  std::span<const double> shares);
 
-  double rounding_;
+  const NuclearProblem& problem_;
   WorkingGrid<T> grid_;
   Buffer<T> last_;
   /// Σₙ cₙ·(shrinkₙ(X) − X) as it is added up, or a trial's W.

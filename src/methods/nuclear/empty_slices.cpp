@@ -51,7 +51,7 @@ void mend_slab(MatrixView<T> slab, const std::vector<std::size_t>& observed, boo
 }  // namespace
 
 template <class T>
-std::vector<std::string> mend_empty_slices(const Problem& problem,
+std::vector<std::string> mend_empty_slices(const NuclearProblem& problem,
                                            std::span<const std::uint8_t> known, T* grid) {
   std::vector<std::string> warnings;
   for (std::size_t n = 0; n < problem.shape.size(); ++n) {
@@ -75,9 +75,9 @@ std::vector<std::string> mend_empty_slices(const Problem& problem,
   return warnings;
 }
 
-template std::vector<std::string> mend_empty_slices(const Problem&, std::span<const std::uint8_t>,
-                                                    float*);
-template std::vector<std::string> mend_empty_slices(const Problem&, std::span<const std::uint8_t>,
-                                                    double*);
+template std::vector<std::string> mend_empty_slices(const NuclearProblem&,
+                                                    std::span<const std::uint8_t>, float*);
+template std::vector<std::string> mend_empty_slices(const NuclearProblem&,
+                                                    std::span<const std::uint8_t>, double*);
 
 }  // namespace tenfill

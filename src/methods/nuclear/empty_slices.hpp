@@ -11,7 +11,7 @@ namespace tenfill {
 /// each by the line between its neighbours along an ordered axis, and else by the mean of the other
 /// slices; the published iterations keep their zeros. Returns a warning for each axis that has any.
 template <class T>
-[[nodiscard]] std::vector<std::string> mend_empty_slices(const Problem& problem,
+[[nodiscard]] std::vector<std::string> mend_empty_slices(const NuclearProblem& problem,
                                                          std::span<const std::uint8_t> known,
                                                          T* grid);
 

@@ -29,8 +29,8 @@ Unfolding short_side(const Shape& shape, std::size_t axis) {
   return is_long ? Unfolding{1, cells / shape[axis], shape[axis]} : Unfolding::of(shape, axis);
 }
 
-void simplify_terms(std::vector<Term>& terms) {
-  const auto idle = [](const Term& term) {
+void simplify_terms(std::vector<NormTerm>& terms) {
+  const auto idle = [](const NormTerm& term) {
     return term.weight == 0 || term.unfolding.length == 1 || term.spared >= term.unfolding.length;
   };
   std::erase_if(terms, idle);
@@ -44,8 +44,8 @@ void simplify_terms(std::vector<Term>& terms) {
 
 }  // namespace
 
-Problem::Problem(const Observations& given, const NuclearOptions& options, double theta,
-                 bool as_published)
+NuclearProblem::NuclearProblem(const Observations& given, const NuclearOptions& options,
+                               double theta, bool as_published)
     : data(given),
       exact(as_published),
       stats(moments(given.values())),
@@ -65,18 +65,18 @@ Problem::Problem(const Observations& given, const NuclearOptions& options, doubl
     const double spared = std::ceil(theta * static_cast<double>(lengths[n]));
     terms.push_back({short_side(shape, axis), axis, weights[n], static_cast<std::size_t>(spared)});
   }
-  std::ranges::sort(terms, [](const Term& a, const Term& b) {
+  std::ranges::sort(terms, [](const NormTerm& a, const NormTerm& b) {
     return std::pair(b.unfolding.slab(), a.axis) < std::pair(a.unfolding.slab(), b.axis);
   });
   if (!exact) simplify_terms(terms);
   double sum = 0;
-  for (const Term& term : terms) sum += term.weight;
-  for (Term& term : terms) term.weight /= sum;
+  for (const NormTerm& term : terms) sum += term.weight;
+  for (NormTerm& term : terms) term.weight /= sum;
 }
 
-double Problem::norm() const { return std::sqrt(static_cast<double>(cells())); }
+double NuclearProblem::norm() const { return std::sqrt(static_cast<double>(cells())); }
 
-std::unique_ptr<Model> Problem::trivial_model() const {
+std::unique_ptr<Model> NuclearProblem::trivial_model() const {
   const bool whole = data.count() == cells();
   const bool constant = stats.least == stats.most && (!exact || stats.most == 0);
   if (!whole && !constant && !terms.empty()) return nullptr;

@@ -16,7 +16,7 @@ struct NuclearOptions {
 };
 
 /// One nuclear norm of the sum that is minimised.
-struct Term {
+struct NormTerm {
   /// Of the working grid. For an axis longer than all others together it is the transpose, which
   /// has the same singular values and a smaller Gram matrix.
   Unfolding unfolding;
@@ -30,12 +30,12 @@ struct Term {
 
 /// How a completion problem is laid out for the kernels: without its axes of length 1, and the
 /// longest axis last, since vectors run along that one.
-struct Problem {
+struct NuclearProblem {
   /// `theta` is the share of each axis's singular values to spare. With `as_published` there is a
   /// term for each axis. Otherwise those that do nothing are left out, and equal ones are merged.
   /// Throws InputError for weights that do not fit the data.
-  Problem(const Observations& given, const NuclearOptions& options, double theta,
-          bool as_published);
+  NuclearProblem(const Observations& given, const NuclearOptions& options, double theta,
+                 bool as_published);
 
   /// The answer where there is nothing to minimise, as for constant data; otherwise null.
   [[nodiscard]] std::unique_ptr<Model> trivial_model() const;
@@ -49,11 +49,12 @@ struct Problem {
   [[nodiscard]] double spread() const {
     return norm() * std::max(stats.deviation / unit, std::is_same_v<T, float> ? 0.1 : 1e-2);
   }
-  /// The part of a step's length that may be T's rounding alone. It is not waited for, except in
-  /// the published iterations, where a setting may make all steps that short.
+  /// A step's length, less what T's rounding alone may cause and is not worth waiting for. Under a
+  /// threshold near that size all steps are so short, and none may pass for convergence.
   template <class T>
-  [[nodiscard]] double rounding() const {
-    return exact ? 0 : 2 * std::numeric_limits<T>::epsilon() * norm();
+  [[nodiscard]] double beyond_rounding(double length, double threshold) const {
+    const double rounding = 2 * std::numeric_limits<T>::epsilon() * norm();
+    return threshold > 8 * rounding ? std::max(length - rounding, 0.0) : std::max(length, rounding);
   }
 
   Observations data;
@@ -62,7 +63,7 @@ struct Problem {
   /// The axis of the data that each working axis is.
   std::vector<std::size_t> source_axes;
   /// The longest slabs first.
-  std::vector<Term> terms;
+  std::vector<NormTerm> terms;
   Moments stats;
   /// The data's root mean square. Working in this unit keeps squares from overflowing.
   double unit;

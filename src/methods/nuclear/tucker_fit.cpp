@@ -13,8 +13,8 @@ constexpr auto kAsIs = Transpose::no;
 constexpr auto kTurned = Transpose::yes;
 
 /// The place of the term for this working axis. A matrix has one term for both.
-std::size_t term_of(const Problem& problem, std::size_t axis) {
-  const auto found = std::ranges::find(problem.terms, axis, &Term::axis);
+std::size_t term_of(const NuclearProblem& problem, std::size_t axis) {
+  const auto found = std::ranges::find(problem.terms, axis, &NormTerm::axis);
   return found == problem.terms.end() ? 0 : found - problem.terms.begin();
 }
 
@@ -38,7 +38,7 @@ Buffer<double> grid_times(const Shape& shape, std::size_t axis, ConstMatrix<doub
 }  // namespace
 
 template <class T>
-Shape low_ranks(const Problem& problem, std::span<const Shrinker<T>> shrinkers) {
+Shape low_ranks(const NuclearProblem& problem, std::span<const Shrinker<T>> shrinkers) {
   const Shape& shape = problem.shape;
   if (problem.terms.size() != shape.size() && shape.size() > 2) return {};
   Shape ranks;
@@ -66,7 +66,7 @@ typename TuckerFit<T>::Small TuckerFit<T>::Small::times(std::size_t axis,
 }
 
 template <class T>
-TuckerFit<T>::TuckerFit(const Problem& problem, WorkingGrid<T>& grid,
+TuckerFit<T>::TuckerFit(const NuclearProblem& problem, WorkingGrid<T>& grid,
                         std::span<const Shrinker<T>> shrinkers)
     : problem_(problem), grid_(grid), last_(problem.shape.size() - 1) {
   for (std::size_t n = 0; n <= last_; ++n) {
@@ -224,7 +224,7 @@ void TuckerFit<T>::write() {
 
 template class TuckerFit<float>;
 template class TuckerFit<double>;
-template Shape low_ranks(const Problem&, std::span<const Shrinker<float>>);
-template Shape low_ranks(const Problem&, std::span<const Shrinker<double>>);
+template Shape low_ranks(const NuclearProblem&, std::span<const Shrinker<float>>);
+template Shape low_ranks(const NuclearProblem&, std::span<const Shrinker<double>>);
 
 }  // namespace tenfill

@@ -13,7 +13,8 @@ class TuckerFit {
  public:
   /// Starts from the grid's projection on the vectors that the shrinkers keep. Every working axis
   /// but the last must have a term.
-  TuckerFit(const Problem& problem, WorkingGrid<T>& grid, std::span<const Shrinker<T>> shrinkers);
+  TuckerFit(const NuclearProblem& problem, WorkingGrid<T>& grid,
+            std::span<const Shrinker<T>> shrinkers);
 
   /// The residual on the observed cells, relative to their norm. Also finds its gradient.
   double measure();
@@ -42,7 +43,7 @@ class TuckerFit {
   /// Turns a factor's gradient into its direction, and returns their inner product.
   double precondition(std::size_t axis, Buffer<double>& gradient);
 
-  const Problem& problem_;
+  const NuclearProblem& problem_;
   WorkingGrid<T>& grid_;
   std::size_t last_;
   Small core_;
@@ -61,6 +62,7 @@ class TuckerFit {
 /// The ranks that the shrinkers show, or nothing where they are too high for the observed cells to
 /// settle a Tucker tensor.
 template <class T>
-[[nodiscard]] Shape low_ranks(const Problem& problem, std::span<const Shrinker<T>> shrinkers);
+[[nodiscard]] Shape low_ranks(const NuclearProblem& problem,
+                              std::span<const Shrinker<T>> shrinkers);
 
 }  // namespace tenfill

@@ -14,7 +14,7 @@ namespace {
 
 /// Calls use(working offset, data offset, data step, length) for each row of the working grid.
 template <class Use>
-void for_each_working_row(const Problem& problem, const Use& use) {
+void for_each_working_row(const NuclearProblem& problem, const Use& use) {
   const Shape steps = strides(problem.data.shape());
   const std::size_t length = problem.shape.back();
   const std::size_t threads = threads_for(10.0 * static_cast<double>(problem.cells()));
@@ -33,7 +33,7 @@ void for_each_working_row(const Problem& problem, const Use& use) {
 
 /// The data with its gaps taken from `result`.
 template <class T, class Stored>
-Values filled_data(const Problem& problem, std::span<const Stored> given, const T* result) {
+Values filled_data(const NuclearProblem& problem, std::span<const Stored> given, const T* result) {
   const bool constant = problem.stats.least == problem.stats.most && !problem.exact;
   const double unit = constant ? 0 : problem.unit;
   const double shift = constant ? problem.stats.most : 0;
@@ -57,12 +57,13 @@ Values filled_data(const Problem& problem, std::span<const Stored> given, const 
 }  // namespace
 
 template <class T>
-WorkingGrid<T>::WorkingGrid(const Problem& problem, const Values& start, std::size_t further_grids)
+WorkingGrid<T>::WorkingGrid(const NuclearProblem& problem, const Values& start,
+                            std::size_t further_grids)
     : problem_(problem) {
   double bytes = static_cast<double>(problem.cells()) *
                  static_cast<double>((further_grids + 1) * sizeof(T) + 1);
   // An eigenproblem takes three matrices.
-  for (const Term& term : problem.terms)
+  for (const NormTerm& term : problem.terms)
     bytes += 3 * sizeof(double) * std::pow(term.unfolding.length, 2);
   require_memory(
       bytes, fmt::format("completing a grid of {} cells", fmt::join(problem.data.shape(), " x ")));
@@ -94,13 +95,11 @@ WorkingGrid<T>::WorkingGrid(const Problem& problem, const Values& start, std::si
 }
 
 template <class T>
-Buffer<T> WorkingGrid<T>::copy() const {
-  Buffer<T> twin(x.size());
+void WorkingGrid<T>::copy_to(T* twin) const {
   share_range(x.size(), threads_for(static_cast<double>(x.size())),
               [&](std::size_t, std::size_t first, std::size_t count) {
                 std::copy_n(&x[first], count, &twin[first]);
               });
-  return twin;
 }
 
 template <class T>

@@ -13,7 +13,7 @@ class WorkingGrid : public Predictor {
  public:
   /// The gaps start from `start` or, if that is empty, from the observed mean. Throws InputError
   /// unless there is memory for the whole fit, with its further grids.
-  WorkingGrid(const Problem& problem, const Values& start, std::size_t further_grids);
+  WorkingGrid(const NuclearProblem& problem, const Values& start, std::size_t further_grids);
 
   [[nodiscard]] std::vector<double> predict(const Cells& cells) const override;
 
@@ -21,15 +21,14 @@ class WorkingGrid : public Predictor {
   /// Throws FitError where they are not finite.
   [[nodiscard]] std::unique_ptr<Model> model(T* result) const;
 
-  /// A copy of `x`.
-  [[nodiscard]] Buffer<T> copy() const;
+  void copy_to(T* twin) const;
 
   Buffer<T> x;
   /// 1 for an observed cell.
   Buffer<std::uint8_t> known;
 
  private:
-  const Problem& problem_;
+  const NuclearProblem& problem_;
 };
 
 /// For a fit whose last iteration shrank every singular value to 0, so that its fill is all zeros.
