@@ -1,0 +1,9 @@
+# One program for each NAME_bench.cpp.
+find_package(benchmark REQUIRED)
+
+file(GLOB benches CONFIGURE_DEPENDS *_bench.cpp)
+foreach(source ${benches})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE tenfill_numeric benchmark::benchmark_main)
+endforeach()

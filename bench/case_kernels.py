@@ -1,0 +1,20 @@
+"""The float32 product and eigenproblem, beside the linked OpenBLAS, on one thread."""
+
+import json
+import subprocess
+
+from frame import Bench, SkippedError
+
+
+def run(bench: Bench) -> None:
+    program = bench.command.parent / "bench" / "dense_bench"
+    if not program.exists():
+        raise SkippedError(f"{program} is not built; configure with -DTENFILL_BENCH=ON")
+    flags = ["--benchmark_format=json", "--benchmark_min_time=0.1"]
+    runs = json.loads(subprocess.check_output([program, *flags]))["benchmarks"]
+    seconds = {each["name"]: each["real_time"] * 1e-9 for each in runs}
+    for name, ours in seconds.items():
+        kernel, side, *sizes = name.split("/")
+        if side == "ours":
+            peer = seconds[name.replace("ours", "blas")]
+            bench.versus(f"{kernel}, {' x '.join(sizes)}", ours, peer)
