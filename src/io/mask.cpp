@@ -24,17 +24,19 @@ Marks marks_of(const Dataset& mask) {
                                  mask.source.string()));
   }
   const Values& values = data.values();
-  // Painted masks have soft edges and JPEG ones noise, so in an image only bright pixels count.
-  double least = 0;
-  if (mask.picture() && mask.picture()->white) {
-    if (data.count() < values.size()) {
-      throw InputError(fmt::format(
-          "the mask {} has transparent pixels, which may be the gaps or the rest; paint the gaps "
-          "white on black",
-          mask.source.string()));
-    }
-    for (std::size_t at = 0; at < values.size(); ++at) least = std::max(least, values[at] / 2);
+  const bool painted = mask.picture() && mask.picture()->white;
+  if (painted && data.count() < values.size()) {
+    throw InputError(fmt::format(
+        "the mask {} has transparent pixels, which may be the gaps or the rest; paint the gaps "
+        "white on black",
+        mask.source.string()));
   }
+  // Painted masks have soft edges and JPEG ones noise, so only their bright pixels count. In packed
+  // integers, 0 may unpack to a little more or less.
+  const bool packed = std::isfinite(mask.range().most) && !mask.range().whole;
+  const double share = painted ? 0.5 : packed ? 0.01 : 0;
+  double least = 0;
+  for (std::size_t at = 0; at < values.size(); ++at) least = std::fmax(least, share * values[at]);
   marks.gaps.resize(values.size());
   for (std::size_t at = 0; at < values.size(); ++at) {
     marks.gaps[at] = std::abs(values[at]) <= least ? 0 : 1;

@@ -191,12 +191,19 @@ def test_a_volume_keeps_its_header(tenfill, tmp_path, name, kind, dtype):
     header = kind.header_class(endianness=dtype[0])
     header.extensions.append(nibabel.nifti1.Nifti1Extension("comment", b"scanned twice"))
     kind(data, np.diag([2, 3, 4, 1]), header, dtype=dtype).to_filename(tmp_path / name)
-    kind(gaps.astype("u1"), None).to_filename(tmp_path / "mask.nii")
+    kind(gaps * 0.7, None, dtype="i2").to_filename(tmp_path / "mask.nii")
     tenfill("fill", name, "--mask", "mask.nii", "-o", "out" + name, *MEAN)
     before, after = nibabel.load(tmp_path / name), nibabel.load(tmp_path / ("out" + name))
     assert_filled(before.get_fdata(), after.get_fdata(), gaps)
     assert after.header == before.header
     assert after.header.extensions == before.header.extensions
+
+
+def test_missing_is_a_value_in_a_scaled_volume(tenfill, tmp_path):
+    data, gaps = with_gaps(code=0)
+    data[~gaps] -= 200 * (data[~gaps] > 110)
+    nibabel.Nifti1Image(data, None, dtype="u1").to_filename(tmp_path / "in.nii")
+    assert tenfill("fill", "in.nii", "--missing", 0, "-o", "out.nii", *MEAN)["filled"] == gaps.sum()
 
 
 def test_an_array_becomes_a_volume_or_an_image(tenfill, tmp_path):

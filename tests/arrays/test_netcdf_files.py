@@ -65,6 +65,13 @@ def test_only_the_gaps_change(tenfill, tmp_path, name, options):
     xr.testing.assert_identical(after.drop_vars("sst_filled"), before)
 
 
+def test_a_big_endian_variable(tenfill, tmp_path):
+    with netCDF4.Dataset(tmp_path / "a.nc", "w") as file:
+        file.createVariable("v", ">f4", file.createDimension("x"), endian="big")[:] = [1, np.nan, 3]
+    tenfill("fill", "a.nc", "-o", "a.nc", *MEAN)
+    assert stored_numbers(tmp_path / "a.nc").tolist() == [1, 2, 3]
+
+
 def test_a_second_fill_adds_to_the_flags(tenfill, tmp_path):
     data, gaps = sea()
     data.to_netcdf(tmp_path / "a.nc")
@@ -125,11 +132,14 @@ def test_a_table_becomes_netcdf_with_its_labels(tenfill, tmp_path):
     assert table.notna().all(axis=None)
 
 
-@pytest.mark.parametrize(("name", "dtype"), [("a.h5", ">f4"), ("a.hdf5", "f2"), ("a.nc", "u2")])
-def test_plain_hdf5(tenfill, tmp_path, name, dtype):
+@pytest.mark.parametrize(
+    ("name", "dtype", "compression"),
+    [("a.h5", ">f4", "lzf"), ("a.hdf5", "f2", "gzip"), ("a.nc", "u2", "lzf")],
+)
+def test_plain_hdf5(tenfill, tmp_path, name, dtype, compression):
     data, gaps = with_gaps(dtype=dtype, code=999)
-    with h5py.File(tmp_path / name, "w") as file:
-        cube = file.create_dataset("run/cube", data=data, compression="gzip", shuffle=True)
+    with h5py.File(tmp_path / name, "w", track_order=True) as file:
+        cube = file.create_dataset("run/cube", data=data, compression=compression, shuffle=True)
         cube.attrs.update({"_FillValue": 999, "units": "m", "tags": ["a", "b"]})
         file["records"] = np.zeros(500, "f4,i4")
         file["link"] = h5py.SoftLink("/run/cube")

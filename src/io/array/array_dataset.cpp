@@ -15,9 +15,11 @@
 namespace tenfill::io {
 namespace {
 
-/// Adds the codes of --missing. In packed data they may be stored numbers or unpacked values.
-void add_missing_codes(const std::vector<std::string>& words, const StoredArray& array,
-                       Coding& coding) {
+/// Adds the codes of --missing. In packed data a code is a value, and so the nearest stored number;
+/// where only the code itself is stored and users see such numbers, it is that.
+void add_missing_codes(const std::vector<std::string>& words, ArrayContent& content) {
+  const StoredArray& array = content.array;
+  Coding& coding = content.coding;
   for (const std::string& word : words) {
     char* end = nullptr;
     const long double code = std::strtold(word.c_str(), &end);
@@ -28,9 +30,9 @@ void add_missing_codes(const std::vector<std::string>& words, const StoredArray&
     if (std::isnan(code)) continue;
     const long double step = (code - coding.offset) / coding.scale;
     const long double stored = array.type.kind == Scalar::real ? step : std::rint(step);
-    const bool unpacked = coding.packed() && std::abs(step - stored) < 0.01L &&
-                          (array.holds(stored) || !array.holds(code));
-    coding.codes.push_back(unpacked ? stored : code);
+    const bool as_typed =
+        !coding.packed() || (content.shows_stored && !array.holds(stored) && array.holds(code));
+    coding.codes.push_back(as_typed ? code : stored);
   }
 }
 
@@ -65,7 +67,7 @@ ArrayDataset::ArrayDataset(ArrayContent content, const ReadOptions& options)
     : content_(std::move(content)) {
   warn_of_unused(options, content_);
   const Shape& shape = array().shape;
-  add_missing_codes(options.missing, array(), content_.coding);
+  add_missing_codes(options.missing, content_);
   if (!options.mask.empty()) {
     std::vector<std::uint8_t> gaps = read_mask(options.mask, shape, content_.picture);
     for (std::size_t at = 0; at < content_.hidden.size(); ++at) gaps[at] |= content_.hidden[at];

@@ -22,6 +22,8 @@ struct ArrayContent {
   std::vector<std::string> details{};
   std::vector<std::string> warnings{};
   std::optional<Picture> picture{};
+  /// Whether the usual tools show packed numbers as they are stored, as ncdump does.
+  bool shows_stored = false;
   /// Cells that the file marks as gaps by other means than their numbers; see Hidden.
   std::vector<std::uint8_t> hidden{};
 };

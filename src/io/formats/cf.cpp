@@ -97,7 +97,7 @@ Axis dimension_axis(const VariableFile& file, const Variable::Dimension& dimensi
 }
 
 ArrayContent cf_content(const VariableFile& file, const ReadOptions& options) {
-  ArrayContent content{.kind = file.kind};
+  ArrayContent content{.kind = file.kind, .shows_stored = true};
   const Variable& variable =
       file.variables[choose_array(cf_offers(file.variables), options.variable, content)];
   content.array = stored_variable(file, variable);

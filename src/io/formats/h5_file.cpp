@@ -52,6 +52,7 @@ std::unique_lock<std::recursive_mutex> lock_libraries() {
   // HDF5's own clean-up at exit crashes on a file that a full disk kept it from closing.
   H5dont_atexit();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  register_lzf_filter();
   return lock;
 }
 
@@ -68,6 +69,10 @@ std::string h5_cause() {
   if (const std::size_t at = cause.find(kSystem); at != std::string::npos) {
     cause.erase(0, at + kSystem.size());
     cause = cause.substr(0, cause.find('\''));
+  }
+  if (cause.find("version") != std::string::npos) {
+    cause += fmt::format(" (it may be too new for HDF5 {}.{}, as with h5py's libver='latest')",
+                         H5_VERS_MAJOR, H5_VERS_MINOR);
   }
   return cause.empty() ? "HDF5 gives no cause" : cause;
 }

@@ -25,6 +25,9 @@ class H5Id {
   hid_t id_;
 };
 
+/// Adds the compression that h5py has built in, and HDF5 has not.
+void register_lzf_filter();
+
 /// The innermost cause of the last failure, in the library's words.
 [[nodiscard]] std::string h5_cause();
 

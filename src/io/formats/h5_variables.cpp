@@ -149,7 +149,7 @@ std::vector<Variable> H5File::variables() const {
   std::vector<Variable> found;
   for (const std::string& path : paths) {
     const H5Id object(H5Oopen(file_, path.c_str(), H5P_DEFAULT));
-    if (object < 0) throw InputError(fmt::format("{} is damaged: {}", path, h5_cause()));
+    if (object < 0) throw InputError(fmt::format("{} cannot be opened: {}", path, h5_cause()));
     if (H5Iget_type(object) == H5I_DATASET) found.push_back(h5_variable(object, path, names));
   }
   return found;

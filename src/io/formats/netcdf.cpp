@@ -53,26 +53,23 @@ class NetcdfDataset final : public CfDataset {
   Bytes original_;
 };
 
-/// NetCDF-C does not tell which variables lie in other files, so HDF5 is asked.
-std::set<std::string> stored_elsewhere(const H5File& file) {
-  std::set<std::string> names;
-  for (const Variable& variable : file.variables()) {
-    if (variable.instead == kStoredElsewhere) names.insert(variable.name);
-  }
-  return names;
-}
-
 std::unique_ptr<Dataset> read_netcdf(const Path& path, const ReadOptions& options) {
   Bytes original = read_file(path);
+  // NetCDF-C does not tell which variables lie in other files, so HDF5 is asked.
   std::set<std::string> elsewhere;
   if (original.view.starts_with("CDF")) {
     require_whole_classic(original.view);
   } else if (is_hdf5(original.view)) {
     const H5File file(path, H5File::Mode::read);
-    // NetCDF-C reads plain HDF5 files, but cannot change them.
+    bool netcdf = file.claims_netcdf();
+    for (const Variable& variable : file.variables()) {
+      netcdf |= variable["CLASS"].text == "DIMENSION_SCALE";
+      if (variable.instead == kStoredElsewhere) elsewhere.insert(variable.name);
+    }
+    // NetCDF-C reads plain HDF5 files, but cannot change them without adding dimensions.
     const Format* hdf5 = format_named("hdf5");
-    if (!file.keeps_creation_order() && hdf5->read != nullptr) return hdf5->read(path, options);
-    elsewhere = stored_elsewhere(file);
+    if (!(netcdf && file.keeps_creation_order()) && hdf5->read != nullptr)
+      return hdf5->read(path, options);
   } else {
     throw InputError("it is not a NetCDF file: it starts neither as version 3 nor as 4 does");
   }

@@ -193,9 +193,17 @@ Bytes NetcdfFile::read(const Variable& variable) const {
 
 void NetcdfFile::overwrite(const std::string& name, const StoredArray& array) {
   const Place at = place(name);
+  const int id = variable_id(at);
   const Shape start(array.shape.size(), 0);
-  check(nc_put_vara(at.group, variable_id(at), start.data(), array.shape.data(),
-                    array.bytes.view.data()));
+  check(nc_put_vara(at.group, id, start.data(), array.shape.data(), array.bytes.view.data()));
+  int order = NC_ENDIAN_NATIVE;
+  if (!classic()) check(nc_inq_var_endian(at.group, id, &order));
+  if (order != NC_ENDIAN_BIG) return;
+
+  // In a file that it opened again, NetCDF-C 4.9.0 stores big-endian variables with their bytes
+  // reversed. Writing what is then read back undoes that, and changes nothing where it is mended.
+  const Bytes back = read({{name, array}});
+  check(nc_put_vara(at.group, id, start.data(), array.shape.data(), back.view.data()));
 }
 
 }  // namespace tenfill::io
