@@ -1,0 +1,142 @@
+#include <algorithm>
+
+#include "methods/factor/bayes/sampler.hpp"
+#include "methods/factor/options.hpp"
+
+namespace tenfill {
+namespace {
+
+struct BayesOptions {
+  std::optional<int> rank;
+  std::optional<int> iterations;
+  std::optional<int> burn_in;
+  double tolerance = 0;
+  std::string terms = "all";
+  std::optional<bool> robust;
+  bool implicit = true;
+  bool walk = true;
+  bool scales = true;
+};
+
+int default_rank(const Shape& shape) {
+  return static_cast<int>(std::min<std::size_t>(factor::useful_rank(shape), 20));
+}
+
+/// Whether far more values lie four deviations from the mean than a Gaussian would have.
+bool has_spikes(const Observations& data, const Moments& values, const Cluster& cluster) {
+  std::size_t far = data.values().visit([&](auto numbers) {
+    return static_cast<std::size_t>(std::ranges::count_if(
+        numbers, [&](double x) { return std::abs(x - values.mean) > 4 * values.deviation; }));
+  });
+  cluster.add_up({&far, 1});
+  return far > values.count / 200;
+}
+
+/// Long lists need fewer sweeps, since their draws differ less.
+int default_sweeps(std::size_t cells, Effort effort) {
+  const double normal = std::clamp(600 * std::sqrt(1e5 / static_cast<double>(cells)), 60.0, 600.0);
+  const double factor = effort == Effort::quick ? 0.2 : effort == Effort::thorough ? 3 : 1;
+  return std::max(static_cast<int>(normal * factor), 30);
+}
+
+std::unique_ptr<Model> fit_bayes(const Observations& data, const BayesOptions& options,
+                                 const FitContext& context) {
+  const Moments values = factor::shared_moments(data.values(), *context.cluster);
+  const int rank = options.rank.value_or(default_rank(data.shape()));
+  const int sweeps = options.iterations.value_or(options.burn_in.value_or(0) +
+                                                 default_sweeps(values.count, context.effort));
+  const int burn_in = options.burn_in.value_or(sweeps / 5);
+  if (burn_in >= sweeps) {
+    throw InputError("setting 'burn_in' of bayes must be less than 'iterations'");
+  }
+  const factor::CellList list(data, values, factor::centred(values), *context.cluster);
+  const factor::DesignChoices choices{
+      .rank = static_cast<std::size_t>(rank),
+      .full = options.terms != "pairs",
+      .pairs = options.terms != "cp",
+      .implicit = options.implicit,
+      .walk = options.walk,
+      .scales = options.scales,
+      .robust = options.robust.value_or(has_spikes(data, values, *context.cluster))};
+  factor::Sampler sampler(list, factor::design_for(list, data.axes(), choices), sweeps, burn_in,
+                          context.seed);
+  const std::vector<int> job{rank,          sweeps,       burn_in,          choices.full,
+                             choices.pairs, choices.walk, choices.implicit, choices.scales,
+                             choices.robust};
+  Summary summary = factor::run_resumable(sampler, {context.monitor, sweeps}, list,
+                                          {job.begin(), job.end()}, context);
+  auto model = sampler.finish();
+  model->summary = std::move(summary);
+  model->summary.settings = {{"rank", std::int64_t{rank}},
+                             {"iterations", std::int64_t{sweeps}},
+                             {"burn_in", std::int64_t{burn_in}},
+                             {"robust", choices.robust}};
+  return model;
+}
+
+std::vector<SearchRange> search_bayes(const Observations& data, const Settings& given) {
+  // Whoever sets both has said what the fit may cost.
+  if (given.contains("rank") && given.contains("iterations")) return {};
+  std::vector<SearchRange> ranges;
+  if (data.order() > 2) {
+    ranges.push_back({"terms", {std::string("pairs"), std::string("all"), std::string("cp")}, 1});
+  }
+  if (has_spikes(data, moments(data.values()), kOneProcess)) {
+    ranges.push_back({"robust", {true, false}});
+  }
+  // The priors switch spare columns off, so the only question is whether there are enough.
+  std::int64_t rank = default_rank(data.shape());
+  ranges.push_back({"rank", {rank}});
+  while (rank < 80 && static_cast<std::size_t>(rank) < factor::useful_rank(data.shape())) {
+    ranges.back().values.emplace_back(rank *= 2);
+  }
+  return ranges;
+}
+
+}  // namespace
+
+Method bayes_method() {
+  return MethodBuilder<BayesOptions>(
+             {.name = "bayes",
+              .about = "Bayesian factors by Gibbs sampling, with pairwise, time and "
+                       "implicit-feedback terms: the most accurate on ratings and service "
+                       "measurements. It needs no penalty and gives a spread.",
+              .source = "Salakhutdinov and Mnih, \"Bayesian probabilistic matrix factorization "
+                        "using Markov chain Monte Carlo\", 2008; Xiong et al., 2010, for time; "
+                        "Rendle, \"Factorization machines with libFM\", 2012, for the pairwise "
+                        "terms and a Normal-Gamma prior on each column. Ours: implicit feedback as "
+                        "a regression in the prior, an effect for each repeated pair, and scales "
+                        "that differ by row.",
+              .storage = Storage::list,
+              .scales_out = true,
+              .search = search_bayes,
+              .restore = factor::restore_factors},
+             fit_bayes)
+      .setting("rank", &BayesOptions::rank,
+               "the most factors in a term; the priors switch off those that are not needed",
+               factor::kRanks)
+      .searched()
+      .setting("iterations", &BayesOptions::iterations,
+               "the sweeps; by default they follow the effort and the number of cells",
+               factor::kIterations)
+      .setting("burn_in", &BayesOptions::burn_in,
+               "the first sweeps, which are not averaged; by default a fifth", kNonNegative)
+      .setting("tolerance", &BayesOptions::tolerance, "always 0: a sampler runs all its sweeps",
+               {.least = 0, .most = 0})
+      .setting("terms", &BayesOptions::terms,
+               "with three axes or more: terms for `pairs` of axes, the `cp` term of all axes, or "
+               "`all` of these; biases are always there")
+      .choices({"pairs", "cp", "all"})
+      .searched()
+      .setting("robust", &BayesOptions::robust,
+               "be wary of noise that has spikes; by default, where the values have them")
+      .searched()
+      .setting("implicit", &BayesOptions::implicit,
+               "learn from which cells are listed, not only from their values")
+      .setting("walk", &BayesOptions::walk, "a random walk along time and other ordered axes")
+      .setting("scales", &BayesOptions::scales,
+               "let the noise and the priors differ in scale from row to row")
+      .build();
+}
+
+}  // namespace tenfill

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "methods/factor/factor_model.hpp"
+#include "methods/factor/penalty.hpp"
+
+namespace tenfill::factor {
+
+/// Also fills new rows of a table: each gets the factors that the fit would have given it, with
+/// the columns' factors held.
+class NmfModel : public FactorModel {
+ public:
+  /// `pull` is the penalty of the fit.
+  NmfModel(Factorisation parts, const Pull& pull);
+  explicit NmfModel(const ModelState& state);
+
+  [[nodiscard]] std::vector<double> fill_rows(std::span<const double> rows) const override;
+  [[nodiscard]] ModelState state() const override;
+
+ private:
+  Pull pull_;
+};
+
+}  // namespace tenfill::factor
