@@ -58,7 +58,7 @@ class Falrtc {
     return outcome.length * lipschitz_;
   }
 
-  [[nodiscard]] Descent<T>& descent() { return descent_; }
+  [[nodiscard]] NuclearDescent<T>& descent() { return descent_; }
 
  private:
   /// The gradient's Lipschitz constant, Σₙ αₙ/tₙ.
@@ -113,7 +113,7 @@ class Falrtc {
   }
 
   const NuclearProblem& problem_;
-  Descent<T> descent_;
+  NuclearDescent<T> descent_;
   std::vector<double> thresholds_;
   std::vector<double> scales_;
   NesterovWeights weights_;
@@ -138,7 +138,7 @@ std::unique_ptr<Model> run_falrtc(const NuclearProblem& problem, const FalrtcOpt
     return options.mu ? 1 : smoothing_share(iteration, falling, last);
   };
   Falrtc<T> falrtc(problem, options, context.start);
-  Descent<T>& descent = falrtc.descent();
+  NuclearDescent<T>& descent = falrtc.descent();
   Iterations run(context.monitor, options.iterations, options.tolerance);
   double gradient = 0;
   do {

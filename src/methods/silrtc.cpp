@@ -22,7 +22,7 @@ std::unique_ptr<Model> run_silrtc(const NuclearProblem& problem, const SilrtcOpt
   std::vector<double> shares;
   for (const NormTerm& term : problem.terms) shares.push_back(term.weight);
 
-  Descent<T> descent(problem, context.start);
+  NuclearDescent<T> descent(problem, context.start);
   Iterations run(context.monitor, options.iterations, options.tolerance);
   double streak = 0;
   double change = 0;

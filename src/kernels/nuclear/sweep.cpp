@@ -7,9 +7,9 @@ namespace {
 
 /// One thread's walk over the grid.
 template <class T>
-class Walk {
+class SweepWalk {
  public:
-  Walk(const Sweep<T>& sweep, std::size_t part) : sweep_(&sweep), part_(part) {}
+  SweepWalk(const Sweep<T>& sweep, std::size_t part) : sweep_(&sweep), part_(part) {}
 
   /// Shrinks and absorbs `count` fibres of one term.
   void shrink(std::size_t term, std::size_t first, std::size_t count) {
@@ -94,7 +94,7 @@ template <class T>
 typename Sweep<T>::Totals Sweep<T>::run(std::optional<Summing> next) const {
   const std::size_t cells = shrinkers.front().unfolding().cells();
   const std::size_t parts = threads_for(30.0 * static_cast<double>(cells));
-  std::vector<Walk<T>> walks;
+  std::vector<SweepWalk<T>> walks;
   for (std::size_t part = 0; part < parts; ++part) walks.emplace_back(*this, part);
 
   // A term with too few slabs to deal out evenly gets a pass of its own, cut by fibres.
@@ -118,7 +118,7 @@ typename Sweep<T>::Totals Sweep<T>::run(std::optional<Summing> next) const {
   });
 
   Totals totals;
-  for (const Walk<T>& walk : walks) {
+  for (const SweepWalk<T>& walk : walks) {
     totals.absorbed += walk.totals.absorbed;
     for (std::size_t k = 0; k < 2; ++k) totals.updated[k] += walk.totals.updated[k];
   }

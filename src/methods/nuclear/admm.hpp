@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/nuclear/sweep.hpp"
-#include "methods/nuclear/working_grid.hpp"
+#include "methods/nuclear/grid.hpp"
 
 namespace tenfill {
 
@@ -32,14 +32,14 @@ class Admm {
   [[nodiscard]] bool collapsed() const;
   [[nodiscard]] double rho() const { return rho_; }
   [[nodiscard]] std::span<const Shrinker<T>> shrinkers() const { return shrinkers_; }
-  [[nodiscard]] WorkingGrid<T>& grid() { return grid_; }
+  [[nodiscard]] NuclearGrid<T>& grid() { return grid_; }
 
   /// Frees the multipliers, and gives the model of X.
   [[nodiscard]] std::unique_ptr<Model> finish();
 
  private:
   const NuclearProblem& problem_;
-  WorkingGrid<T> grid_;
+  NuclearGrid<T> grid_;
   Buffer<T> storage_;
   std::vector<T*> z_;
   std::vector<Shrinker<T>> shrinkers_;

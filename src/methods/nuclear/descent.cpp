@@ -6,7 +6,7 @@
 namespace tenfill {
 
 template <class T>
-Descent<T>::Descent(const NuclearProblem& problem, const Values& start)
+NuclearDescent<T>::NuclearDescent(const NuclearProblem& problem, const Values& start)
     : problem_(problem),
       grid_(problem, start, 2),
       last_(problem.cells()),
@@ -18,12 +18,13 @@ Descent<T>::Descent(const NuclearProblem& problem, const Values& start)
 }
 
 template <class T>
-void Descent<T>::analyse(std::span<const double> thresholds) {
+void NuclearDescent<T>::analyse(std::span<const double> thresholds) {
   Sweep<T>{shrinkers_, grids_}.analyse(thresholds);
 }
 
 template <class T>
-Sweep<T> Descent<T>::pulling(std::span<const double> thresholds, std::span<const double> shares) {
+Sweep<T> NuclearDescent<T>::pulling(std::span<const double> thresholds,
+                                    std::span<const double> shares) {
   if (std::exchange(holds_trial_, false)) std::ranges::fill(pull_, T{0});
   for (std::size_t n = 0; n < shrinkers_.size(); ++n) shrinkers_[n].prepare(thresholds[n]);
   return {shrinkers_, grids_, pull_.data(),
@@ -35,8 +36,9 @@ Sweep<T> Descent<T>::pulling(std::span<const double> thresholds, std::span<const
 }
 
 template <class T>
-typename Descent<T>::Outcome Descent<T>::step(std::span<const double> thresholds,
-                                              std::span<const double> shares, double momentum) {
+typename NuclearDescent<T>::Outcome NuclearDescent<T>::step(std::span<const double> thresholds,
+                                                            std::span<const double> shares,
+                                                            double momentum) {
   Sweep<T> sweep = pulling(thresholds, shares);
   sweep.update = [&, follow_pull = cellwise<T>().follow_pull](std::size_t first,
                                                               std::size_t count) {
@@ -50,7 +52,8 @@ typename Descent<T>::Outcome Descent<T>::step(std::span<const double> thresholds
 }
 
 template <class T>
-const T* Descent<T>::trial(std::span<const double> thresholds, std::span<const double> shares) {
+const T* NuclearDescent<T>::trial(std::span<const double> thresholds,
+                                  std::span<const double> shares) {
   Sweep<T> sweep = pulling(thresholds, shares);
   sweep.update = [&](std::size_t first, std::size_t count) {
     for (std::size_t at = first; at < first + count; ++at) {
@@ -64,19 +67,19 @@ const T* Descent<T>::trial(std::span<const double> thresholds, std::span<const d
 }
 
 template <class T>
-void Descent<T>::scale_momentum(double ratio) {
+void NuclearDescent<T>::scale_momentum(double ratio) {
   for (std::size_t at = 0; at < last_.size(); ++at) {
     grid_.x[at] = last_[at] + static_cast<T>(ratio) * (grid_.x[at] - last_[at]);
   }
 }
 
 template <class T>
-std::unique_ptr<Model> Descent<T>::finish() {
+std::unique_ptr<Model> NuclearDescent<T>::finish() {
   pull_ = Buffer<T>();
   return grid_.model(last_.data());
 }
 
-template class Descent<float>;
-template class Descent<double>;
+template class NuclearDescent<float>;
+template class NuclearDescent<double>;
 
 }  // namespace tenfill

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/nuclear/sweep.hpp"
-#include "methods/nuclear/working_grid.hpp"
+#include "methods/nuclear/grid.hpp"
 
 namespace tenfill {
 
@@ -9,9 +9,9 @@ namespace tenfill {
 ///
 ///     in the gaps W = X + Σₙ cₙ·(shrinkₙ(X, tₙ) − X);   X = W + momentum·(W − the last W)
 template <class T>
-class Descent {
+class NuclearDescent {
  public:
-  Descent(const NuclearProblem& problem, const Values& start);
+  NuclearDescent(const NuclearProblem& problem, const Values& start);
 
   /// Finds the singular vectors of X, at least those with values above the thresholds.
   void analyse(std::span<const double> thresholds);
@@ -34,7 +34,7 @@ class Descent {
 
   [[nodiscard]] bool collapsed() const { return all_shrunk_away<T>(shrinkers_); }
   [[nodiscard]] std::span<const Shrinker<T>> shrinkers() const { return shrinkers_; }
-  [[nodiscard]] const WorkingGrid<T>& grid() const { return grid_; }
+  [[nodiscard]] const NuclearGrid<T>& grid() const { return grid_; }
 
   /// The model of the last W.
   [[nodiscard]] std::unique_ptr<Model> finish();
@@ -44,7 +44,7 @@ class Descent {
                                  std::span<const double> shares);
 
   const NuclearProblem& problem_;
-  WorkingGrid<T> grid_;
+  NuclearGrid<T> grid_;
   Buffer<T> last_;
   /// Σₙ cₙ·(shrinkₙ(X) − X) as it is added up, or a trial's W.
   Buffer<T> pull_;

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "methods/nuclear/working_grid.hpp"
+#include "methods/nuclear/grid.hpp"
 
 namespace tenfill {
 namespace {
@@ -85,7 +85,7 @@ std::unique_ptr<Model> NuclearProblem::trivial_model() const {
         "these settings leave no singular value to lower, so nothing would be "
         "filled; lower 'theta', or give a longer axis some weight");
   }
-  WorkingGrid<double> grid(*this, {}, 1);
+  NuclearGrid<double> grid(*this, {}, 1);
   auto model = grid.model(grid.x.data());
   model->summary.stopped = whole      ? "no cell was missing"
                            : constant ? "all observed cells are equal"

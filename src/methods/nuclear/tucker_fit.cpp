@@ -66,7 +66,7 @@ typename TuckerFit<T>::Small TuckerFit<T>::Small::times(std::size_t axis,
 }
 
 template <class T>
-TuckerFit<T>::TuckerFit(const NuclearProblem& problem, WorkingGrid<T>& grid,
+TuckerFit<T>::TuckerFit(const NuclearProblem& problem, NuclearGrid<T>& grid,
                         std::span<const Shrinker<T>> shrinkers)
     : problem_(problem), grid_(grid), last_(problem.shape.size() - 1) {
   for (std::size_t n = 0; n <= last_; ++n) {

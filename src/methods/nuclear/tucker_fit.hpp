@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/nuclear/shrinker.hpp"
-#include "methods/nuclear/working_grid.hpp"
+#include "methods/nuclear/grid.hpp"
 
 namespace tenfill {
 
@@ -13,7 +13,7 @@ class TuckerFit {
  public:
   /// Starts from the grid's projection on the vectors that the shrinkers keep. Every working axis
   /// but the last must have a term.
-  TuckerFit(const NuclearProblem& problem, WorkingGrid<T>& grid,
+  TuckerFit(const NuclearProblem& problem, NuclearGrid<T>& grid,
             std::span<const Shrinker<T>> shrinkers);
 
   /// The residual on the observed cells, relative to their norm. Also finds its gradient.
@@ -44,7 +44,7 @@ class TuckerFit {
   double precondition(std::size_t axis, Buffer<double>& gradient);
 
   const NuclearProblem& problem_;
-  WorkingGrid<T>& grid_;
+  NuclearGrid<T>& grid_;
   std::size_t last_;
   Small core_;
   /// Orthonormal rows: rank × length.

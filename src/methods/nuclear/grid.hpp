@@ -9,11 +9,11 @@ namespace tenfill {
 
 /// The fill under way, in a problem's layout and unit.
 template <class T>
-class WorkingGrid : public Predictor {
+class NuclearGrid : public Predictor {
  public:
   /// The gaps start from `start` or, if that is empty, from the observed mean. Throws InputError
   /// unless there is memory for the whole fit, with its further grids.
-  WorkingGrid(const NuclearProblem& problem, const Values& start, std::size_t further_grids);
+  NuclearGrid(const NuclearProblem& problem, const Values& start, std::size_t further_grids);
 
   [[nodiscard]] std::vector<double> predict(const Cells& cells) const override;
 

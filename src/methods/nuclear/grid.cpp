@@ -1,4 +1,4 @@
-#include "methods/nuclear/working_grid.hpp"
+#include "methods/nuclear/grid.hpp"
 
 #include <fmt/format.h>
 
@@ -57,7 +57,7 @@ Values filled_data(const NuclearProblem& problem, std::span<const Stored> given,
 }  // namespace
 
 template <class T>
-WorkingGrid<T>::WorkingGrid(const NuclearProblem& problem, const Values& start,
+NuclearGrid<T>::NuclearGrid(const NuclearProblem& problem, const Values& start,
                             std::size_t further_grids)
     : problem_(problem) {
   double bytes = static_cast<double>(problem.cells()) *
@@ -95,7 +95,7 @@ WorkingGrid<T>::WorkingGrid(const NuclearProblem& problem, const Values& start,
 }
 
 template <class T>
-void WorkingGrid<T>::copy_to(T* twin) const {
+void NuclearGrid<T>::copy_to(T* twin) const {
   share_range(x.size(), threads_for(static_cast<double>(x.size())),
               [&](std::size_t, std::size_t first, std::size_t count) {
                 std::copy_n(&x[first], count, &twin[first]);
@@ -103,7 +103,7 @@ void WorkingGrid<T>::copy_to(T* twin) const {
 }
 
 template <class T>
-std::vector<double> WorkingGrid<T>::predict(const Cells& cells) const {
+std::vector<double> NuclearGrid<T>::predict(const Cells& cells) const {
   Cells::Columns columns;
   for (const std::size_t n : problem_.source_axes) {
     columns.emplace_back(cells.axis(n).begin(), cells.axis(n).end());
@@ -114,7 +114,7 @@ std::vector<double> WorkingGrid<T>::predict(const Cells& cells) const {
 }
 
 template <class T>
-std::unique_ptr<Model> WorkingGrid<T>::model(T* result) const {
+std::unique_ptr<Model> NuclearGrid<T>::model(T* result) const {
   auto warnings = mend_empty_slices(problem_, known, result);
   auto model = std::make_unique<GridModel>(
       problem_.data.shape(), problem_.data.values().visit(
@@ -123,8 +123,8 @@ std::unique_ptr<Model> WorkingGrid<T>::model(T* result) const {
   return model;
 }
 
-template class WorkingGrid<float>;
-template class WorkingGrid<double>;
+template class NuclearGrid<float>;
+template class NuclearGrid<double>;
 
 void report_collapse(Summary& summary, double tolerance, std::string_view remedy) {
   std::string message =
