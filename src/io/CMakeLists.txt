@@ -5,7 +5,7 @@ find_package(Iconv REQUIRED)
 find_package(FastFloat REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 
-tenfill_sources(sources .)
+tenfill_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
 set(libraries ZLIB::ZLIB Iconv::Iconv FastFloat::fast_float ${UTF8PROC_LIBRARY})
 set(definitions "")
 
@@ -46,6 +46,10 @@ if(TENFILL_WITH_NIFTI)
   find_library(NIFTI_LIBRARY nifti2 REQUIRED)
   list(APPEND libraries ${NIFTI_LIBRARY})
 endif()
+
+# The headers of these libraries define macros and types that clash with those of others.
+set_source_files_properties(formats/jpeg.cpp formats/nifti.cpp PROPERTIES
+                            SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_library(tenfill_io STATIC ${sources})
 target_link_libraries(tenfill_io PUBLIC tenfill_numeric PRIVATE ${libraries})

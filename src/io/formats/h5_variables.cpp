@@ -88,11 +88,21 @@ void read_h5_scales(hid_t dataset, const H5Names& names, Variable& variable) {
   }
 }
 
+Shape h5_shape(hid_t dataset, const std::string& name) {
+  std::array<hsize_t, H5S_MAX_RANK> lengths{};
+  std::array<hsize_t, H5S_MAX_RANK> limits{};
+  const H5Id space(H5Dget_space(dataset));
+  const int order = H5Sget_simple_extent_dims(space, lengths.data(), limits.data());
+  // HDF5 would make up the cells that a damaged length adds.
+  if (order < 0 || !std::ranges::equal(lengths, limits, std::less_equal())) {
+    throw InputError(fmt::format("the shape of {} is damaged", name));
+  }
+  return {lengths.begin(), lengths.begin() + order};
+}
+
 Variable h5_variable(hid_t dataset, const std::string& name, const H5Names& names) {
   Variable variable{{name, h5_layout(H5Id(H5Dget_type(dataset)))}};
-  std::array<hsize_t, H5S_MAX_RANK> lengths{};
-  const int order = H5Sget_simple_extent_dims(H5Id(H5Dget_space(dataset)), lengths.data(), nullptr);
-  variable.array.shape.assign(lengths.begin(), lengths.begin() + std::max(order, 0));
+  variable.array.shape = h5_shape(dataset, name);
   read_h5_attributes(dataset, variable);
   read_h5_scales(dataset, names, variable);
   variable.auxiliary = variable["CLASS"].text == "DIMENSION_SCALE";
