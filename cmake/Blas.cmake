@@ -1,7 +1,14 @@
-# Defines tenfill_blas. Debian's alternatives prefer the pthread build of OpenBLAS, whose pool fights
-# OpenMP's, so the OpenMP build is named by its folder and pinned by rpath.
-find_library(TENFILL_OPENBLAS openblas PATH_SUFFIXES openblas-openmp REQUIRED)
-find_path(TENFILL_OPENBLAS_INCLUDE openblas_config.h PATH_SUFFIXES openblas-openmp REQUIRED)
+# Defines tenfill_blas, and TENFILL_BLAS_PREFIX where its symbols have one.
+set(TENFILL_SCIPY_OPENBLAS "" CACHE FILEPATH "The library of scipy-openblas32, to link instead")
 add_library(tenfill_blas INTERFACE IMPORTED)
+if(TENFILL_SCIPY_OPENBLAS)
+  set(TENFILL_BLAS_PREFIX scipy_)
+  target_link_libraries(tenfill_blas INTERFACE ${TENFILL_SCIPY_OPENBLAS})
+else()
+  # Debian's alternatives prefer the pthread build of OpenBLAS, whose pool fights OpenMP's, so the
+  # OpenMP build is named by its folder and pinned by rpath.
+  find_library(TENFILL_OPENBLAS openblas PATH_SUFFIXES openblas-openmp REQUIRED)
+  target_link_libraries(tenfill_blas INTERFACE ${TENFILL_OPENBLAS})
+endif()
+find_path(TENFILL_OPENBLAS_INCLUDE openblas_config.h PATH_SUFFIXES openblas-openmp REQUIRED)
 target_include_directories(tenfill_blas INTERFACE ${TENFILL_OPENBLAS_INCLUDE})
-target_link_libraries(tenfill_blas INTERFACE ${TENFILL_OPENBLAS})

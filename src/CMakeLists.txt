@@ -7,11 +7,27 @@ target_include_directories(
 target_link_libraries(tenfill_numeric PUBLIC OpenMP::OpenMP_CXX fmt::fmt hwy::hwy Eigen3::Eigen
                       PRIVATE tenfill_blas)
 
+set_source_files_properties(kernels/blas.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                            COMPILE_DEFINITIONS TENFILL_BLAS_PREFIX=${TENFILL_BLAS_PREFIX})
+set_source_files_properties(kernels/version.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                            COMPILE_DEFINITIONS TENFILL_VERSION="${PROJECT_VERSION}")
+
 # Highway compiles a file once for each instruction set, by having it include itself.
-file(GLOB_RECURSE kernels CONFIGURE_DEPENDS kernels/*.cpp)
-set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+foreach(source ${sources})
+  file(STRINGS ${source} includes_itself REGEX "hwy/foreach_target.h")
+  if(includes_itself)
+    set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  endif()
+endforeach()
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(skipped "HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL")
+else()
+  # The kernels keep vectors in arrays, which needs their size to be known when compiling.
+  set(skipped "HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV")
+endif()
+set(TENFILL_SKIPPED_TARGETS ${skipped} CACHE STRING "Highway's targets to build no kernels for")
 target_compile_definitions(tenfill_numeric PUBLIC
-  $<BUILD_INTERFACE:HWY_DISABLED_TARGETS=\(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL\)>)
+  "$<BUILD_INTERFACE:HWY_DISABLED_TARGETS=(${TENFILL_SKIPPED_TARGETS})>")
 
 file(GLOB methods CONFIGURE_DEPENDS methods/*.cpp)
 foreach(method ${methods})

@@ -1,0 +1,81 @@
+# Each target installs what it lacks: Debian packages (as root, or with sudo) and Python tools.
+#
+#   make                the command, build/tenfill, and the library
+#   make demo           fills a tensor with gaps, and prints the true error
+#   make test           builds everything and runs all tests
+#   make lint           formatters, linters and the type checker
+#   make sanitize       the C++ tests under the address and undefined-behaviour sanitizers
+#   make bench [WORDS]  the benchmark cases with one of these words in their name, or all
+#   make wheel          a self-contained Python wheel, in dist/
+#   make deb            a Debian package, in dist/
+#   make clean
+
+PYTHON ?= python3
+JOBS ?= $(shell nproc)
+PACKAGES := scripts/install-packages
+CONFIGURE := cmake --log-level=WARNING --preset
+# See scripts/wheel.
+BUILD := CCACHE_BASEDIR="$(CURDIR)/build" cmake --build build --parallel $(JOBS)
+
+.PHONY: all configure demo everything test lint sanitize configure-sanitize bench wheel deb clean
+.NOTPARALLEL:
+
+all: configure
+	@$(BUILD)
+
+configure:
+	@$(PACKAGES) build
+	@$(CONFIGURE) release -DTENFILL_TESTS=OFF -DTENFILL_BENCH=OFF -DTENFILL_PYTHON=OFF > /dev/null
+
+demo: configure
+	@$(BUILD) --target tenfill true_error
+	@scripts/demo
+
+everything: .venv/installed
+	@$(PACKAGES) build test
+	@$(CONFIGURE) release -DTENFILL_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/.venv/bin/python" > /dev/null
+	@$(BUILD)
+
+test: everything
+	OMP_WAIT_POLICY=passive ctest --preset release --parallel $(JOBS)
+	OMP_WAIT_POLICY=passive .venv/bin/pytest --numprocesses $(JOBS)
+
+configure-sanitize: .venv/installed
+	@$(PACKAGES) build test lint
+	@$(CONFIGURE) sanitize > /dev/null
+
+lint: configure-sanitize
+	scripts/lint
+
+sanitize: configure-sanitize
+	cmake --build --preset sanitize --parallel $(JOBS)
+	OMP_WAIT_POLICY=passive ctest --preset sanitize --parallel $(JOBS)
+
+ifeq ($(firstword $(MAKECMDGOALS)),bench)
+WORDS ?= $(filter-out bench,$(MAKECMDGOALS))
+.PHONY: $(WORDS)
+$(WORDS): ; @:
+endif
+
+bench: everything build/bench-venv/installed
+	build/bench-venv/bin/python bench/run.py $(WORDS)
+
+wheel: .venv/installed
+	@$(PACKAGES) build
+	scripts/wheel
+
+deb: all
+	@$(PACKAGES) deb
+	cpack --config build/CPackConfig.cmake -B build/deb
+	mkdir -p dist && cp build/deb/*.deb dist/
+
+clean:
+	rm -rf build dist
+
+.venv/installed: requirements-dev.txt
+build/bench-venv/installed: bench/requirements.txt
+.venv/installed build/bench-venv/installed:
+	@$(PACKAGES) build python
+	test -x $(@D)/bin/pip || $(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check --no-compile --requirement $<
+	@touch $@
