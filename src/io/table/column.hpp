@@ -27,6 +27,8 @@ struct Column {
   /// Whether its numbers are codes of one length with leading zeros, such as 001001.
   bool codes = false;
   bool quoted = false;
+  /// Whether nothing at all is typed in it.
+  bool blank = true;
 
   /// Whether its name is one such as "id", "userId" or "sensor_id".
   [[nodiscard]] bool named_as_id() const;

@@ -11,7 +11,7 @@ std::unique_ptr<Dataset> sheet_dataset(const std::shared_ptr<const Sheet>& sheet
     name_rating_columns(table);
     if (auto plan = plan_list(table, options))
       return long_dataset(std::move(table), std::move(*plan), options);
-    if (kParts > 1)
+    if (options.parts > 1)
       throw InputError("only a list can be read in parts; name its columns with --index");
     return wide_dataset(std::move(table), options);
   });

@@ -102,7 +102,7 @@ bool counts_columns(const Head& head, std::size_t at, const std::vector<Kind>& k
   }
   if (top.kind(0) != Kind::word) return false;
   const bool alone = names.size() >= 5 && 4 * monotone < head.rows.size() - at;
-  return years || alone || (unlike && names.size() > 2) || kinds[0] == Kind::number;
+  return years || alone || (unlike && names.size() > 2) || (whole && kinds[0] == Kind::number);
 }
 
 bool holds_names(const Row& row, const std::vector<std::string>& names) {
@@ -173,14 +173,17 @@ std::vector<std::string> names_in(const Row& header, const std::vector<Kind>& ki
   return names;
 }
 
+/// One cell above many columns, or a line that spaces split into too many words.
+bool is_title(const SortedRow& row, std::size_t width, char separator) {
+  if (separator == kBlanks) return row.kinds.size() > width;
+  return width > 2 && row.row.filled() == 1 && row.kind(0) == Kind::word;
+}
+
 void find_top(const Sheet& sheet, const Head& head, const std::vector<Kind>& kinds,
               const LayoutHints& hints, Layout& layout) {
   auto header = find_header(head, kinds, hints);
   std::size_t at = header ? *header + 1 : 0;
-  // A title that spaces split into more words than there are columns is no header.
-  if (header && sheet.separator == kBlanks && head.rows[*header].kinds.size() > head.width) {
-    header.reset();
-  }
+  if (header && is_title(head.rows[*header], head.width, sheet.separator)) header.reset();
   layout.begin = at > 0 ? head.rows[at - 1].next : sheet.start;
   if (header) {
     layout.header = head.rows[*header].row.begin;
@@ -197,6 +200,8 @@ void find_top(const Sheet& sheet, const Head& head, const std::vector<Kind>& kin
     layout.notes.push_back(fmt::format("{} holds {} and passes through", sheet.place(row.row.begin),
                                        header ? "units or more names" : "a title"));
   }
+  // Empty rows below a title are spacing, not data.
+  if (!header && at > 0 && at < head.rows.size()) layout.begin = head.rows[at].row.begin;
 }
 
 bool is_total_row(const SortedRow& row) {

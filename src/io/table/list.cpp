@@ -31,7 +31,7 @@ class AxisReader {
   }
 
   [[nodiscard]] MadeAxis finish(const ReadOptions& options) const {
-    const bool part = kParts > 1;
+    const bool part = options.parts > 1;
     const Holes holes = part                    ? Holes::none
                         : options.complete_time ? Holes::all
                         : bin_                  ? Holes::none
@@ -144,14 +144,14 @@ Listed read_listed(const Table& table, const ListPlan& plan, const ReadOptions& 
   const Layout& layout = table.layout;
   const auto part_start = [&](std::size_t part) {
     const std::size_t size = layout.end - layout.begin;
-    if (part == 0 || part >= kParts) return part == 0 ? layout.begin : layout.end;
-    return std::min(layout.end, table.sheet->line_from(layout.begin + size / kParts * part));
+    if (part == 0 || part >= options.parts) return part == 0 ? layout.begin : layout.end;
+    return std::min(layout.end, table.sheet->line_from(layout.begin + size / options.parts * part));
   };
-  const std::size_t from = part_start(kPart);
-  const std::size_t to = part_start(kPart + 1);
+  const std::size_t from = part_start(options.part);
+  const std::size_t to = part_start(options.part + 1);
   const std::size_t rows =
       std::min(table.sheet->count_lines(from, to), (to - from) / plan.index.size() + 1);
-  const bool narrow = plan.value && suits_float32(table.columns[*plan.value], rows * kParts);
+  const bool narrow = plan.value && suits_float32(table.columns[*plan.value], rows * options.parts);
   return narrow ? read_rows<float>(table, plan, options, from, to, rows)
                 : read_rows<double>(table, plan, options, from, to, rows);
 }

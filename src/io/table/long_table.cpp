@@ -30,7 +30,7 @@ class LongTable final : public Dataset {
   LongTable(Table table, ListPlan plan, const ReadOptions& options)
       : table_(std::move(table)), plan_(std::move(plan)) {
     Listed listed = read_listed(table_, plan_, options);
-    if (listed.values.empty() && kParts == 1) {
+    if (listed.values.empty() && options.parts == 1) {
       throw InputError(fmt::format("nothing is observed: column {} holds no number",
                                    shown(table_.name(*plan_.value))));
     }

@@ -151,7 +151,8 @@ class MatrixMarket final : public Dataset {
  public:
   MatrixMarket(const Preamble& head, const ReadOptions& options) : comments_(head.comments) {
     if (head.pattern) throw InputError("a pattern matrix lists cells and holds no values");
-    if (kParts > 1) throw InputError("Matrix Market cannot be read in parts; convert it to .tns");
+    if (options.parts > 1)
+      throw InputError("Matrix Market cannot be read in parts; convert it to .tns");
     const Table table = head.table(options);
     if (head.array) {
       data_ = read_array(head, table);

@@ -53,6 +53,7 @@ struct Tally {
     ++counts[static_cast<int>(kind)];
     if (kind == Kind::word && first_word.empty()) first_word = text;
     one_word = one_word && (kind != Kind::word || text == first_word);
+    blank = blank && text.empty();
     if (kind != Kind::number) return;
     quoted = quoted && trimmed(field).starts_with('"');
     padded = padded || (text.size() > 2 && text[0] == '0' && all_digits(text));
@@ -97,6 +98,7 @@ struct Tally {
   std::string_view first_word;
   std::size_t length = 0;
   bool one_word = true, quoted = true, padded = false, one_length = true, hundreds = false;
+  bool blank = true;
 };
 
 /// Calls `look` on the surveyed rows, and says whether those were all.
@@ -153,6 +155,7 @@ void conclude(Column& column, const Tally& tally, char mark) {
   column.whole = reading.whole;
   column.monotone = reading.rising || reading.falling;
   column.codes = tally.padded && tally.one_length;
+  column.blank = tally.blank;
   column.quoted = tally.quoted && column.numbers > 0;
   column.style = {mark, std::string(reading.first.prefix), std::string(reading.first.suffix)};
   if (reading.count == 0) return;

@@ -177,7 +177,7 @@ bool BodyReader::next(Row& row) {
 
 bool BodyReader::is_padding(const Row& row) const {
   if (keys_.empty()) return row.fields.size() < table_.columns.size() && row.filled() == 0;
-  return std::ranges::all_of(keys_, [&](std::size_t key) { return row.text(key).empty(); }) &&
+  return std::ranges::any_of(keys_, [&](std::size_t key) { return row.text(key).empty(); }) &&
          std::ranges::all_of(row.fields,
                              [&](auto field) { return table_.missing.has_word(bare(field)); });
 }

@@ -10,11 +10,6 @@
 #include "tenfill/error.hpp"
 #include "tenfill/files.hpp"
 
-namespace tenfill {
-Axis join_axes(std::span<const Axis> shares, std::vector<std::vector<Index>>& new_index);
-inline constexpr std::size_t kPart = 0, kParts = 1;
-}  // namespace tenfill
-
 namespace tenfill::table {
 
 /// A cell shows that the sampled rows gave a wrong idea of its column.
@@ -88,8 +83,8 @@ class Table {
 /// Fills in Table::columns and Table::exhaustive.
 void survey(Table& table, std::optional<char> decimal, bool every_row);
 
-/// Reads the rows of data. Skips blank lines, comments, and rows with neither a number nor
-/// anything in their `keys` columns. Throws InputError for a row that is too short or too long.
+/// Reads the rows of data. Skips blank lines, comments, and rows that hold nothing and
+/// lack one of their `keys`. Throws InputError for a row that is too short or too long.
 class BodyReader {
  public:
   BodyReader(const Table& table, std::vector<std::size_t> keys)

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/memory.hpp"
+#include "tenfill/error.hpp"
 
 namespace tenfill::table {
 namespace {
@@ -165,9 +165,12 @@ void limit_holes(std::vector<Ticks>& skipped, Holes holes, TimeGrid& grid) {
   const auto total = [&] { return std::accumulate(skipped.begin(), skipped.end(), 0.0); };
   const double allowed = holes == Holes::none ? 0 : 3.0 * static_cast<double>(skipped.size()) + 200;
   if (holes == Holes::all && !grid.stray) {
-    constexpr double kBytesPerStep = 128;
-    return require_memory(total() * kBytesPerStep,
-                          fmt::format("a grid of {:.0f} skipped time steps", total()));
+    const double most = 100.0 * static_cast<double>(skipped.size() + 1) + 100'000;
+    if (total() <= most) return;
+    throw InputError(
+        fmt::format("--complete-time would add {:.0f} times {} apart, and the limit here is "
+                    "{:.0f}; look for a wrong date",
+                    total(), grid.step, most));
   }
   if (total() <= allowed) return;
   grid.shortened = true;

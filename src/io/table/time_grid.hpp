@@ -36,7 +36,7 @@ struct TimeGrid {
 };
 
 /// `calendar` says that the times are dates, not a count. Throws InputError where all holes are
-/// asked for and would not fit in memory.
+/// asked for and would dwarf the data.
 [[nodiscard]] TimeGrid lay_out_times(std::span<const Moment> times, Holes holes, bool calendar);
 
 /// The grid's times in ISO 8601.

@@ -25,11 +25,18 @@ bool numbers_are_labels(const Table& table, std::size_t k) {
   return column.gaps == 0 && (unnamed || (column.whole && column.named_as_id()));
 }
 
+/// Whether a column is only spacing, or what a separator at the end of each row leaves.
+bool is_margin(const Table& table, std::size_t k) {
+  const Column& column = table.columns[k];
+  if (!column.blank || !column.name.empty()) return false;
+  return table.layout.header || (table.exhaustive && k + 1 == table.columns.size());
+}
+
 /// Numbers such as a year that recurs are one more measurement, not the table's time.
 bool could_order_rows(const Column& column) {
-  return column.kind == Kind::date || column.distinct == 0
-             ? column.kind == Kind::date || column.monotone || column.least > 1e4
-             : 10 * column.distinct >= 8 * column.cells;
+  const bool counted = column.distinct > 0;
+  return column.kind == Kind::date || column.monotone ||
+         (counted ? 10 * column.distinct >= 8 * column.cells : column.least > 1e4);
 }
 
 }  // namespace
@@ -47,7 +54,7 @@ WidePlan::WidePlan(const Table& table, const ReadOptions& options) {
     if (column.kind == Kind::clock && !clock) clock = k;
     const bool label =
         (time && !was_timed) || (column.kind == Kind::number && numbers_are_labels(table, k));
-    const bool blank = column.kind == Kind::missing && column.name.empty() && table.layout.header;
+    const bool blank = is_margin(table, k);
     const bool numbers = column.kind == Kind::number || (column.kind == Kind::missing && !blank);
     if (chosen[k] || (options.columns.empty() && numbers && !label)) {
       data.push_back(k);

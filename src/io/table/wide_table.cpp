@@ -50,7 +50,7 @@ class WideTable final : public Dataset {
   }
 
   [[nodiscard]] const Observations& observations() const override { return data_; }
-  [[nodiscard]] std::vector<std::size_t> hidden_rows() const { return rows_.hidden(); }
+  [[nodiscard]] std::vector<std::size_t> hidden_rows() const override { return rows_.hidden(); }
 
   [[nodiscard]] std::vector<std::string> describe() const override {
     constexpr std::size_t kMostListed = 12;
@@ -82,7 +82,7 @@ class WideTable final : public Dataset {
     });
   }
 
-  bool write_flags(const Values& grid, const std::filesystem::path& path) const {
+  bool write_flags(const Values& grid, const std::filesystem::path& path) const override {
     rewrite(path, [&](std::size_t at, std::size_t column, std::vector<Edit>& edits) {
       edits.push_back({column, is_filled(grid, at) ? "1" : "0", is_filled(grid, at)});
     });

@@ -1,0 +1,14 @@
+#include "harness.hpp"
+#include "io/table/datasets.hpp"
+#include "io/table/text_sheet.hpp"
+
+void tenfill::fuzz::test(std::string_view input) {
+  const ReadOptions options = options_for(input);
+  const auto dataset =
+      table::sheet_dataset(table::delimited_sheet(file_of(input), ".csv", options), options);
+  use(*dataset, input.size() % 5 == 0 ? "out.tsv" : "out.csv");
+  if (dataset->gaps() != nullptr || options.complete_time) return;
+  // With nothing filled, a wide table comes back byte for byte.
+  dataset->write(dataset->observations().values(), "out.csv");
+  require(io::read_file("out.csv").view == input);
+}

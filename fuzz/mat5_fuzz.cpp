@@ -1,0 +1,8 @@
+#include "harness.hpp"
+#include "io/formats/mat5.hpp"
+
+void tenfill::fuzz::test(std::string_view input) {
+  constexpr std::size_t kCellsOfSeeds = 6;
+  const io::Mat5Frames frames(file_of(input));
+  for (std::size_t k = 0; k < frames.size(); ++k) (void)frames.checked_head(k, kCellsOfSeeds);
+}
