@@ -1,15 +1,15 @@
-# Used by fuzz/run, from build/fuzz. The linker drops what no target calls, such as the fits and
-# the formats that libraries parse, so those need not be compiled.
+# Used by fuzz/run, from its build folder. What no target calls, such as the fits and the formats
+# that libraries parse, is not compiled, and the linker is told not to look for it.
 CXX := $(shell command -v ccache) $(or $(FUZZ_CXX),clang++)
 CHECKS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize=vptr,function \
           -fno-sanitize-recover=all
-CXXFLAGS := -std=c++20 -O1 -gline-tables-only -MMD -ffunction-sections -fdata-sections \
+CXXFLAGS := -std=c++20 $(LEVEL) -gline-tables-only -MMD \
             -D_GLIBCXX_ASSERTIONS -DTENFILL_WITH_XLSX -I$(ROOT)/include -I$(ROOT)/src \
             -isystem /usr/include/nifti $(CHECKS) -fsanitize=fuzzer-no-link
 LIBS := -lfmt -lz -lzip -lpugixml -lutf8proc -lnifti2
 
 %.fuzzer: %_fuzz.o tables.o arrays.o
-	$(CXX) $(CHECKS) -fsanitize=fuzzer -Wl,--gc-sections $^ $(LIBS) -o $@
+	$(CXX) $(CHECKS) -fsanitize=fuzzer -no-pie -Wl,--unresolved-symbols=ignore-all $^ $(LIBS) -o $@
 
 %.o: %.cpp
 	$(CXX) $(CXXFLAGS) -c $< -o $@

@@ -1,0 +1,165 @@
+#include <fmt/format.h>
+
+#include "io/table/stamp.hpp"
+#include "tables/scratch.hpp"
+
+namespace tenfill {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using TimeColumns = TableFiles;
+
+/// A table whose one column of numbers counts its rows.
+std::string with_times(const std::vector<std::string>& times, std::string_view name = "date") {
+  std::string text = fmt::format("{};x\n", name);
+  for (std::size_t k = 0; k < times.size(); ++k) text += fmt::format("{};{}\n", times[k], k + 1);
+  return text;
+}
+
+TEST(Stamps, UsualSpellingsAreReadAndSpelledAgain) {
+  for (const auto& [text, iso] : std::vector<std::pair<std::string, std::string>>{
+           {"2024-01-31T13:05:09.250Z", "2024-01-31 13:05:09.250000"},
+           {"2024-01-31 13:05:09-03:30", "2024-01-31 13:05:09-03:30"},
+           {"2024/1/31 3:05", "2024-01-31 03:05:00"},
+           {"31.01.2024 13.05.00", "2024-01-31 13:05:00"},
+           {"31/01/24 12:05 AM", "2024-01-31 00:05:00"},
+           {"31-Jan-24", "2024-01-31"},
+           {"January 31, 2024 1:05 PM", "2024-01-31 13:05:00"},
+           {"Wed Jan 31 13:05:09 2024", "2024-01-31 13:05:09"},
+           {"20240131T130509", "2024-01-31 13:05:09"},
+           {"2024年1月31日", "2024-01-31"},
+           {"2024-02", "2024-02-01"},
+           {"Feb 2024", "2024-02-01"},
+           {"2024Q3", "2024-07-01"}}) {
+    const auto stamp = table::Stamp::parse(text);
+    ASSERT_TRUE(stamp) << text;
+    EXPECT_EQ(table::iso_text(*stamp->moment(true), false), iso);
+    EXPECT_EQ(stamp->spell(stamp->moment(true)->local, true, !stamp->unpadded_date(),
+                           !stamp->unpadded_hour()),
+              text);
+  }
+  for (const char* text :
+       {"2023-02-29", "13/13/2024", "1.2.10", "May", "10-20", "2024-01-31 25:00", "A-12-2024"}) {
+    EXPECT_FALSE(table::Stamp::parse(text)) << text;
+  }
+}
+
+TEST_F(TimeColumns, StepAndPeriodsAreFound) {
+  std::vector<std::string> hours, months, workdays;
+  for (int k = 0; k < 24 * 15; ++k)
+    hours.push_back(fmt::format("2024-01-{:02} {:02}:00", k / 24 + 1, k % 24));
+  for (int k = 0; k < 30; ++k)
+    months.push_back(fmt::format("{}-{:02}-15", 2020 + k / 12, k % 12 + 1));
+  for (int k = 0; k < 20; ++k)
+    workdays.push_back(fmt::format("2024-01-{:02}", k / 5 * 7 + k % 5 + 1));
+  for (const auto& [times, periods] :
+       {std::pair{hours, Shape{24, 168}}, {months, {12}}, {workdays, {5}}}) {
+    const Axis axis = read(with_times(times))->observations().axes()[0];
+    EXPECT_TRUE(axis.time && axis.ordered == true);
+    EXPECT_EQ(axis.size, times.size());
+    EXPECT_EQ(axis.periods, periods);
+  }
+}
+
+TEST_F(TimeColumns, UnsortedAndSkippedRowsArePlacedInTimeAndWrittenAsTheyCame) {
+  const auto table = read("date,x\n2024-01-05,500\n2024-01-01,100\n2024-01-02,\n");
+  EXPECT_THAT(numbers_of(*table), AreNumbers({100, kGap, kGap, kGap, 500}));
+  EXPECT_THAT(table->hidden_rows(), ElementsAre(2, 3));
+  const auto out = file("");
+  table->write(std::vector<double>{0, 200, 300, 400, 0}, out);
+  EXPECT_EQ(text_of(out), "date,x\n2024-01-05,500\n2024-01-01,100\n2024-01-02,200\n");
+}
+
+TEST_F(TimeColumns, CompleteTimeAddsRowsInTheFilesSpelling) {
+  for (const auto& times : std::vector<std::vector<std::string>>{
+           {"1/30/2024 23:00", "1/31/2024 0:00", "1/31/2024 1:00", "1/31/2024 2:00"},
+           {"2024-03-02", "2024-03-01", "2024-02-29", "2024-02-28"},
+           {"31 Dec 2023", "31 Jan 2024", "29 Feb 2024", "31 Mar 2024"},
+           {"2024-01-01T00:00:00+01:00", "2024-01-01T00:10:00+01:00", "2024-01-01T00:20:00+01:00",
+            "2024-01-01T00:30:00+01:00"},
+           {"1704067200000", "1704067260000", "1704067320000", "1704067380000"},
+           {"20240130", "20240131", "20240201", "20240202"},
+           {"202311", "202312", "202401", "202402"},
+           {"45304", "45305", "45306", "45307"}}) {
+    const auto rows = [&](std::string_view third) {
+      return fmt::format("date,x\r\n{},100\r\n{},200\r\n{}{},400\r\n", times[0], times[1], third,
+                         times[3]);
+    };
+    EXPECT_EQ(filled(*read(rows(""), {.complete_time = true}), 300), rows(times[2] + ",300\r\n"));
+  }
+}
+
+TEST_F(TimeColumns, DateAndTimeMayBeTwoColumns) {
+  const auto table =
+      read("Date,Time,x\n2024-01-01,22:00,100\n2024-01-01,23:00,200\n2024-01-02,01:00,400\n",
+           {.complete_time = true});
+  EXPECT_THAT(filled(*table, 300), HasSubstr("23:00,200\n2024-01-02,00:00,300\n2024-01-02,01:00"));
+}
+
+TEST_F(TimeColumns, ARepeatedDaylightSavingHourComesAfterTheFirst) {
+  const auto local = read(with_times({"2024-10-27 01:30", "2024-10-27 02:00", "2024-10-27 02:30",
+                                      "2024-10-27 02:00", "2024-10-27 02:30", "2024-10-27 03:00"}));
+  EXPECT_THAT(numbers_of(*local), AreNumbers({1, 2, 3, 4, 5, 6}));
+  const auto zoned = read(with_times({"2024-10-27 02:00+01:00", "2024-10-27 01:00+02:00",
+                                      "2024-10-27 02:00+02:00", "2024-10-27 04:00+01:00"}));
+  EXPECT_THAT(numbers_of(*zoned), AreNumbers({2, 3, 1, kGap, 4}));
+}
+
+TEST_F(TimeColumns, AYearOfWallClockHoursHasNoHoleAndNoRepeat) {
+  std::vector<std::string> times;
+  for (auto time = table::Date{2024, 3, 1}.ticks(); time < table::Date{2024, 11, 1}.ticks();
+       time += table::kHour) {
+    const std::string text = table::iso_text({time}, true);
+    times.insert(times.end(),
+                 text == "2024-03-31 02:00:00"   ? 0
+                 : text == "2024-10-27 02:00:00" ? 2
+                                                 : 1,
+                 text);
+  }
+  const std::vector<double> numbers = numbers_of(*read(with_times(times)));
+  EXPECT_EQ(numbers.size(), times.size());
+  EXPECT_TRUE(std::ranges::is_sorted(numbers));
+}
+
+TEST_F(TimeColumns, AnOpenOrderOfDayAndMonthIsAskedFor) {
+  const std::string text = with_times({"01/02/2024", "02/01/2024"});
+  EXPECT_THAT(refusal(text), HasSubstr("--day-first or --month-first"));
+  EXPECT_THAT(numbers_of(*read(text, {.day_first = true})), AreNumbers({2, 1}));
+  EXPECT_THAT(numbers_of(*read(text, {.day_first = false})), AreNumbers({1, 2}));
+  EXPECT_EQ(read(with_times({"01/02/2024", "13/02/2024"}))->observations().axes()[0].labels[0],
+            "2024-02-01");
+  EXPECT_THAT(refusal(with_times({"13/02/2024", "02/14/2024"})), HasSubstr("line 3"));
+}
+
+TEST_F(TimeColumns, OneStrayDateIsRefusedButALongPauseIsNot) {
+  EXPECT_THAT(refusal(with_times({"2024-01-01 00:00", "2024-01-01 00:01", "1970-01-01 00:00",
+                                  "2024-01-01 00:02"})),
+              HasSubstr("line 4, column \"date\": this time lies far from all others"));
+  std::vector<std::string> times;
+  for (int k = 0; k < 96; ++k)
+    times.push_back(fmt::format("{}-01-0{} {:02}:00", 2020 + k / 48, k % 48 / 24 + 1, k % 24));
+  const Axis axis = read(with_times(times))->observations().axes()[0];
+  EXPECT_EQ(axis.size, 96 + 24);
+  EXPECT_THAT(axis.periods, ElementsAre(24));
+}
+
+TEST_F(TimeColumns, UnevenOrRecurringTimesGetNoGrid) {
+  const std::string uneven =
+      with_times({"2024-01-01 10:00", "2024-01-01 08:53", "2024-01-01 10:41", "2024-01-01 13:07"});
+  EXPECT_THAT(numbers_of(*read(uneven)), AreNumbers({2, 1, 3, 4}));
+  EXPECT_THAT(refusal(uneven, {.complete_time = true}), HasSubstr("even step"));
+  const auto panel =
+      read("date,a,b\n2024-01-01,1,2\n2024-01-02,3,4\n2024-01-01,5,6\n2024-01-02,7,8\n");
+  EXPECT_THAT(numbers_of(*panel), AreNumbers({1, 2, 3, 4, 5, 6, 7, 8}));
+  EXPECT_THAT(panel->warnings(), ElementsAre(HasSubstr("--index")));
+}
+
+TEST_F(TimeColumns, AMeasuredTimeIsData) {
+  EXPECT_EQ(read(with_times({"0,5", "0,2", "0,9"}, "time"))->observations().shape()[1], 2);
+  EXPECT_THAT(numbers_of(*read(with_times({"0", "0,5", "1,5"}, "time"))),
+              AreNumbers({1, 2, kGap, 3}));
+}
+
+}  // namespace
+}  // namespace tenfill
