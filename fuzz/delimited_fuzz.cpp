@@ -1,3 +1,5 @@
+#include <cstdio>
+
 #include "harness.hpp"
 #include "io/table/datasets.hpp"
 #include "io/table/text_sheet.hpp"
@@ -9,6 +11,7 @@ void tenfill::fuzz::test(std::string_view input) {
   use(*dataset, input.size() % 5 == 0 ? "out.tsv" : "out.csv");
   if (dataset->gaps() != nullptr || options.complete_time) return;
   // With nothing filled, a wide table comes back byte for byte.
+  std::remove("out.csv");
   dataset->write(dataset->observations().values(), "out.csv");
   require(io::read_file("out.csv").view == input);
 }

@@ -1,5 +1,7 @@
 #include "harness.hpp"
 
+#include <cstdio>
+
 namespace tenfill::fuzz {
 
 ReadOptions options_for(std::string_view input) {
@@ -21,10 +23,12 @@ void use(const Dataset& dataset, const char* output) {
   (void)dataset.warnings();
   if (dataset.gaps() != nullptr) use(*dataset.gaps(), output);
   const std::size_t cells = cell_count(dataset.observations().shape());
+  std::remove(output);  // Some file systems flush a file that is written over.
   if (cells <= kMostWritten) dataset.write(std::vector<double>(cells, 1.0 / 3), output);
 }
 
 void use(const CellFile& cells, const char* output) {
+  std::remove(output);
   cells.write(std::vector<double>(cells.cells().size(), -1e-7), output);
 }
 

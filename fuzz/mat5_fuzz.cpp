@@ -4,5 +4,6 @@
 void tenfill::fuzz::test(std::string_view input) {
   constexpr std::size_t kCellsOfSeeds = 6;
   const io::Mat5Frames frames(file_of(input));
-  for (std::size_t k = 0; k < frames.size(); ++k) (void)frames.checked_head(k, kCellsOfSeeds);
+  for (std::size_t k = 0; k < frames.size(); ++k)
+    (void)frames.surround(k, kCellsOfSeeds, std::vector<std::size_t>(input.size() / 8 % 2));
 }

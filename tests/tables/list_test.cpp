@@ -1,5 +1,9 @@
 #include <fmt/format.h>
 
+#include <map>
+#include <random>
+
+#include "io/table/ids.hpp"
 #include "tables/scratch.hpp"
 
 namespace tenfill {
@@ -47,6 +51,25 @@ TEST_F(Lists, IdsOfAnyKindStayApartAndCostNothing) {
               ElementsAre(2, 2));
   EXPECT_THAT(read("user,item,stars\nAnn,1,1\nann,1,2\n", kUserItem)->warnings(),
               ElementsAre(HasSubstr("two ids")));
+}
+
+TEST(IdTables, AgreeWithAPlainMap) {
+  table::IdTable ids;
+  std::map<std::string, Index> plain;
+  std::mt19937 random(1);
+  for (int k = 0; k < 50'000; ++k) {
+    std::string id(random() % 15, '0');
+    for (char& letter : id) letter = std::string_view("00001a\0", 7)[random() % 7];
+    ASSERT_EQ(ids.add(id), plain.emplace(id, plain.size()).first->second) << id;
+  }
+  EXPECT_EQ(ids.find("absent"), kUnseen);
+}
+
+TEST_F(Lists, ATableOfFeaturesIsNotTakenForAList) {
+  EXPECT_EQ(read("id,age,rating\n1,30,4\n2,30,\n3,40,2\n4,40,5\n")->observations().storage(),
+            Storage::dense);
+  EXPECT_EQ(read("site,kind,x\na,p,4\na,q,\nb,p,2\nb,q,5\n")->observations().storage(),
+            Storage::list);
 }
 
 TEST_F(Lists, MovieLensLayoutsNeedNoOptions) {

@@ -68,7 +68,7 @@ WAYS = {
 @pytest.mark.parametrize("way", WAYS)
 def test_every_way_of_saving_gives_the_same_grid(tenfill, tmp_path, way):
     WAYS[way]().save(tmp_path / "in.xlsx")
-    tenfill("fill", "in.xlsx", "-o", "out.npz", "--max-gap", 0, *MEAN)
+    tenfill("fill", "in.xlsx", "-o", "out.npz", "--max-gap", 0, "--complete-time", *MEAN)
     (grid,) = np.load(tmp_path / "out.npz").values()
     np.testing.assert_equal(grid, [[1.5, 1200.5], [np.nan, 4], [np.nan, np.nan], [3, np.nan]])
 

@@ -58,6 +58,7 @@ class Bin {
   /// `name` is one of kNames.
   explicit Bin(std::string_view name);
 
+  [[nodiscard]] bool whole_days() const { return length_ >= kDay; }
   /// Where the bin that holds `local` starts. Weeks start on Monday.
   [[nodiscard]] Ticks start(Ticks local) const;
   /// "2024", "2024-01", "2024-01-31" or a whole timestamp, as the unit needs.

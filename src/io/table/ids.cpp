@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 #include <numeric>
 #include <tuple>
+#include <utility>
 
 #include "io/table/numbers.hpp"
 #include "io/table/time_column.hpp"
@@ -16,28 +19,68 @@
 namespace tenfill::table {
 namespace {
 
+constexpr std::size_t kLongestInSlot = 11;
+
 /// The longest table by number that `count` ids are worth.
 std::size_t worth_numbering(std::size_t count) { return (std::size_t{1} << 17) + 32 * count; }
 
 }  // namespace
 
+IdTable::Slot IdTable::key_of(std::string_view text) {
+  const std::size_t size = text.size();
+  if (size > kLongestInSlot) return {std::hash<std::string_view>()(text), UINT32_MAX};
+  const auto four_at = [&](std::size_t at) {
+    std::uint32_t four = 0;
+    std::memcpy(&four, &text[at], sizeof four);
+    return std::uint64_t{four};
+  };
+  Slot key{.high = static_cast<std::uint32_t>(size)};
+  if (size < 4) {
+    for (const unsigned char byte : text) key.low = key.low << 8 | byte;
+    return key;
+  }
+  // Three loads that may overlap cover the text; the last leaves its first byte to the length.
+  key.low = four_at(0) | four_at(std::min<std::size_t>(size - 4, 4)) << 32;
+  key.high |= static_cast<std::uint32_t>(four_at(size - 4)) & ~0xFFU;
+  return key;
+}
+
+std::size_t IdTable::home_of(Slot key) const {
+  constexpr std::uint64_t kOdd = 0x9E3779B97F4A7C15;
+  const std::uint64_t mixed = (key.low ^ (key.low >> 29)) * kOdd + key.high;
+  return ((mixed ^ (mixed >> 32)) * kOdd) >> (std::countl_zero(slots_.size()) + 1);
+}
+
+void IdTable::prefetch(std::string_view text) const {
+  if (text.size() > 8 || (!text.empty() && !is_digit(text[0])))
+    __builtin_prefetch(&slots_[home_of(key_of(text))]);
+}
+
 std::size_t IdTable::slot_of(std::string_view text) const {
-  const std::size_t mask = slots_.size() - 1;
-  std::size_t slot = std::hash<std::string_view>()(text) & mask;
-  while (slots_[slot] != kUnseen && texts_[slots_[slot]] != text) slot = (slot + 1) & mask;
-  return slot;
+  const Slot key = key_of(text);
+  for (std::size_t at = home_of(key);; at = (at + 1) & (slots_.size() - 1)) {
+    const Slot& slot = slots_[at];
+    if (slot.index == kUnseen) return at;
+    if (slot.low != key.low || slot.high != key.high) continue;
+    if (text.size() <= kLongestInSlot || texts_[slot.index] == text) return at;
+  }
 }
 
 Index IdTable::add_by_hash(std::string_view text, std::size_t small) {
-  Index& found = slots_[slot_of(text)];
-  if (found == kUnseen) {
-    found = static_cast<Index>(texts_.size());
+  Slot& found = slots_[slot_of(text)];
+  if (found.index == kUnseen) {
+    found = key_of(text);
+    found.index = static_cast<Index>(texts_.size());
     texts_.emplace_back(text);
   }
-  const Index index = found;
+  const Index index = found.index;
   if (2 * texts_.size() > slots_.size()) {
-    slots_.assign(4 * slots_.size(), kUnseen);
-    for (Index k = 0; k < texts_.size(); ++k) slots_[slot_of(texts_[k])] = k;
+    for (const Slot& slot : std::exchange(slots_, Buffer<Slot>(2 * slots_.size()))) {
+      if (slot.index == kUnseen) continue;
+      std::size_t at = home_of(slot);
+      while (slots_[at].index != kUnseen) at = (at + 1) & (slots_.size() - 1);
+      slots_[at] = slot;
+    }
   }
   if (small < worth_numbering(texts_.size())) {
     if (small >= by_number_.size()) by_number_.resize(small + 1, kUnseen);

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/memory.hpp"
 #include "io/table/time_grid.hpp"
 #include "io/table/words.hpp"
 #include "tenfill/observations.hpp"
@@ -21,11 +22,22 @@ class IdTable {
                                                                      : add_by_hash(text, small);
   }
   /// kUnseen for a text that was never added.
-  [[nodiscard]] Index find(std::string_view text) const { return slots_[slot_of(text)]; }
+  [[nodiscard]] Index find(std::string_view text) const { return slots_[slot_of(text)].index; }
+  /// Starts to fetch what add will need, since a large table does not fit the cache.
+  void prefetch(std::string_view text) const;
   [[nodiscard]] std::size_t size() const { return texts_.size(); }
   [[nodiscard]] const std::vector<std::string>& texts() const { return texts_; }
 
  private:
+  /// A short text itself, so that finding it touches no other memory, or a long one's hash.
+  struct Slot {
+    std::uint64_t low = 0;
+    std::uint32_t high = 0;
+    Index index = kUnseen;
+  };
+  [[nodiscard]] static Slot key_of(std::string_view text);
+  [[nodiscard]] std::size_t home_of(Slot key) const;
+
   /// The value of up to eight digits without a leading zero; SIZE_MAX for other text.
   static std::size_t small_number(std::string_view text) {
     if (text.empty() || text.size() > 8 || (text[0] == '0' && text.size() > 1)) return SIZE_MAX;
@@ -41,7 +53,7 @@ class IdTable {
 
   std::vector<std::string> texts_;
   /// Open addressing; the size is a power of two.
-  std::vector<Index> slots_ = std::vector<Index>(16, kUnseen);
+  Buffer<Slot> slots_ = Buffer<Slot>(16);
   /// A shortcut for ids that are small numbers, as most are. It grows with the count of ids, not
   /// with their size.
   std::vector<Index> by_number_;

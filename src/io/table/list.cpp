@@ -18,7 +18,9 @@ class AxisReader {
         index_(plan.index[axis]),
         numbered_(plan.numbered),
         declared_(plan.declared.empty() ? 0 : plan.declared[axis]) {
+    constexpr std::size_t kDaysTo2100 = 47'482;
     if (!index_.bin.empty()) bin_.emplace(index_.bin);
+    if (bin_ && bin_->whole_days()) by_day_.resize(kDaysTo2100, kUnseen);
   }
 
   Index read(const Row& row) {
@@ -28,6 +30,10 @@ class AxisReader {
     if (index == ids_.size() + times_.size()) [[unlikely]]
       meet(row, field);
     return index;
+  }
+
+  void prefetch(const Row& row) const {
+    if (!bin_) fields_.prefetch(row.fields[index_.column]);
   }
 
   [[nodiscard]] MadeAxis finish(const ReadOptions& options) const {
@@ -52,11 +58,19 @@ class AxisReader {
   /// Timestamps seldom recur, so only their bins are kept.
   Index read_binned(const Row& row, std::string_view field) {
     if (field == last_field_ && !times_.empty()) return last_index_;
-    const Ticks start = bin_->start(index_.time->read(table_, row.begin, field).local);
     last_field_ = field;
-    last_index_ = fields_.add({reinterpret_cast<const char*>(&start), sizeof start});
-    if (last_index_ == times_.size()) times_.push_back({start});
-    return last_index_;
+    const Ticks local = index_.time->read(table_, row.begin, field).local;
+    const auto day = static_cast<std::size_t>(local / kDay);
+    if (local < 0 || day >= by_day_.size()) return last_index_ = bin_index(local);
+    if (by_day_[day] == kUnseen) by_day_[day] = bin_index(local);
+    return last_index_ = by_day_[day];
+  }
+
+  Index bin_index(Ticks local) {
+    const Ticks start = bin_->start(local);
+    const Index index = fields_.add({reinterpret_cast<const char*>(&start), sizeof start});
+    if (index == times_.size()) times_.push_back({start});
+    return index;
   }
 
   void meet(const Row& row, std::string_view field) {
@@ -91,6 +105,8 @@ class AxisReader {
   /// What each of fields_ stands for: an id or a time.
   std::vector<std::string> ids_;
   std::vector<Moment> times_;
+  /// The bin of each day since 1970, once it is known, which spares the calendar's arithmetic.
+  std::vector<Index> by_day_;
   std::string_view last_field_;
   Index last_index_ = 0;
 };
@@ -119,13 +135,20 @@ Listed read_rows(const Table& table, const ListPlan& plan, const ReadOptions& op
   }
   values.reserve(plan.value ? most_rows : 0);
   BodyReader body(table, plan.columns(), from, to);
-  for (Row row; body.next(row);) {
-    const double value = plan.value ? table.number(row, *plan.value) : NAN;
-    if (std::abs(value) > std::numeric_limits<T>::max())
-      throw Misfit("a value is too large for float32");
-    Cells::Columns& cells = std::isnan(value) ? gaps : known;
-    for (std::size_t n = 0; n < order; ++n) cells[n].push_back(readers[n].read(row));
-    if (!std::isnan(value)) values.push_back(static_cast<T>(value));
+  // Rows are split a batch ahead, so that their ids are in cache when they are looked up.
+  std::vector<Row> batch(16);
+  for (std::size_t count = batch.size(); count == batch.size();) {
+    for (count = 0; count < batch.size() && body.next(batch[count]); ++count) {
+      for (const AxisReader& reader : readers) reader.prefetch(batch[count]);
+    }
+    for (const Row& row : std::span(batch).first(count)) {
+      const double value = plan.value ? table.number(row, *plan.value) : NAN;
+      if (std::abs(value) > std::numeric_limits<T>::max())
+        throw Misfit("a value is too large for float32");
+      Cells::Columns& cells = std::isnan(value) ? gaps : known;
+      for (std::size_t n = 0; n < order; ++n) cells[n].push_back(readers[n].read(row));
+      if (!std::isnan(value)) values.push_back(static_cast<T>(value));
+    }
   }
   std::vector<Axis> axes;
   for (std::size_t n = 0; n < order; ++n) {

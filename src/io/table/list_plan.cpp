@@ -31,7 +31,9 @@ std::optional<std::size_t> evident_value(const Table& table) {
   }
   std::optional<std::size_t> value;
   for (std::size_t k = 0; k < columns.size(); ++k) {
-    if (columns[k].kind == Kind::number && is_among(columns[k].name, "value|rating")) return k;
+    const bool named =
+        is_among(columns[k].name, columns[0].named_as_id() ? "value|rating" : "value");
+    if (columns[k].kind == Kind::number && named) return k;
   }
   for (std::size_t k = 0; k < columns.size(); ++k) {
     const Column& column = columns[k];
@@ -47,6 +49,7 @@ std::optional<ListPlan> evident_plan(const Table& table) {
   if (table.columns.size() < 3 || table.columns.size() > kMaxOrder + 1) return std::nullopt;
   ListPlan plan{.value = evident_value(table)};
   if (!plan.value) return std::nullopt;
+  const auto named_ids = std::ranges::count_if(table.columns, &Column::named_as_id);
   std::size_t recurring = 0;
   for (std::size_t k = 0; k < table.columns.size(); ++k) {
     const Column& column = table.columns[k];
@@ -54,8 +57,7 @@ std::optional<ListPlan> evident_plan(const Table& table) {
     const bool stamps = column.named_as_time() && holds_epoch_seconds(column) &&
                         table.columns.size() > 3 &&
                         is_among(table.columns[*plan.value].name, "rating");
-    const bool ids =
-        mostly_repeats(column) || (column.named_as_id() && table.columns[0].named_as_id());
+    const bool ids = mostly_repeats(column) || (column.named_as_id() && named_ids > 1);
     if (!could_be_ids(column) || !(stamps || ids)) return std::nullopt;
     recurring += mostly_repeats(column) ? 1 : 0;
     plan.index.push_back({.column = k, .bin = stamps ? "month" : ""});

@@ -57,7 +57,7 @@ class LongTable final : public Dataset {
   }
 
   [[nodiscard]] std::vector<std::string> warnings() const override {
-    std::vector<std::string> all;
+    std::vector<std::string> all = table_.sheet->warnings;
     for (const Axis& axis : data_.axes()) {
       if (auto twins = plan_.numbered ? std::nullopt : near_twins(axis))
         all.push_back(std::move(*twins));

@@ -133,9 +133,6 @@ std::string NumberStyle::fill(double value) const {
   const double scale = std::isnormal(spread) ? spread : std::isnormal(size) ? size : 1;
   int decimals = std::clamp(most_decimals, decimals_for(scale) + 2,
                             decimals_for(std::clamp(size, scale * 1e-6, scale)) + 7);
-  // A fill far below the column's resolution would come out as zero.
-  if (size > scale * 1e-9)
-    decimals = std::max(decimals, std::min(decimals_for(size), most_decimals));
   if (size >= 1e15 || (decimals > kLongestFixed && size > 0 && size < 1e-4)) {
     const int digits = std::clamp(decimals - decimals_for(size) + 1, 1, 17);
     return dressed(fmt::format("{:.{}g}", value, digits), *this);

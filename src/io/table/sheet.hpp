@@ -83,6 +83,7 @@ class Sheet {
   char separator = ',';
   /// Whether unquoted fields are true numbers and dates, and quoted ones text, as in a workbook.
   bool typed = false;
+  std::vector<std::string> warnings;
 };
 
 /// Splits text into rows and fields as RFC 4180 does, but takes any line end, padding before a

@@ -123,7 +123,7 @@ std::optional<Moment> TimeColumn::parse(std::string_view text, char mark) const 
   }
   const double seconds = number / static_cast<double>(per_second_);
   if (!(std::abs(seconds) < kLatestSecond)) return std::nullopt;
-  return Moment{std::llround(seconds * kSecond)};
+  return Moment{static_cast<Ticks>(seconds * kSecond + std::copysign(0.5, seconds))};
 }
 
 Moment TimeColumn::read(const Table& table, std::size_t offset, std::string_view field) const {

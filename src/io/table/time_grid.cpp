@@ -150,12 +150,15 @@ Ticks even_step(std::vector<Ticks> gaps) {
   return 10 * near >= 9 * std::ssize(gaps) ? step : 0;
 }
 
-/// The time on the short side of a hole that dwarfs the data and cuts off next to nothing.
+/// The time on the short side of a hole that dwarfs the data and cuts next to nothing off an
+/// otherwise close series.
 std::optional<std::size_t> find_stray(const std::vector<Ticks>& skipped, const Order& order) {
   const auto longest = std::ranges::max_element(skipped);
   const std::size_t before = longest - skipped.begin() + 1;
   const std::size_t fewer = std::min(before, order.size() - before);
-  if (*longest <= 10 * std::ssize(order) + 5000 || fewer > order.size() / 100 + 1)
+  const bool sparse =
+      std::accumulate(skipped.begin(), skipped.end(), -*longest) > std::ssize(order);
+  if (sparse || *longest <= 10 * std::ssize(order) + 5000 || fewer > order.size() / 100 + 1)
     return std::nullopt;
   return order[before == fewer ? before - 1 : before];
 }
@@ -206,7 +209,7 @@ TimeGrid lay_out_times(std::span<const Moment> times, Holes holes, bool calendar
     }
     grid.step = pace.name(step);
     grid.periods = pace.periods(step);
-    grid.stray = find_stray(skipped, order);
+    if (calendar) grid.stray = find_stray(skipped, order);
     limit_holes(skipped, grid.stray ? Holes::none : holes, grid);
   }
   grid.places.resize(times.size());

@@ -71,7 +71,8 @@ class WideTable final : public Dataset {
   }
 
   [[nodiscard]] std::vector<std::string> warnings() const override {
-    std::vector<std::string> all = plan_.warnings;
+    std::vector<std::string> all = table_.sheet->warnings;
+    all.insert(all.end(), plan_.warnings.begin(), plan_.warnings.end());
     all.insert(all.end(), rows_.warnings.begin(), rows_.warnings.end());
     return all;
   }

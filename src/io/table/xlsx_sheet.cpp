@@ -107,9 +107,7 @@ std::string Worksheet::place(std::size_t offset) const {
 }
 
 std::string Worksheet::describe() const {
-  const std::size_t count = book->tabs.size();
-  return fmt::format("sheet {} of a workbook{}", shown(tab.name),
-                     count > 1 ? fmt::format(" of {} sheets (--sheet picks another)", count) : "");
+  return fmt::format("sheet {} of a workbook", shown(tab.name));
 }
 
 std::shared_ptr<Sheet> workbook_sheet(io::Bytes file, const std::string& wanted) {
@@ -132,7 +130,7 @@ std::shared_ptr<Sheet> workbook_sheet(io::Bytes file, const std::string& wanted)
   }
   // A sheet of notes may hold a few numbers too.
   constexpr std::size_t kSurelyData = 10;
-  std::shared_ptr<Sheet> best;
+  std::shared_ptr<Worksheet> best;
   std::size_t most = 0;
   for (std::size_t k = 0; k < count && most < kSurelyData; ++k) {
     if (book->tabs[k].hidden) continue;
@@ -141,7 +139,13 @@ std::shared_ptr<Sheet> workbook_sheet(io::Bytes file, const std::string& wanted)
     if (!best || numbers > most) best = sheet;
     most = std::max(most, numbers);
   }
-  return best ? best : std::make_shared<Worksheet>(book, 0);
+  if (!best) best = std::make_shared<Worksheet>(book, 0);
+  if (count > 1) {
+    best->warnings.push_back(
+        fmt::format("of {} sheets only {} is read and filled; --sheet picks another", count,
+                    shown(best->tab.name)));
+  }
+  return best;
 }
 
 }  // namespace tenfill::table
