@@ -24,7 +24,8 @@ class InspectJob {
 void InspectJob::run() {
   const ThreadScope threads(threads_);
   const auto dataset = read_dataset(input_, reading_.options);
-  Inspection inspection = inspect(with_ordered(dataset->observations(), reading_.ordered));
+  Inspection inspection =
+      inspect(with_ordered(dataset->observations(), reading_.ordered), dataset->hidden_rows());
   inspection.file = dataset->describe();
   inspection.warnings = dataset->warnings();
   if (inspection.missing_code) {

@@ -44,7 +44,9 @@ struct Inspection {
   std::vector<std::string> warnings{};
 };
 
-[[nodiscard]] Inspection inspect(const Observations& data);
+/// The cells of `hidden_rows`, as in FillRules, are not counted as missing.
+[[nodiscard]] Inspection inspect(const Observations& data,
+                                 const std::vector<std::size_t>& hidden_rows = {});
 
 [[nodiscard]] std::string to_text(const Inspection& inspection);
 [[nodiscard]] std::string to_json(const Inspection& inspection);

@@ -80,7 +80,7 @@ std::vector<std::size_t> listed_counts(std::span<const Index> column) {
   return counts;
 }
 
-void describe_grid(const Observations& grid, Inspection& inspection) {
+void describe_grid(const Observations& grid, const FillRules& rules, Inspection& inspection) {
   const CellMask observed = observed_mask(grid);
   describe_runs(grid, observed, inspection.gaps);
   for (std::size_t n = 0; n < grid.order(); ++n) {
@@ -88,30 +88,31 @@ void describe_grid(const Observations& grid, Inspection& inspection) {
     std::erase(counts, 0);
     describe_counts(grid.axes(), n, std::move(counts), inspection.gaps);
   }
-  const LeftOut left = find_left_out(grid, {});
-  inspection.uninformed = left.count;
+  const LeftOut left = find_left_out(grid, rules);
+  inspection.uninformed = left.count - left.hidden;
   inspection.gaps.insert(inspection.gaps.end(), left.notes.begin(), left.notes.end());
 }
 
 }  // namespace
 
-Inspection inspect(const Observations& data) {
+Inspection inspect(const Observations& data, const std::vector<std::size_t>& hidden_rows) {
   const Moments values = moments(data.values());
   Inspection inspection{.axes = data.axes(),
                         .storage = data.storage(),
                         .precision = data.values().precision(),
                         .observed = data.count(),
                         .repeated = count_repeats(data),
-                        .missing = 1,
+                        .missing = static_cast<double>(data.shape()[0] - hidden_rows.size()),
                         .least = values.least,
                         .mean = values.count > 0 ? values.mean : std::nan(""),
                         .most = values.most,
                         .missing_code = find_missing_code(data)};
-  for (const std::size_t length : data.shape()) inspection.missing *= static_cast<double>(length);
+  for (std::size_t n = 1; n < data.order(); ++n)
+    inspection.missing *= static_cast<double>(data.shape()[n]);
   inspection.missing -= static_cast<double>(inspection.observed - inspection.repeated);
   if (data.count() == 0 || inspection.missing == 0) return inspection;
   if (data.storage() == Storage::dense) {
-    describe_grid(data, inspection);
+    describe_grid(data, {.hidden_rows = hidden_rows}, inspection);
     return inspection;
   }
   for (std::size_t n = 0; n < data.order(); ++n) {
