@@ -26,6 +26,7 @@ extern "C" {
 char* SYMBOL(openblas_get_config)();
 char* SYMBOL(openblas_get_corename)();
 int SYMBOL(openblas_get_parallel)();
+int SYMBOL(openblas_get_num_threads)();
 void SYMBOL(openblas_set_num_threads)(int);
 Gemm<float> SYMBOL(cblas_sgemm);
 Gemm<double> SYMBOL(cblas_dgemm);
@@ -45,11 +46,12 @@ namespace {
 class OneThread {
  public:
   OneThread() {
-    [[maybe_unused]] static const bool pool_off = [] {
-      constexpr int kPthreadBuild = 1;
-      if (SYMBOL(openblas_get_parallel)() == kPthreadBuild) SYMBOL(openblas_set_num_threads)(1);
-      return true;
-    }();
+    constexpr int kPthreadBuild = 1;
+    // Checked each time, since other libraries in the process may raise the count again.
+    if (SYMBOL(openblas_get_parallel)() == kPthreadBuild &&
+        SYMBOL(openblas_get_num_threads)() != 1) {
+      SYMBOL(openblas_set_num_threads)(1);
+    }
   }
 
  private:

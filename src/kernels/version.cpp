@@ -6,7 +6,7 @@
 
 namespace tenfill {
 
-std::string version() { return "0.1.0"; }
+std::string version() { return TENFILL_VERSION; }
 
 std::string instruction_set() {
   const std::int64_t best = hwy::SupportedAndGeneratedTargets().front();
