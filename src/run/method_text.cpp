@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <cctype>
+
 #include "core/wording.hpp"
 #include "tenfill/text.hpp"
 
@@ -17,8 +19,11 @@ std::string method_traits(const Method& method) {
 }
 
 std::string setting_help(const SettingSpec& setting) {
-  if (setting.choices.empty()) return setting.help;
-  return fmt::format("{} ({})", setting.help, fmt::join(setting.choices, ", "));
+  std::string help = setting.help;
+  if (!help.empty()) help[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(help[0])));
+  if (!help.ends_with('.')) help += '.';
+  if (setting.choices.empty()) return help;
+  return fmt::format("{} One of {}.", help, fmt::join(setting.choices, ", "));
 }
 
 std::string markdown_cell(std::string_view text) {

@@ -2,55 +2,70 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
+
+#include "core/memory.hpp"
 
 namespace tenfill {
 namespace {
 
-/// Calls use(k, hash of cell k) for each cell.
+/// Calls `use` with each cell's offset in the grid, scrambled one to one. Only past 2^64 cells can
+/// two cells share a key, and then hardly ever.
 template <class Use>
-void for_each_cell_hash(const Cells& cells, Use use) {
+void for_each_cell_key(const Observations& data, Use use) {
   constexpr std::size_t kBlock = 1024;
-  std::vector<std::uint64_t> hashes;
-  for (std::size_t from = 0; from < cells.size(); from += kBlock) {
-    hashes.assign(std::min(kBlock, cells.size() - from), 0);
-    for (std::size_t n = 0; n < cells.order(); ++n) {
-      const Index* column = cells.axis(n).data() + from;
-      for (std::size_t k = 0; k < hashes.size(); ++k) {
-        hashes[k] = (std::rotl(hashes[k], 29) ^ column[k]) * 0x9E3779B97F4A7C15;
-      }
+  constexpr std::uint64_t kScramble = 0x9E3779B97F4A7C15;
+  std::vector<std::uint64_t> offsets;
+  for (std::size_t from = 0; from < data.count(); from += kBlock) {
+    offsets.assign(std::min(kBlock, data.count() - from), 0);
+    for (std::size_t n = 0; n < data.order(); ++n) {
+      const Index* column = data.cells().axis(n).data() + from;
+      const std::uint64_t length = data.shape()[n] | 1;
+      for (std::size_t k = 0; k < offsets.size(); ++k) offsets[k] = offsets[k] * length + column[k];
     }
-    for (std::size_t k = 0; k < hashes.size(); ++k) use(from + k, hashes[k]);
+    for (const std::uint64_t offset : offsets) {
+      const std::uint64_t mixed = offset * kScramble;
+      use((mixed ^ mixed >> 32) * kScramble);
+    }
   }
+}
+
+/// `table` is working memory.
+std::size_t repeats_among(std::span<const std::uint64_t> keys, std::vector<std::size_t>& table) {
+  constexpr std::size_t kFree = SIZE_MAX;
+  table.assign(std::bit_ceil(4 * keys.size()), kFree);
+  const std::size_t last = table.size() - 1;
+  std::size_t repeats = 0;
+  for (std::size_t k = 0; k < keys.size(); ++k) {
+    std::size_t slot = keys[k] >> 16 & last;
+    while (table[slot] != kFree && keys[table[slot]] != keys[k]) slot = (slot + 1) & last;
+    repeats += table[slot] != kFree ? 1 : 0;
+    table[slot] = k;
+  }
+  return repeats;
 }
 
 }  // namespace
 
 std::size_t count_repeats(const Observations& data) {
-  const Cells& cells = data.cells();
-  if (cells.size() < 2) return 0;
-  // Sorting every cell would cost as much as a short fit. Two bits a hash value, for "seen" and
-  // "seen again", leave only a few to sort.
-  const int bits = std::bit_width(cells.size()) + 3;
-  std::vector<std::uint8_t> seen(std::size_t{1} << (bits - 2), 0);
-  for_each_cell_hash(cells, [&](std::size_t /*k*/, std::uint64_t hash) {
-    const std::uint64_t slot = hash >> (64 - bits);
-    const unsigned once = 1U << (slot % 4);
-    seen[slot / 4] |= once | (seen[slot / 4] & once) << 4;
-  });
-  std::vector<std::pair<std::uint64_t, std::size_t>> suspects;
-  for_each_cell_hash(cells, [&](std::size_t k, std::uint64_t hash) {
-    const std::uint64_t slot = hash >> (64 - bits);
-    if ((seen[slot / 4] >> (4 + slot % 4) & 1) != 0) suspects.emplace_back(hash, k);
-  });
-  std::ranges::sort(suspects);
-  const auto end = std::unique(suspects.begin(), suspects.end(), [&](const auto& a, const auto& b) {
-    bool same = a.first == b.first;
-    for (std::size_t n = 0; same && n < cells.order(); ++n) {
-      same = cells.axis(n)[a.second] == cells.axis(n)[b.second];
-    }
-    return same;
-  });
-  return static_cast<std::size_t>(suspects.end() - end);
+  if (data.storage() == Storage::dense) return 0;
+  // Sorting would cost as much as a short fit. Dealt into buckets, the keys can be looked up in a
+  // table that stays in the cache.
+  constexpr int kBucketBits = 10;
+  std::vector<std::size_t> ends(std::size_t{1} << kBucketBits, 0);
+  for_each_cell_key(data, [&](std::uint64_t key) { ++ends[key >> (64 - kBucketBits)]; });
+  std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), std::size_t{0});
+  Buffer<std::uint64_t> keys(data.count());
+  for_each_cell_key(data,
+                    [&](std::uint64_t key) { keys[ends[key >> (64 - kBucketBits)]++] = key; });
+  std::vector<std::size_t> table;
+  std::size_t repeats = 0;
+  std::size_t from = 0;
+  for (const std::size_t end : ends) {
+    repeats += repeats_among({keys.data() + from, end - from}, table);
+    from = end;
+  }
+  return repeats;
 }
 
 }  // namespace tenfill
