@@ -5,7 +5,7 @@ list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(tenfill_command STATIC ${sources})
 target_include_directories(tenfill_command PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(tenfill_command PUBLIC tenfill_numeric tenfill_io
-                      PRIVATE $<TARGET_NAME_IF_EXISTS:tenfill_report> CLI11::CLI11)
+                      PRIVATE tenfill_report CLI11::CLI11)
 # Parsing takes no time to run and long to optimise.
 set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cstdio>
 
 #include "cli/console.hpp"
@@ -23,11 +24,27 @@ std::vector<Subcommand> all_subcommands() {
           inspect_subcommand(),
           synth_subcommand(),
           methods_subcommand(),
-          {.name = "manual", .run = [] { print(manual_page(all_subcommands())); }},
-          {.name = "completion", .run = [] { print(bash_completion(all_subcommands())); }}};
+          {.name = "manual", .run = [](const auto&) { print(manual_page(all_subcommands())); }},
+          {.name = "completion",
+           .run = [](const auto&) { print(bash_completion(all_subcommands())); }}};
 }
 
 bool asks_for_help(const std::string& word) { return word == "--help" || word == "-h"; }
+
+std::string as_typed(const std::vector<std::string>& words) {
+  const auto plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("+,-./:=@_").find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  std::string call = "tenfill";
+  for (const std::string& word : words) {
+    const std::string_view quote = !word.empty() && std::ranges::all_of(word, plain) ? "" : "'";
+    call.append(" ").append(quote);
+    for (const char letter : word) call += letter == '\'' ? "'\\''" : std::string(1, letter);
+    call += quote;
+  }
+  return call;
+}
 
 void dispatch(std::vector<std::string> words) {
   const std::vector<Subcommand> subcommands = all_subcommands();
@@ -51,7 +68,7 @@ void dispatch(std::vector<std::string> words) {
   }
   if (std::ranges::any_of(words, asks_for_help)) return print(help(*chosen));
   parse(*chosen, {words.begin() + 1, words.end()});
-  chosen->run();
+  chosen->run(as_typed(words));
 }
 
 int fail(std::string_view message, int status) {

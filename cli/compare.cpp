@@ -1,5 +1,6 @@
 #include "cli/arguments.hpp"
 #include "cli/compare_problems.hpp"
+#include "cli/fit_records.hpp"
 #include "cli/subcommands.hpp"
 #include "core/parallel.hpp"
 
@@ -10,6 +11,8 @@ class CompareJob {
  public:
   Subcommand describe();
   void run();
+
+  std::string call;
 
  private:
   void check_call();
@@ -69,6 +72,7 @@ void CompareJob::run() {
   for (const std::string& warning : comparison.warnings) console_.warn(warning);
   comparison.warnings = console_.warnings();
   write_together(console_, [&](Outputs& outputs) {
+    if (!report_.empty()) outputs.write(report_, to_html(comparison, call));
     if (output_.empty()) return;
     outputs.write(output_, output_.extension() == ".json"  ? to_json(comparison)
                            : output_.extension() == ".csv" ? to_csv(comparison)
@@ -105,7 +109,8 @@ Subcommand CompareJob::describe() {
       {{"IN", "", "The data", [this](const std::string& text) { inputs_.emplace_back(text); },
         Times::some},
        {"-o,--output", "FILE", "Also write the results: as .csv, as .json, or else as the table",
-        into(output_)}}};
+        into(output_)},
+       report_flag(report_)}};
   const FlagGroup fitting{
       "Fitting",
       {{"--methods", "A,B,C", "The methods; one may carry settings, as in als:rank=5",

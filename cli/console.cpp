@@ -68,11 +68,15 @@ void Console::warn(const std::string& warning) {
   warned_.push_back(warning);
 }
 
-void Console::summarise(Summary summary) {
-  // What was said before the fit belongs to the summary too.
+Summary Console::with_warnings(Summary summary) const {
   for (const std::string& warning : warned_) {
     if (std::ranges::count(summary.warnings, warning) == 0) summary.warnings.push_back(warning);
   }
+  return summary;
+}
+
+void Console::summarise(Summary summary) {
+  summary = with_warnings(std::move(summary));
   if (json) result(to_json(summary));
   const std::vector<std::string> warnings = std::exchange(summary.warnings, {});
   if (!json) message(to_text(summary));

@@ -24,6 +24,8 @@ class Console : public Monitor {
   /// Prints on standard error, even when quiet, and only once for the same text.
   void warn(const std::string& warning);
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warned_; }
+  /// The summary with the warnings that were given before the fit.
+  [[nodiscard]] Summary with_warnings(Summary summary) const;
   void summarise(Summary summary);
 
   bool json = false;

@@ -16,6 +16,8 @@ class FillJob {
   Subcommand describe();
   void run();
 
+  std::string call;
+
  private:
   void check_call();
   void check_missing_code(bool has_gaps);
@@ -23,8 +25,10 @@ class FillJob {
   void fill_grid();
   void fill_list_gaps();
   void fill_asked_cells();
-  /// `write` gives the files that differ with the kind of job.
-  void finish(const Completion& result, const std::function<void(Outputs&)>& write);
+  /// `write` gives the files that differ with the kind of job; `grid` is the fill where it is a
+  /// whole grid.
+  void finish(const Completion& result, const Values& grid,
+              const std::function<void(Outputs&)>& write);
 
   Path input_;
   Path at_;
@@ -99,7 +103,7 @@ void FillJob::fill_grid() {
   shown[0] -= rules_.hidden_rows.size();
   check_missing_code(data_.count() < cell_count(shown));
   const Completion result = complete(data_, request_, rules_);
-  finish(result, [&](Outputs& outputs) {
+  finish(result, result.filled, [&](Outputs& outputs) {
     answers_.write(result, [&](const Values& grid, const Path& path) {
       write_filled(*dataset_, grid, path, outputs);
     });
@@ -116,7 +120,7 @@ void FillJob::fill_list_gaps() {
         "listed, and --fill-all for the whole grid");
   }
   const Completion result = complete_gaps(data_, gaps, request_, rules_);
-  finish(result, [&](Outputs& outputs) {
+  finish(result, {}, [&](Outputs& outputs) {
     answers_.write(result, [&](const Values& values, const Path& path) {
       write_gaps(*dataset_, values, path, outputs);
     });
@@ -137,13 +141,22 @@ void FillJob::fill_asked_cells() {
   dataset_.reset();  // a long list needs the memory for its fit
   Completion result = complete_at(data_, asked->cells(), request_, rules_);
   result.summary.unseen = std::max(result.summary.unseen, asked->unseen());
-  finish(result, [&](Outputs& outputs) { answers_.write_for(*asked, result, outputs); });
+  finish(result, {}, [&](Outputs& outputs) { answers_.write_for(*asked, result, outputs); });
 }
 
-void FillJob::finish(const Completion& result, const std::function<void(Outputs&)>& write) {
+void FillJob::finish(const Completion& result, const Values& grid,
+                     const std::function<void(Outputs&)>& write) {
   write_together(console_, [&](Outputs& outputs) {
     write(outputs);
-    records_.write(result.summary, outputs);
+    records_.write({.input = input_.string(),
+                    .command = call,
+                    .data = data_,
+                    .summary = console_.with_warnings(result.summary),
+                    .model = result.model.get(),
+                    .filled = grid,
+                    .rules = rules_,
+                    .picture = dataset_ ? dataset_->picture() : std::nullopt},
+                   outputs);
   });
   console_.summarise(result.summary);
 }

@@ -14,6 +14,8 @@ class FitJob {
   Subcommand describe();
   void run();
 
+  std::string call;
+
  private:
   void check_call();
   void save(const Model& model, const Observations& data);
@@ -49,7 +51,12 @@ void FitJob::save(const Model& model, const Observations& data) {
     if (!factors_.empty())
       write_factors(model.factors(), data.axes(), outputs.stage_folder(factors_));
     write_model(saved, output_, outputs);
-    records_.write(model.summary, outputs);
+    records_.write({.input = input_.string(),
+                    .command = call,
+                    .data = data,
+                    .summary = console_.with_warnings(model.summary),
+                    .model = &model},
+                   outputs);
   });
 }
 

@@ -5,9 +5,15 @@
 
 namespace tenfill::cli {
 
+Flag report_flag(Path& report) {
+  return {"--report", "FILE.html",
+          "Also write a page that shows the result and how far to trust it", into(report)};
+}
+
 std::vector<Flag> FitRecords::flags() {
   return {{"--history", "FILE.csv", "Also write the cost and both errors at each iteration",
-           into(history)}};
+           into(history)},
+          report_flag(report)};
 }
 
 void FitRecords::prepare(Request& request) const {
@@ -18,8 +24,9 @@ void FitRecords::prepare(Request& request) const {
   }
 }
 
-void FitRecords::write(const Summary& summary, Outputs& outputs) const {
-  if (!history.empty()) outputs.write(history, history_csv(summary));
+void FitRecords::write(const FitReport& fit, Outputs& outputs) const {
+  if (!history.empty()) outputs.write(history, history_csv(fit.summary));
+  if (!report.empty()) outputs.write(report, to_html(fit));
 }
 
 }  // namespace tenfill::cli

@@ -42,7 +42,8 @@ struct Subcommand {
   std::string about;
   std::vector<FlagGroup> groups;
   std::vector<std::string> examples;
-  std::function<void()> run;
+  /// Is given the whole call, as a shell would take it.
+  std::function<void(const std::string&)> run;
 };
 
 /// Hands each flag of the subcommand its values from the words after the subcommand's name.
