@@ -1,4 +1,4 @@
-// Small symmetric systems, solved kLine at a time with one in each vector lane. A single one this
+// Small symmetric systems, solved many at a time, with one in each vector lane. A single one this
 // small would leave the vector unit waiting on each pivot. Included once for each instruction set.
 #if defined(TENFILL_SPARSE_BATCH_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef TENFILL_SPARSE_BATCH_INL
@@ -12,92 +12,126 @@
 HWY_BEFORE_NAMESPACE();
 namespace tenfill::sparse::HWY_NAMESPACE {
 
-/// The systems A·x = b. Entry j of a vector lies at [j · kLine + lane].
+// A row of numbers for each lane is held side by side: entry j of all lanes is one vector.
+HWY_INLINE Floats at(const float* entries, std::size_t j) {
+  return hn::Load(kTag, entries + j * kLanes);
+}
+HWY_INLINE void put(Floats entry, float* entries, std::size_t j) {
+  hn::Store(entry, kTag, entries + j * kLanes);
+}
+
+HWY_INLINE void transpose([[maybe_unused]] Floats (&square)[kLanes]) {
+#if HWY_TARGET != HWY_SCALAR
+#pragma GCC unroll 4
+  for (std::size_t round = 1; round < kLanes; round *= 2) {
+    Floats dealt[kLanes];
+    for (std::size_t k = 0; k < kLanes / 2; ++k) {
+      dealt[k] = hn::ConcatEven(kTag, square[2 * k + 1], square[2 * k]);
+      dealt[k + kLanes / 2] = hn::ConcatOdd(kTag, square[2 * k + 1], square[2 * k]);
+    }
+    for (std::size_t k = 0; k < kLanes; ++k) square[k] = dealt[k];
+  }
+#endif
+}
+
+/// Puts the rows that `row(lane)` points to side by side. `count` is rounded up to whole vectors.
+template <class Row>
+HWY_INLINE void to_lanes(Row row, std::size_t count, float* entries) {
+  for (std::size_t j = 0; j < count; j += kLanes) {
+    Floats square[kLanes];
+    for (std::size_t lane = 0; lane < kLanes; ++lane) square[lane] = hn::Load(kTag, row(lane) + j);
+    transpose(square);
+    for (std::size_t k = 0; k < kLanes; ++k) put(square[k], entries, j + k);
+  }
+}
+
+/// The systems A·x = b.
 class Batch {
  public:
   explicit Batch(std::size_t size)
       : size_(size),
-        lower_(start(size + kBlock), 0.0F),
-        inverse_(size * kLine, 0.0F),
-        x_(size * kLine, 0.0F) {}
+        lower_(start(size + kBlock) + kLanes * kLanes, 0.0F),
+        inverse_(padded(size) * kLanes, 0.0F),
+        x_(inverse_) {}
 
-  /// Row i of A, up to its diagonal.
+  /// Row i of A, up to its diagonal. The rows are packed, so they are set from the first on.
   [[nodiscard]] float* row(std::size_t i) { return &lower_[start(i)]; }
   /// b lies under A, so that factoring A also solves L·v = b.
   [[nodiscard]] float* b() { return row(size_); }
   [[nodiscard]] const float* x() const { return x_.data(); }
 
-  /// Solves for the kLanes systems from `lane` on, adding L⁻ᵀ·noise if there is any. Gives xᵀ·A·x.
-  Floats solve(std::size_t lane, const float* noise) {
-    for (std::size_t j = 0; j < size_; ++j) factor_column(j, lane);
-    float* v = b() + lane;
+  /// x = A⁻¹·b + deviation·L⁻ᵀ·noise. Gives xᵀ·A·x.
+  Floats solve(const float* noise, Floats deviation) {
+    for (std::size_t j = 0; j < size_; ++j) factor_column(j);
+    float* v = b();
     Floats curvature = hn::Zero(kTag);
     for (std::size_t j = 0; j < size_; ++j) {
-      Floats entry = at(v, j);
-      if (noise != nullptr) entry = hn::Add(entry, at(noise + lane, j));
+      const Floats entry = hn::MulAdd(deviation, at(noise, j), at(v, j));
       curvature = hn::MulAdd(entry, entry, curvature);
       put(entry, v, j);
     }
     for (std::size_t i = size_; i-- > 0;) {
-      const Floats x = hn::Mul(at(v, i), at(&inverse_[lane], i));
-      put(x, &x_[lane], i);
-      const float* factors = row(i) + lane;
+      const Floats x = hn::Mul(at(v, i), at(inverse_.data(), i));
+      put(x, x_.data(), i);
+      const float* factors = row(i);
       for (std::size_t j = i; j-- > 0;) put(hn::NegMulAdd(x, at(factors, j), at(v, j)), v, j);
     }
     return curvature;
   }
 
   /// Lowers ½·xᵀ·A·x − bᵀ·x from x = 0 by coordinate descent, keeping x ≥ −start. Gives xᵀ·A·x.
-  Floats descend(std::size_t lane, const float* start, std::size_t passes) {
-    float* slope = &inverse_[lane];
-    float* x = &x_[lane];
-    for (std::size_t j = 0; j < size_; ++j) {
-      put(at(b() + lane, j), slope, j);
-      put(hn::Zero(kTag), x, j);
-    }
+  Floats descend(const float* start, std::size_t passes) {
+    float* x = x_.data();
+    // For each j, bⱼ less what the entries after j give. So only rows of A are read.
+    float* rest = inverse_.data();
+    std::copy_n(b(), size_ * kLanes, rest);
+    Floats curvature = hn::Zero(kTag);
     for (std::size_t pass = 0; pass < passes; ++pass) {
+      curvature = hn::Zero(kTag);
       for (std::size_t j = 0; j < size_; ++j) {
-        const float* left = row(j) + lane;
-        const Floats free = hn::Add(at(x, j), hn::Div(at(slope, j), at(left, j)));
-        const Floats moved = hn::Max(free, hn::Neg(at(start + lane, j)));
-        const Floats step = hn::Sub(moved, at(x, j));
+        const float* entries = row(j);
+        const Floats earlier = dot(entries, x, j);
+        const Floats free = hn::Div(hn::Sub(at(rest, j), earlier), at(entries, j));
+        const Floats moved = hn::Max(free, hn::Neg(at(start, j)));
         put(moved, x, j);
-        for (std::size_t i = j; i < size_; ++i) {
-          put(hn::NegMulAdd(step, at(row(i) + lane, j), at(slope, i)), slope, i);
-        }
-        for (std::size_t i = 0; i < j; ++i) {
-          put(hn::NegMulAdd(step, at(left, i), at(slope, i)), slope, i);
+        curvature = hn::MulAdd(moved, hn::MulAdd(moved, at(entries, j), hn::Add(earlier, earlier)),
+                               curvature);
+        put(at(b(), j), rest, j);
+        for (std::size_t i = 0; pass + 1 < passes && i < j; ++i) {
+          put(hn::NegMulAdd(moved, at(entries, i), at(rest, i)), rest, i);
         }
       }
     }
-    Floats curvature = hn::Zero(kTag);
-    for (std::size_t j = 0; j < size_; ++j) {
-      curvature = hn::MulAdd(at(x, j), hn::Sub(at(b() + lane, j), at(slope, j)), curvature);
-    }
     return curvature;
-  }
-
-  static Floats at(const float* line, std::size_t j) { return hn::Load(kTag, line + j * kLine); }
-  static void put(Floats entry, float* line, std::size_t j) {
-    hn::Store(entry, kTag, line + j * kLine);
   }
 
  private:
   static constexpr std::size_t kBlock = 6;
 
-  static constexpr std::size_t start(std::size_t i) { return i * (i + 1) / 2 * kLine; }
+  static constexpr std::size_t start(std::size_t i) { return i * (i + 1) / 2 * kLanes; }
 
-  /// Column j of Cholesky's L, kBlock rows at a time. The rows past b are zeros.
-  void factor_column(std::size_t j, std::size_t lane) {
+  static Floats dot(const float* a, const float* b, std::size_t count) {
+    Floats even = hn::Zero(kTag);
+    Floats odd = even;
+    for (std::size_t k = 0; k + 1 < count; k += 2) {
+      even = hn::MulAdd(at(a, k), at(b, k), even);
+      odd = hn::MulAdd(at(a, k + 1), at(b, k + 1), odd);
+    }
+    if (count % 2 == 1) even = hn::MulAdd(at(a, count - 1), at(b, count - 1), even);
+    return hn::Add(even, odd);
+  }
+
+  /// Column j of Cholesky's L, kBlock rows at a time. Rows past b are read and not used.
+  void factor_column(std::size_t j) {
     constexpr float kLeastPivot = 1e-6F;
-    const float* pivot_row = row(j) + lane;
+    const float* pivot_row = row(j);
     const Floats diagonal = at(pivot_row, j);
     Floats inverse = hn::Zero(kTag);
     for (std::size_t i = j; i <= size_; i += kBlock) {
       std::array<float*, kBlock> rows;
       Floats sums[kBlock];
       for (std::size_t s = 0; s < kBlock; ++s) {
-        rows[s] = row(i + s) + lane;
+        rows[s] = row(i + s);
         sums[s] = at(rows[s], j);
       }
       for (std::size_t k = 0; k < j; ++k) {
@@ -110,7 +144,7 @@ class Batch {
         // A pivot lost to rounding is replaced by a large one, which holds that direction still.
         const auto sound = hn::Gt(sums[0], hn::Mul(diagonal, hn::Set(kTag, kLeastPivot)));
         inverse = hn::Div(hn::Set(kTag, 1.0F), hn::Sqrt(hn::IfThenElse(sound, sums[0], diagonal)));
-        put(inverse, &inverse_[lane], j);
+        put(inverse, inverse_.data(), j);
       }
       for (std::size_t s = 0; s < kBlock; ++s) {
         if (i + s <= size_) put(hn::Mul(sums[s], inverse), rows[s], j);

@@ -9,16 +9,23 @@
 #include <hwy/foreach_target.h>
 
 #include "kernels/sparse/batch-inl.hpp"
+#include "kernels/sparse/normals-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tenfill::sparse::HWY_NAMESPACE {
 
+/// Where a Gram matrix is read and written. Both have the same stride.
+struct GramSum {
+  const float* from;
+  float* to;
+  std::size_t size;
+  float sign;
+};
+
 /// One register block of Σ z·zᵀ: kRows rows from `i`, and one vector of columns from `j`.
 template <std::size_t kRows>
-HWY_INLINE void gram_block(const Tile& tile, std::size_t i, std::size_t j, float sign,
-                           const FactorMatrix& from, FactorMatrix& gram) {
+HWY_INLINE void gram_block(const Tile& tile, std::size_t i, std::size_t j, GramSum gram) {
   const std::size_t width = tile.width();
-  const std::size_t stride = gram.stride();
   Floats sums[kRows];
   for (std::size_t s = 0; s < kRows; ++s) sums[s] = hn::Zero(kTag);
   const float* z = tile.z();
@@ -28,24 +35,22 @@ HWY_INLINE void gram_block(const Tile& tile, std::size_t i, std::size_t j, float
       sums[s] = hn::MulAdd(hn::Set(kTag, z[i + s]), columns, sums[s]);
     }
   }
-  const float* in = from.row(i) + j;
-  float* out = gram.row(i) + j;
-  for (std::size_t s = 0; s < kRows; ++s) {
-    const Floats sum = hn::MulAdd(hn::Set(kTag, sign), sums[s], hn::Load(kTag, in + s * stride));
-    hn::Store(sum, kTag, out + s * stride);
+  const std::size_t stride = padded(gram.size);
+  const Floats sign = hn::Set(kTag, gram.sign);
+  for (std::size_t s = 0, at = i * stride + j; s < kRows; ++s, at += stride) {
+    hn::Store(hn::MulAdd(sign, sums[s], hn::Load(kTag, gram.from + at)), kTag, gram.to + at);
   }
 }
 
-/// gram = from + sign · Σ z·zᵀ, on and under the diagonal.
-void add_gram(const Tile& tile, float sign, const FactorMatrix& from, FactorMatrix& gram) {
-  const std::size_t size = gram.columns();
-  for (std::size_t j = 0; j < size; j += kLanes) {
+/// to = from + sign · Σ z·zᵀ, on and under the diagonal.
+void add_gram(const Tile& tile, GramSum gram) {
+  for (std::size_t j = 0; j < gram.size; j += kLanes) {
     std::size_t i = j / 8 * 8;
     if constexpr (kLanes == kLine) {
-      for (; i + 12 < size; i += 16) gram_block<16>(tile, i, j, sign, from, gram);
+      for (; i + 12 < gram.size; i += 16) gram_block<16>(tile, i, j, gram);
     }
-    for (; i + 4 < size; i += 8) gram_block<8>(tile, i, j, sign, from, gram);
-    if (i < size) gram_block<4>(tile, i, j, sign, from, gram);
+    for (; i + 4 < gram.size; i += 8) gram_block<8>(tile, i, j, gram);
+    if (i < gram.size) gram_block<4>(tile, i, j, gram);
   }
 }
 
@@ -54,46 +59,43 @@ void add_gram(const Tile& tile, float sign, const FactorMatrix& from, FactorMatr
 class RowSolver {
  public:
   RowSolver(const RowPass& pass, const RowSolve& how, std::span<RowErrors> errors)
-      : pass_(pass), how_(how), errors_(errors), size_(pass.own.columns()), tile_(pass) {}
+      : pass_(pass), how_(how), errors_(errors), size_(pass.own.columns()), tile_(pass) {
+    grams_.fill(zeros_.row(0));
+    own_.fill(zeros_.row(0));
+  }
 
   void add(std::size_t row) {
-    const FactorMatrix& gram = sum_cells(row);
     const std::size_t lane = held_++;
     rows_[lane] = static_cast<Index>(row);
-    const float per_weight = 1 / how_.prior(row, precision_.data(), mean_.data());
-    deviations_[lane] = std::sqrt(per_weight);
-    const float* own = pass_.own.row(row);
-    float* b = batch_.b() + lane;
-    for (std::size_t i = 0; i < size_; ++i) {
-      const float* sums = gram.row(i);
-      float* entries = batch_.row(i) + lane;
-#pragma GCC unroll 4
-      for (std::size_t j = 0; j < i; ++j) entries[j * kLine] = sums[j];
-      const float precision = precision_[i] * per_weight;
-      const float added = precision + kDamping * sums[i] + kLeastDiagonal;
-      entries[i * kLine] = sums[i] + added;
-      b[i * kLine] = descent_[i] + precision * (mean_[i] - own[i]);
-      added_[i * kLine + lane] = added;
-      descents_[i * kLine + lane] = descent_[i];
-      starts_[i * kLine + lane] = own[i];
-    }
-    if (held_ == kLine) finish();
+    own_[lane] = pass_.own.row(row);
+    sum_cells(row, lane);
+    weights_[lane] = how_.prior(row, precisions_.row(lane), means_.row(lane));
+    if (held_ == kLanes) finish();
   }
 
   /// Solves the rows added since the last call.
   void finish() {
     if (held_ == 0) return;
-    if (how_.move == RowMove::draw) draw_normals(how_.noise, rows_, size_, noise_.data());
-    for (std::size_t lane = 0; lane < held_; lane += kLanes) solve_lanes(lane);
+    const Floats per_weight = hn::Div(hn::Set(kTag, 1.0F), hn::Load(kTag, weights_.data()));
+    set_systems(per_weight);
+    alignas(64) std::array<float, kLanes> changes{};
+    hn::Store(solve_systems(per_weight), kTag, changes.data());
+    for (std::size_t j = 0; j < size_; j += kLanes) {
+      Floats steps[kLanes];
+      for (std::size_t k = 0; k < kLanes; ++k) steps[k] = at(batch_.x(), j + k);
+      transpose(steps);
+      for (std::size_t lane = 0; lane < held_; ++lane) {
+        if (!std::isfinite(changes[lane])) continue;
+        hn::Store(hn::Add(hn::Load(kTag, own_[lane] + j), steps[lane]), kTag, own_[lane] + j);
+      }
+    }
     for (std::size_t lane = 0; lane < held_; ++lane) {
-      if (!std::isfinite(changes_[lane])) continue;
-      float* own = pass_.own.row(rows_[lane]);
-      const float* step = batch_.x() + lane;
-      for (std::size_t i = 0; i < size_; ++i) own[i] += step[i * kLine];
       float& after = errors_[rows_[lane]].after;
-      after = std::max(after + changes_[lane], after * kDamping);
+      if (std::isfinite(changes[lane])) after = std::max(after + changes[lane], after * kDamping);
     }
     held_ = 0;
+    // Lanes that the next batch leaves unused must not read rows that are finished.
+    own_.fill(zeros_.row(0));
   }
 
  private:
@@ -101,57 +103,65 @@ class RowSolver {
   static constexpr float kLeastDiagonal = 1e-20F;
   static constexpr std::size_t kDescentPasses = 2;
 
-  /// Sets the row's errors and descent_, and gives its Gram matrix.
-  const FactorMatrix& sum_cells(std::size_t row) {
+  /// Sets the row's errors, and the lane's descent and Gram matrix.
+  void sum_cells(std::size_t row, std::size_t lane) {
     const Complement* complement = how_.complement;
     const bool by_gaps = complement && complement->gaps.count(row) < pass_.cells.count(row);
-    const FactorMatrix* gram = by_gaps ? &complement->whole : &zeros_;
-    std::ranges::fill(descent_, 0.0F);
+    const float*& gram = grams_[lane] = by_gaps ? complement->whole.row(0) : zeros_.row(0);
+    float* const room = gram_room_.row(lane * (zeros_.rows() + 1));
+    const auto add_tile = [&]() HWY_ATTR {
+      add_gram(tile_, {std::exchange(gram, room), room, size_, by_gaps ? -1.0F : 1.0F});
+    };
+    float* descent = descents_.row(lane);
+    std::fill_n(descent, descents_.stride(), 0.0F);
     double weighted = 0;
     double plain = 0;
     tile_.for_row(pass_.cells, row, [&]() HWY_ATTR {
       weighted += tile_.find_errors(row);
-      if (pass_.weighted) plain += unweighted_squares();
-      tile_.add_z(tile_.errors.data(), descent_.data());
-      if (!by_gaps) add_gram(tile_, 1, *std::exchange(gram, &gram_), gram_);
+      if (pass_.weighted) plain += tile_.unweighted_squares();
+      tile_.add_z(tile_.errors.data(), descent);
+      if (!by_gaps) add_tile();
     });
-    if (by_gaps) {
-      tile_.for_row(complement->gaps, row,
-                    [&]() HWY_ATTR { add_gram(tile_, -1, *std::exchange(gram, &gram_), gram_); });
-    }
+    if (by_gaps) tile_.for_row(complement->gaps, row, add_tile);
     errors_[row] = {static_cast<float>(pass_.weighted ? plain : weighted),
                     static_cast<float>(weighted)};
-    return *gram;
   }
 
-  [[nodiscard]] float unweighted_squares() const {
-    Floats squares = hn::Zero(kTag);
-    for (std::size_t k = 0; k < tile_.count; k += kLanes) {
-      const Floats error = hn::IfThenElseZero(
-          hn::FirstN(kTag, tile_.count - k),
-          hn::Div(hn::Load(kTag, &tile_.errors[k]), hn::Load(kTag, &tile_.roots[k])));
-      squares = hn::MulAdd(error, error, squares);
-    }
-    return hn::GetLane(hn::SumOfLanes(kTag, squares));
-  }
-
-  /// Also finds how the squared errors change: by xᵀ·G·x − 2·xᵀ·descent.
-  void solve_lanes(std::size_t lane) {
-    const bool draw = how_.move == RowMove::draw;
-    for (std::size_t i = 0; draw && i < size_; ++i) {
-      const Floats noise = Batch::at(&noise_[lane], i);
-      Batch::put(hn::Mul(noise, hn::Load(kTag, &deviations_[lane])), &noise_[lane], i);
-    }
-    Floats change = how_.move == RowMove::non_negative
-                        ? batch_.descend(lane, starts_.data(), kDescentPasses)
-                        : batch_.solve(lane, draw ? noise_.data() : nullptr);
+  /// A = G + P/w and b = descent + P·(mean − row)/w.
+  void set_systems(Floats per_weight) {
     for (std::size_t i = 0; i < size_; ++i) {
-      const Floats x = Batch::at(batch_.x() + lane, i);
-      const Floats descent = Batch::at(&descents_[lane], i);
-      const Floats slope = hn::MulAdd(x, Batch::at(&added_[lane], i), hn::Add(descent, descent));
-      change = hn::NegMulAdd(x, slope, change);
+      const std::size_t offset = i * zeros_.stride();
+      to_lanes([&](std::size_t lane) { return grams_[lane] + offset; }, i + 1, batch_.row(i));
     }
-    hn::Store(change, kTag, &changes_[lane]);
+    to_lanes([&](std::size_t lane) { return own_[lane]; }, size_, starts_.data());
+    to_lanes([&](std::size_t lane) { return descents_.row(lane); }, size_, slopes_.data());
+    to_lanes([&](std::size_t lane) { return precisions_.row(lane); }, size_, added_.data());
+    to_lanes([&](std::size_t lane) { return means_.row(lane); }, size_, batch_.b());
+    for (std::size_t i = 0; i < size_; ++i) {
+      const Floats precision = hn::Mul(at(added_.data(), i), per_weight);
+      const Floats off = hn::Sub(at(batch_.b(), i), at(starts_.data(), i));
+      put(hn::MulAdd(precision, off, at(slopes_.data(), i)), batch_.b(), i);
+      const Floats diagonal = hn::Abs(at(batch_.row(i), i));
+      const Floats added = hn::MulAdd(diagonal, hn::Set(kTag, kDamping),
+                                      hn::Add(precision, hn::Set(kTag, kLeastDiagonal)));
+      put(added, added_.data(), i);
+      put(hn::Add(diagonal, added), batch_.row(i), i);
+    }
+  }
+
+  /// Gives the change of each row's squared errors: xᵀ·G·x − 2·xᵀ·descent.
+  Floats solve_systems(Floats per_weight) {
+    const bool draw = how_.move == RowMove::draw;
+    if (draw) draw_normals(how_.noise, rows_, size_, noise_.data());
+    Floats change = how_.move == RowMove::non_negative
+                        ? batch_.descend(starts_.data(), kDescentPasses)
+                        : batch_.solve(noise_.data(), draw ? hn::Sqrt(per_weight) : hn::Zero(kTag));
+    for (std::size_t i = 0; i < size_; ++i) {
+      const Floats x = at(batch_.x(), i);
+      const Floats slope = at(slopes_.data(), i);
+      change = hn::NegMulAdd(x, hn::MulAdd(x, at(added_.data(), i), hn::Add(slope, slope)), change);
+    }
+    return change;
   }
 
   const RowPass& pass_;
@@ -159,24 +169,26 @@ class RowSolver {
   std::span<RowErrors> errors_;
   std::size_t size_;
   Tile tile_;
-
-  // Of the row in hand.
   FactorMatrix zeros_{padded(size_), size_};
-  FactorMatrix gram_ = zeros_;
-  Buffer<float> descent_ = Buffer<float>(padded(size_), 0.0F);
-  Buffer<float> precision_ = descent_;
-  Buffer<float> mean_ = descent_;
 
-  // Of the rows that wait to be solved, side by side.
-  Batch batch_{size_};
+  // The rows that wait to be solved, a lane each.
   std::size_t held_ = 0;
-  std::array<Index, kLine> rows_{};
-  alignas(64) std::array<float, kLine> deviations_{};
-  alignas(64) std::array<float, kLine> changes_{};
-  Buffer<float> added_ = Buffer<float>(padded(size_) * kLine, 0.0F);
-  Buffer<float> descents_ = added_;
-  Buffer<float> starts_ = added_;
-  Buffer<float> noise_ = added_;
+  std::array<Index, kLanes> rows_{};
+  std::array<float*, kLanes> own_{};
+  std::array<const float*, kLanes> grams_{};
+  alignas(64) std::array<float, kLanes> weights_{};
+  /// A spare row after each Gram matrix keeps them from sharing cache sets.
+  FactorMatrix gram_room_{kLanes * (padded(size_) + 1), size_};
+  FactorMatrix descents_{kLanes, size_};
+  FactorMatrix precisions_ = descents_;
+  FactorMatrix means_ = descents_;
+
+  // The same, side by side.
+  Batch batch_{size_};
+  Buffer<float> starts_ = Buffer<float>(padded(size_) * kLanes, 0.0F);
+  Buffer<float> slopes_ = starts_;
+  Buffer<float> added_ = starts_;
+  Buffer<float> noise_ = starts_;
 };
 
 void solve_row_range(const RowPass& pass, const RowSolve& how, std::span<RowErrors> errors,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/sparse/normals.hpp"
+#include "kernels/sparse/noise_key.hpp"
 #include "kernels/sparse/row_pass.hpp"
 
 namespace tenfill::sparse {

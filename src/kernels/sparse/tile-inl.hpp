@@ -70,7 +70,11 @@ class Tile {
   template <class Use>
   void for_row(const SortedCells& list, std::size_t row, Use use) {
     const float* own = pass_.own.row(row);
-    for (std::size_t r = 0; r < pass_.own.columns(); ++r) own_[r] = own[r];
+    for (std::size_t r = 0; r < pass_.own.columns(); r += kLanes) {
+      const auto is_own = hn::FirstN(kTag, pass_.own.columns() - r);
+      hn::Store(hn::IfThenElse(is_own, hn::Load(kTag, own + r), hn::Load(kTag, &own_[r])), kTag,
+                &own_[r]);
+    }
     cells = list.cells(row);
     for (std::size_t left = list.count(row); left > 0; left -= count) {
       count = std::min(left, kCells);
@@ -104,6 +108,18 @@ class Tile {
           hn::IfThenElseZero(hn::FirstN(kTag, count - k),
                              hn::Sub(hn::Load(kTag, &values[k]), hn::Load(kTag, &fitted[k])));
       hn::Store(error, kTag, &errors[k]);
+      squares = hn::MulAdd(error, error, squares);
+    }
+    return hn::GetLane(hn::SumOfLanes(kTag, squares));
+  }
+
+  /// After find_errors.
+  [[nodiscard]] float unweighted_squares() const {
+    Floats squares = hn::Zero(kTag);
+    for (std::size_t k = 0; k < count; k += kLanes) {
+      const Floats error =
+          hn::IfThenElseZero(hn::FirstN(kTag, count - k),
+                             hn::Div(hn::Load(kTag, &errors[k]), hn::Load(kTag, &roots[k])));
       squares = hn::MulAdd(error, error, squares);
     }
     return hn::GetLane(hn::SumOfLanes(kTag, squares));

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/random.hpp"
-#include "kernels/sparse/normals.hpp"
+#include "kernels/sparse/noise_key.hpp"
 #include "methods/factor/progress.hpp"
 
 namespace tenfill::factor {
