@@ -1,6 +1,6 @@
 """An iteration of halrtc with a given rho, beside NumPy."""
 
-from collections.abc import Callable
+import time
 
 import numpy as np
 from frame import Bench, best_seconds
@@ -9,26 +9,27 @@ from reference import Reference
 from threadpoolctl import threadpool_limits
 
 
-def seconds_per_step(seconds: Callable[[int], float], few: int, many: int, repeats: int) -> float:
-    """From a short and a long run, so that setting up does not count."""
-    short, long = (min(seconds(steps) for _ in range(repeats)) for steps in (few, many))
-    return (long - short) / (many - few)
-
-
 def our_step(tensor: Reference, threads: int) -> float:
+    """From a short and a long run, so that setting up does not count."""
+
     def seconds(steps: int) -> float:
         settings = (f"rho={tensor.rho}", f"iterations={steps}", "tolerance=0")
-        return tensor.fill("halrtc", *settings, threads=threads).fit_seconds
+        return min(tensor.fill("halrtc", *settings, threads=threads).fit_seconds for _ in range(3))
 
-    return seconds_per_step(seconds, 10, 40, repeats=2)
+    return (seconds(40) - seconds(10)) / 30
 
 
-def numpy_step(tensor: Reference, shrink: Shrink, few: int, many: int) -> float:
-    def seconds(steps: int) -> float:
-        return best_seconds(lambda: admm(tensor.given, shrink, tensor.rho, steps))
+def numpy_step(tensor: Reference, shrink: Shrink, steps: int) -> float:
+    """The fastest of its iterations."""
+    starts = []
+
+    def timed(matrix: np.ndarray, threshold: float, keep: int) -> np.ndarray:
+        starts.append(time.perf_counter())
+        return shrink(matrix, threshold, keep)
 
     with threadpool_limits(1):
-        return seconds_per_step(seconds, few, many, repeats=1)
+        admm(tensor.given, timed, tensor.rho, steps)
+    return float(np.diff(starts[:: tensor.given.ndim]).min())
 
 
 def bandwidth() -> float:
@@ -41,7 +42,7 @@ def run(bench: Bench) -> None:
     small = our_step(Reference(bench, (28, 28, 28, 28), 2, 0.2), 1)
     tensor = Reference(bench, (50, 50, 50, 50), 2, 0.2)
     ours = our_step(tensor, 1)
-    gram, svd = numpy_step(tensor, shrink_by_gram, 10, 20), numpy_step(tensor, shrink_by_svd, 0, 2)
+    gram, svd = numpy_step(tensor, shrink_by_gram, 14), numpy_step(tensor, shrink_by_svd, 3)
     bench.versus("50^4, an iteration on one thread, NumPy with SVDs", ours, svd, 50)
     bench.versus("50^4, an iteration on one thread, NumPy with Gram matrices", ours, gram, 8)
     # Five grids are read and written once; the first axis takes three more reads and a write.

@@ -3,7 +3,7 @@
 
 #include "methods/common/iterations.hpp"
 #include "methods/nuclear/admm.hpp"
-#include "methods/nuclear/tucker_fit.hpp"
+#include "methods/nuclear/exact_finish.hpp"
 
 namespace tenfill {
 namespace {
@@ -13,57 +13,6 @@ struct HalrtcOptions : NuclearOptions {
   std::optional<double> rho_growth{};
   int iterations = 1000;
   double tolerance = 1e-5;
-};
-
-/// Once the same few singular values keep surviving, the data may be exactly of those ranks. This
-/// tries to finish with a Tucker fit, and leaves X alone unless that meets every observed cell.
-template <class T>
-class ExactFinish {
- public:
-  ExactFinish(const NuclearProblem& problem, Monitor& monitor)
-      : problem_(problem), monitor_(monitor) {}
-
-  /// The relative residual, if X is now the exact answer.
-  std::optional<double> attempt(Admm<T>& admm) {
-    const Shape ranks = low_ranks<T>(problem_, admm.shrinkers());
-    steady_ = ranks == ranks_ ? steady_ + 1 : 0;
-    ranks_ = ranks;
-    if (ranks.empty() || steady_ < patience_) return {};
-
-    TuckerFit<T> fit(problem_, admm.grid(), admm.shrinkers());
-    std::vector<double> best = {fit.measure()};
-    double residual = best.back();
-
-    while (residual > kRounding &&
-           (best.size() <= kWindow || best.back() < kLeastGain * best[best.size() - 1 - kWindow])) {
-      monitor_.poll();
-      fit.descend();
-      residual = fit.measure();
-      if (!(residual < 10 * best.back())) break;
-      best.push_back(std::min(best.back(), residual));
-    }
-    if (residual < kExact) {
-      fit.write();
-      return residual;
-    }
-    steady_ = 0;
-    patience_ *= 2;
-    return {};
-  }
-
- private:
-  /// The Tucker fit goes on while so many steps leave at most this share of the residual.
-  static constexpr std::size_t kWindow = 4;
-  static constexpr double kLeastGain = 0.7;
-  /// Data that was stored as float32, or with seven digits, still counts as exact.
-  static constexpr double kExact = 5e-7;
-  static constexpr double kRounding = std::is_same_v<T, float> ? 5e-8 : 1e-9;
-
-  const NuclearProblem& problem_;
-  Monitor& monitor_;
-  Shape ranks_;
-  int steady_ = 0;
-  int patience_ = 1;
 };
 
 /// Residual balancing: a larger ρ lowers the primal residual and raises the dual one.
@@ -82,12 +31,13 @@ std::unique_ptr<Model> run_halrtc(const NuclearProblem& problem, const HalrtcOpt
   ExactFinish<T> finish(problem, context.monitor);
   Iterations run(context.monitor, options.iterations, options.tolerance);
   Residuals residuals;
+  double change = 0;
   std::optional<double> exact;
   do {
     residuals = admm.step(balances ? balancing_growth(residuals) : options.rho_growth.value_or(1));
-    if (balances && options.tolerance > 0) exact = finish.attempt(admm);
-  } while (
-      run.next({.change = exact ? 0 : std::max(residuals.primal, residuals.dual)}, admm.grid()));
+    change = std::max(residuals.primal, residuals.dual);
+    if (balances && options.tolerance > 0) exact = finish.attempt(admm, change < options.tolerance);
+  } while (run.next({.change = exact ? 0 : change}, admm.grid()));
 
   auto model = admm.finish();
   run.describe(model->summary);

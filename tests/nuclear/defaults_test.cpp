@@ -125,6 +125,15 @@ TEST(Halrtc, MeetsTheReferenceExperimentOnEveryDraw) {
   }
 }
 
+TEST(Halrtc, FinishesExactlyWhereTheFirstRanksAreTooHigh) {
+  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+    const Synthetic draw = synthesize(
+        {.kind = "cp", .shape = {100, 120}, .rank = {5}, .observed = 0.35, .seed = seed});
+    EXPECT_LT(relative_error(fitted("halrtc", draw.given)->grid(), draw.truth.values()), 1e-6)
+        << seed;
+  }
+}
+
 TEST(Halrtc, DoesNotMistakeFaintNoiseForExactLowRank) {
   const auto model = fitted("halrtc", small_cube(Precision::float64, 1e-3).given);
   EXPECT_TRUE(model->summary.converged);

@@ -49,9 +49,9 @@ Shape low_ranks(const NuclearProblem& problem, std::span<const Shrinker<T>> shri
   }
   freedom += static_cast<double>(cell_count(ranks));
   const bool settled = 2 * freedom < static_cast<double>(problem.data.count());
-  // The fit holds about three arrays of the last rank's share of the grid, in float64.
+  // The fit holds about four arrays of the last rank's share of the grid, in float64.
   const bool small =
-      problem.cells() < (1 << 20) || 4 * sizeof(double) * ranks.back() <= sizeof(T) * shape.back();
+      problem.cells() < (1 << 20) || 5 * sizeof(double) * ranks.back() <= sizeof(T) * shape.back();
   return cell_count(ranks) > 0 && settled && small && 2 * ranks.back() <= shape.back() ? ranks
                                                                                        : Shape();
 }
@@ -213,6 +213,38 @@ void TuckerFit<T>::descend() {
     multiply<double>(basis, kAsIs, {moved.data(), basis.rows, basis.cols}, kTurned, square);
     core_ = core_.times(n, square);
   }
+}
+
+template <class T>
+bool TuckerFit<T>::drop_faint_components() {
+  std::vector<Buffer<double>> vectors;
+  std::vector<std::vector<double>> squares;
+  double faintest = std::numeric_limits<double>::infinity();
+  for (std::size_t n = 0; n <= last_; ++n) {
+    const std::size_t rank = core_.shape[n];
+    const MatrixView<double> gram{vectors.emplace_back(rank * rank).data(), rank, rank};
+    axis_gram(core_.shape, n, core_.cells.data(), gram);
+    symmetric_eigen<double>(gram, squares.emplace_back(rank));
+    faintest = std::min(faintest, squares[n].back());
+  }
+  // Singular values under 2 % of the largest, and within ten times the least.
+  const double largest = squares[0].front();
+  const double limit = std::min(4e-4 * largest, std::max(100 * faintest, 1e-14 * largest));
+  if (!(faintest < limit)) return false;
+  for (std::size_t n = 0; n <= last_; ++n) {
+    const auto kept =
+        std::ranges::count_if(squares[n], [&](double square) { return square >= limit; });
+    const MatrixView<double> turn{vectors[n].data(), std::max<std::size_t>(kept, 1),
+                                  core_.shape[n]};
+    Buffer<double> turned(turn.rows * problem_.shape[n]);
+    multiply<double>(turn, kAsIs, factor(n), kAsIs, {turned.data(), turn.rows, problem_.shape[n]});
+    factors_[n] = std::move(turned);
+    core_ = core_.times(n, turn);
+  }
+  residual_.shape[last_] = core_.shape[last_];
+  residual_.cells.resize(cell_count(residual_.shape));
+  step_ = 0;
+  return true;
 }
 
 template <class T>

@@ -22,6 +22,10 @@ class TuckerFit {
   /// After `measure`: takes a step.
   void descend();
 
+  /// Drops the faintest components, if they are far fainter than the whole, and says whether it
+  /// did.
+  bool drop_faint_components();
+
   /// Writes the tensor over the grid.
   void write();
 
