@@ -94,6 +94,14 @@ std::vector<double> listed_values(const Observations& list, const Sample& sample
   return values;
 }
 
+bool has_intervals(const Model& model, const Cells& cells) {
+  try {
+    return !model.intervals(cells.pick(std::vector<std::size_t>{0}), kUsualLevel).lower.empty();
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
 /// Where the run of `count` steps with the most gaps starts.
 std::size_t gappiest_start(const Observations& grid, std::size_t axis, std::size_t count) {
   const std::size_t length = grid.shape()[axis];
@@ -156,7 +164,7 @@ void Sampler::predict_gaps(Sample& sample, const Cells& cells, bool with_band) c
       gaps.push_back(at);
   }
   FillRules rules{.bounds = report_.rules.bounds};
-  if (with_band && report_.summary.expected)
+  if (with_band && has_intervals(*report_.model, cells))
     rules.level = report_.rules.level.value_or(kUsualLevel);
   const Completion fills = predict(*report_.model, data_.axes(), cells.pick(gaps), rules);
   if (!fills.lower.empty()) sample.lower = sample.upper = sample.after;
