@@ -53,6 +53,13 @@ TEST_F(WideText, TinyTablesKeepAllTheirRows) {
   EXPECT_THAT(numbers_of(*read("level\n1,5\n\n3\n4,25\n")), AreNumbers({1.5, kGap, 3, 4.25}));
 }
 
+TEST_F(WideText, RowsThatAreSetAsideAreNamed) {
+  EXPECT_THAT(read("s,a,b\nx,err,err\ny,2,\nz,3,4\nSum,5,4\n")->warnings(),
+              ElementsAre(HasSubstr("line 2 is taken for units"), HasSubstr("\"Sum,5,4\"")));
+  EXPECT_THAT(read("a,b\n1,2\n,\n,\n")->warnings(), ElementsAre(HasSubstr("bare separators")));
+  EXPECT_THAT(read("A title\n\na,b\n1,2\n")->warnings(), ElementsAre());
+}
+
 TEST_F(WideText, TheHeaderCanBeSettled) {
   EXPECT_THAT(numbers_of(*read("5,7\n1,2\n3,\n", {.header = true})), AreNumbers({1, 2, 3, kGap}));
   EXPECT_EQ(read("0,1\n1.5,2.5\n3.5,\n")->observations().shape()[0], 2);

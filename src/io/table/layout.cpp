@@ -188,7 +188,7 @@ void find_top(const Sheet& sheet, const Head& head, const std::vector<Kind>& kin
   if (header) {
     layout.header = head.rows[*header].row.begin;
     layout.names = names_in(head.rows[*header].row, kinds);
-    if (*header > 0) layout.notes.emplace_back("the rows above the header pass through");
+    layout.titled = *header > 0;
   } else {
     layout.names.resize(head.width);
   }
@@ -197,8 +197,9 @@ void find_top(const Sheet& sheet, const Head& head, const std::vector<Kind>& kin
     const bool title = row.count(Kind::word) > 0 && row.kinds.size() != head.width;
     if (header ? !is_units_row(row, kinds) : !title) break;
     layout.begin = row.next;
-    layout.notes.push_back(fmt::format("{} holds {} and passes through", sheet.place(row.row.begin),
-                                       header ? "units or more names" : "a title"));
+    layout.warnings.push_back(fmt::format("{} is taken for {}, not for data",
+                                          sheet.place(row.row.begin),
+                                          header ? "units or more names" : "a title"));
   }
   // Empty rows below a title are spacing, not data.
   if (!header && at > 0 && at < head.rows.size()) layout.begin = head.rows[at].row.begin;
@@ -249,15 +250,22 @@ void find_bottom(const Sheet& sheet, const std::vector<Kind>& kinds, const Missi
       const std::size_t above = line_above(sheet, begin, layout.begin);
       row.below_blank = sheet.text.find_first_not_of(",;\t \r\n", above) >= begin;
       if (!is_total_row(row) && !is_footnote(row, kinds)) break;
-      layout.notes.push_back(fmt::format("the row {} below the data passes through",
-                                         shown(trimmed(line.substr(0, last.end - begin)))));
+      layout.warnings.push_back(
+          fmt::format("the closing row {} is taken for a total or a note, not for data",
+                      shown(trimmed(line.substr(0, last.end - begin)))));
       bare_rows = 2;
       bare_end = 0;
     }
     layout.end = begin;
   }
   // Spreadsheets pad with several such rows; a program writes one for a row of NaN.
-  if (bare_end > 0 && (bare_rows == 1 || kinds.size() == 1)) layout.end = bare_end;
+  if (bare_end == 0) return;
+  if (bare_rows == 1 || kinds.size() == 1) {
+    layout.end = bare_end;
+  } else if (std::ranges::count(kinds, Kind::number) == std::ssize(kinds) && !sheet.typed) {
+    layout.warnings.emplace_back(
+        "the rows of bare separators at the end are not filled; NA in a row makes it data");
+  }
 }
 
 }  // namespace

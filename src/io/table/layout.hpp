@@ -25,8 +25,10 @@ struct Layout {
   std::vector<std::string> names{};
   std::size_t begin = 0;
   std::size_t end = 0;
-  /// What was set aside, for the user.
-  std::vector<std::string> notes{};
+  /// Whether rows lie above the header.
+  bool titled = false;
+  /// About rows that were set aside and could have been meant as data.
+  std::vector<std::string> warnings{};
 };
 
 struct LayoutHints {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/wording.hpp"
 #include "io/table/datasets.hpp"
 #include "io/table/ids.hpp"
 #include "io/table/row_sink.hpp"
@@ -42,22 +43,22 @@ class LongTable final : public Dataset {
   [[nodiscard]] const CellFile* gaps() const override { return &gap_rows_; }
 
   [[nodiscard]] std::vector<std::string> describe() const override {
-    std::vector<std::string> lines = table_.describe();
+    std::vector<std::string> lines = {table_.describe()};
     std::vector<std::string> names;
     for (const IndexColumn& index : plan_.index) {
       names.push_back(table_.name(index.column) + (index.bin.empty() ? "" : ":" + index.bin));
     }
-    lines.push_back(
-        fmt::format("a list of {} rows, {} of them without a value: --index {} --value {}",
-                    data_.count() + gaps_.size(), gaps_.size(), fmt::join(names, ","),
-                    table_.name(*plan_.value)));
+    lines.push_back(fmt::format("a list of {}, {} without a value: --index {} --value {}",
+                                counted(data_.count() + gaps_.size(), "row"),
+                                with_commas(gaps_.size()), fmt::join(names, ","),
+                                table_.name(*plan_.value)));
     if (data_.values().precision() == Precision::float32)
       lines.emplace_back("values are held as float32");
     return lines;
   }
 
   [[nodiscard]] std::vector<std::string> warnings() const override {
-    std::vector<std::string> all = table_.sheet->warnings;
+    std::vector<std::string> all = table_.warnings();
     for (const Axis& axis : data_.axes()) {
       if (auto twins = plan_.numbered ? std::nullopt : near_twins(axis))
         all.push_back(std::move(*twins));

@@ -37,6 +37,14 @@ int digits_value(std::string_view digits) {
   return value;
 }
 
+/// Whether the text is a time of day such as 18.00.00, which no date can be.
+bool is_dotted_clock(std::string_view text) {
+  if (text.size() < 7 || text.size() > 8 || !text.ends_with(".00") || text[text.size() - 6] != '.')
+    return false;
+  const int minute = digits_value(text.substr(text.size() - 5, 2));
+  return minute == 0 || minute > 12;
+}
+
 /// The length of the punctuation that `text` starts with; 0 if a time cannot hold it.
 std::size_t punctuation_length(std::string_view text) {
   if (std::string_view("-/:., +_").find(text[0]) != std::string_view::npos) return 1;
@@ -131,7 +139,7 @@ bool Stamp::add_number(std::size_t begin, std::size_t size) {
     const bool late_year = size == 4 && date_parts_ == 2 && text_[begin - 1] == ' ';
     return late_year ? add(begin, size, Role::undecided, value) : add_clock_part(begin, size);
   }
-  if (date_parts_ == 3 || text_.substr(begin + size).starts_with(':')) {
+  if (date_parts_ == 3 || text_.substr(begin + size).starts_with(':') || is_dotted_clock(text_)) {
     if (size <= 2) return add(begin, size, Role::hour, value);
     return date_parts_ == 3 && add_packed(begin, size, {Role::hour, Role::minute, Role::seconds});
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "core/wording.hpp"
 #include "io/table/words.hpp"
 
 namespace tenfill::table {
@@ -70,16 +71,14 @@ std::optional<std::size_t> Table::find(std::string_view name) const {
 }
 
 std::size_t Table::require(std::string_view wanted, std::string_view flag) const {
-  constexpr std::size_t kMostListed = 12;
   if (const auto column = find(wanted)) return *column;
   std::vector<std::string> names;
-  for (std::size_t k = 0; k < std::min(columns.size(), kMostListed); ++k) {
-    if (!columns[k].name.empty()) names.push_back(shown(columns[k].name));
+  for (const Column& column : columns) {
+    if (!column.name.empty()) names.push_back(shown(column.name));
   }
-  if (columns.size() > kMostListed) names.emplace_back("...");
   throw InputError(fmt::format(
       "{} names the column {}, which is not there; give a position from 1 to {}{}{}", flag,
-      shown(wanted), columns.size(), names.empty() ? "" : ", or one of ", fmt::join(names, ", ")));
+      shown(wanted), columns.size(), names.empty() ? "" : ", or one of ", first_few(names, 12)));
 }
 
 std::string Table::name(std::size_t column) const {
@@ -146,15 +145,20 @@ void Table::refuse_word(const Row& row, std::size_t column) const {
                    shown(text), shown(text)));
 }
 
-std::vector<std::string> Table::describe() const {
+std::vector<std::string> Table::warnings() const {
+  std::vector<std::string> all = sheet->warnings;
+  all.insert(all.end(), layout.warnings.begin(), layout.warnings.end());
+  return all;
+}
+
+std::string Table::describe() const {
   const bool comma = std::ranges::any_of(columns, [](const Column& column) {
     return column.kind == Kind::number && column.style.mark == ',';
   });
-  std::vector<std::string> lines = {fmt::format(
-      "{}{}, {}", sheet->describe(), comma ? " with decimal commas" : "",
-      layout.header ? "with a header in " + sheet->place(*layout.header) : "without a header")};
-  lines.insert(lines.end(), layout.notes.begin(), layout.notes.end());
-  return lines;
+  return fmt::format(
+      "{}{}, {}{}", sheet->describe(), comma ? " with decimal commas" : "",
+      layout.header ? "with a header in " + sheet->place(*layout.header) : "without a header",
+      layout.titled ? "; the rows above it pass through" : "");
 }
 
 bool BodyReader::next(Row& row) {
@@ -187,9 +191,9 @@ void BodyReader::check_width(const Row& row) const {
   std::size_t size = row.fields.size();
   while (size > width && row.text(size - 1).empty()) --size;
   if (size == width) return;
-  table_.sheet->fail(
-      row.begin, fmt::format("the row is too {}: it has {} field{}, and the table {}",
-                             size < width ? "short" : "long", size, size == 1 ? "" : "s", width));
+  table_.sheet->fail(row.begin,
+                     fmt::format("the row is too {}: it has {}, and the table {}",
+                                 size < width ? "short" : "long", counted(size, "field"), width));
 }
 
 }  // namespace tenfill::table

@@ -54,8 +54,9 @@ class Table {
   /// Throws InputError, naming the cell.
   [[noreturn]] void fail(std::size_t offset, std::size_t column, std::string_view cause) const;
 
-  /// How the sheet was understood, in a few lines.
-  [[nodiscard]] std::vector<std::string> describe() const;
+  /// How the sheet was understood, in a line.
+  [[nodiscard]] std::string describe() const;
+  [[nodiscard]] std::vector<std::string> warnings() const;
 
   std::shared_ptr<const Sheet> sheet;
   Layout layout;

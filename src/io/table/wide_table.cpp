@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/memory.hpp"
+#include "core/wording.hpp"
 #include "io/mask.hpp"
 #include "io/table/datasets.hpp"
 #include "io/table/row_sink.hpp"
@@ -53,25 +54,24 @@ class WideTable final : public Dataset {
   [[nodiscard]] std::vector<std::size_t> hidden_rows() const override { return rows_.hidden(); }
 
   [[nodiscard]] std::vector<std::string> describe() const override {
-    constexpr std::size_t kMostListed = 12;
-    std::vector<std::string> lines = table_.describe();
-    lines.push_back(fmt::format("a wide table of {} rows and {} columns of numbers", rows_.count(),
-                                plan_.data.size()));
+    std::vector<std::string> lines = {table_.describe()};
+    lines.push_back(fmt::format("a wide table of {} and {} of numbers",
+                                counted(rows_.count(), "row"),
+                                counted(plan_.data.size(), "column")));
     std::vector<std::string> others;
-    for (std::size_t k = 0; k < table_.columns.size() && others.size() <= kMostListed; ++k) {
+    for (std::size_t k = 0; k < table_.columns.size(); ++k) {
       if (table_.columns[k].cells == table_.columns[k].gaps ||
           std::ranges::binary_search(plan_.data, k))
         continue;
-      others.push_back(others.size() < kMostListed ? shown(table_.name(k)) : "...");
+      others.push_back(shown(table_.name(k)));
     }
-    if (!others.empty())
-      lines.push_back(fmt::format("columns that pass through: {}", fmt::join(others, ", ")));
+    if (!others.empty()) lines.push_back("columns that pass through: " + first_few(others, 12));
     if (!rows_.summary.empty()) lines.push_back(rows_.summary);
     return lines;
   }
 
   [[nodiscard]] std::vector<std::string> warnings() const override {
-    std::vector<std::string> all = table_.sheet->warnings;
+    std::vector<std::string> all = table_.warnings();
     all.insert(all.end(), plan_.warnings.begin(), plan_.warnings.end());
     all.insert(all.end(), rows_.warnings.begin(), rows_.warnings.end());
     return all;
