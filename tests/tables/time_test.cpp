@@ -156,6 +156,11 @@ TEST_F(TimeColumns, UnevenOrRecurringTimesGetNoGrid) {
   EXPECT_THAT(panel->warnings(), ElementsAre(HasSubstr("--index")));
 }
 
+TEST_F(TimeColumns, DatesMayNameTheColumns) {
+  EXPECT_TRUE(read("site,2024-01-13,2024-01-14\nx,1,\ny,3,4\n")->observations().axes()[1].time);
+  EXPECT_FALSE(read("site,2024-01-14,2024-01-13\nx,1,\ny,3,4\n")->observations().axes()[1].time);
+}
+
 TEST_F(TimeColumns, AMeasuredTimeIsData) {
   EXPECT_EQ(read(with_times({"0,5", "0,2", "0,9"}, "time"))->observations().shape()[1], 2);
   EXPECT_THAT(numbers_of(*read(with_times({"0", "0,5", "1,5"}, "time"))),

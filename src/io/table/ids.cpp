@@ -98,6 +98,21 @@ std::string canonical_id(std::string_view text) {
   return composed(text);
 }
 
+Axis column_axis(std::vector<std::string> names) {
+  Axis axis{.size = names.size(), .name = "column", .labels = std::move(names)};
+  std::vector<Moment> dates;
+  for (const std::string& name : axis.labels) {
+    const auto date = name.size() > 4 ? moment_of_label(name) : std::nullopt;
+    if (!date || (!dates.empty() && date->utc() <= dates.back().utc())) return axis;
+    dates.push_back(*date);
+  }
+  if (dates.size() < 2) return axis;
+  axis.time = true;
+  axis.ordered = true;
+  axis.periods = lay_out_times(dates, Holes::none, true).periods;
+  return axis;
+}
+
 MadeAxis axis_of_ids(std::span<const std::string> ids) {
   MadeAxis made;
   IdTable distinct;

@@ -62,6 +62,9 @@ class IdTable {
 /// One spelling for each id: composed accents, and 12 for 12.0 or 1.2e+01.
 [[nodiscard]] std::string canonical_id(std::string_view text);
 
+/// The columns of a wide table. Names that are all dates, in order, make it a time axis.
+[[nodiscard]] Axis column_axis(std::vector<std::string> names);
+
 /// An axis, and where each of the things that it was made from went.
 struct MadeAxis {
   Axis axis;

@@ -6,6 +6,7 @@
 #include "core/wording.hpp"
 #include "io/mask.hpp"
 #include "io/table/datasets.hpp"
+#include "io/table/ids.hpp"
 #include "io/table/row_sink.hpp"
 #include "io/table/wide_plan.hpp"
 #include "io/table/wide_rows.hpp"
@@ -14,22 +15,11 @@
 namespace tenfill::table {
 namespace {
 
-Axis column_axis(const Table& table, const WidePlan& plan) {
-  Axis axis{.size = plan.data.size(), .name = "column"};
-  if (!table.layout.header) return axis;
-  std::vector<Moment> dates;
-  for (const std::size_t column : plan.data) {
-    axis.labels.push_back(table.name(column));
-    const auto date =
-        axis.labels.back().size() > 4 ? moment_of_label(axis.labels.back()) : std::nullopt;
-    if (date && (dates.empty() || date->utc() > dates.back().utc())) dates.push_back(*date);
-  }
-  if (dates.size() == axis.size && axis.size > 1) {
-    axis.time = true;
-    axis.ordered = true;
-    axis.periods = lay_out_times(dates, Holes::none, true).periods;
-  }
-  return axis;
+Axis data_axis(const Table& table, const WidePlan& plan) {
+  if (!table.layout.header) return {.size = plan.data.size(), .name = "column"};
+  std::vector<std::string> names;
+  for (const std::size_t column : plan.data) names.push_back(table.name(column));
+  return column_axis(std::move(names));
 }
 
 class WideTable final : public Dataset {
@@ -47,7 +37,7 @@ class WideTable final : public Dataset {
       for (std::size_t at = 0; at < grid.size(); ++at) grid[at] = mask[at] != 0 ? NAN : grid[at];
     }
     if (rows_.moved()) grid = in_time_order(grid, rows.size);
-    data_ = Observations::dense({std::move(rows), column_axis(table_, plan_)}, std::move(grid));
+    data_ = Observations::dense({std::move(rows), data_axis(table_, plan_)}, std::move(grid));
   }
 
   [[nodiscard]] const Observations& observations() const override { return data_; }
