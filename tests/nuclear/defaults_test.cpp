@@ -96,6 +96,8 @@ TEST_P(NuclearMethod, FillsAnEmptySliceFromItsNeighboursOrTheMean) {
   const auto unordered = fitted(GetParam(), Observations::dense(axes, values));
   EXPECT_NEAR(unordered->grid()[3], 10, 1e-5);
   EXPECT_THAT(unordered->summary.warnings, ElementsAre(HasSubstr("1 of the 4 indices of axis 0")));
+  const std::vector<double> ramp = {1, 2, 3, 4, kNaN, 6, 7, 8, 9, 10, 11};
+  EXPECT_NEAR(fitted(GetParam(), Observations::dense(Shape{11}, ramp))->grid()[4], 5, 1e-9);
   axes[0].ordered = true;
   EXPECT_NEAR(fitted(GetParam(), Observations::dense(axes, values))->grid()[3], 4, 1e-5);
 }

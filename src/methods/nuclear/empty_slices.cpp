@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 namespace tenfill {
 namespace {
 
@@ -25,12 +27,35 @@ std::vector<std::size_t> observed_slices(const Unfolding& axis,
 }
 
 template <class T>
-void mend_slab(MatrixView<T> slab, const std::vector<std::size_t>& observed, bool ordered) {
+std::vector<double> mean_of_rows(MatrixView<T> slab, const std::vector<std::size_t>& rows) {
   std::vector<double> mean(slab.cols, 0);
-  for (std::size_t k = 0; !ordered && k < observed.size(); ++k) {
+  for (const std::size_t i : rows) {
     for (std::size_t j = 0; j < slab.cols; ++j)
-      mean[j] += slab(observed[k], j) / static_cast<double>(observed.size());
+      mean[j] += slab(i, j) / static_cast<double>(rows.size());
   }
+  return mean;
+}
+
+/// Whether the slice before is a better guess at an observed slice than the mean of them all.
+template <class T>
+bool neighbours_tell(const Unfolding& axis, T* grid, const std::vector<std::size_t>& observed) {
+  double advantage = 0;
+  for (std::size_t s = 0; s < axis.outer; ++s) {
+    const MatrixView<T> slab{grid + s * axis.slab(), axis.length, axis.inner};
+    const auto mean = mean_of_rows(slab, observed);
+    for (std::size_t k = 1; k < observed.size(); ++k) {
+      for (std::size_t j = 0; j < slab.cols; ++j) {
+        const double value = slab(observed[k], j);
+        advantage += std::pow(value - mean[j], 2) - std::pow(value - slab(observed[k - 1], j), 2);
+      }
+    }
+  }
+  return advantage > 0;
+}
+
+template <class T>
+void mend_slab(MatrixView<T> slab, const std::vector<std::size_t>& observed, bool ordered) {
+  const auto mean = mean_of_rows(slab, observed);
   std::size_t next = 0;
   for (std::size_t i = 0; i < slab.rows; ++i) {
     if (next < observed.size() && observed[next] == i) {
@@ -59,7 +84,8 @@ std::vector<std::string> mend_empty_slices(const NuclearProblem& problem,
     const auto observed = observed_slices(unfolding, known);
     if (observed.size() == unfolding.length) continue;
     const Axis& axis = problem.data.axes()[problem.source_axes[n]];
-    const bool ordered = axis.ordered.value_or(axis.time);
+    const bool ordered =
+        axis.ordered ? *axis.ordered : axis.time || neighbours_tell(unfolding, grid, observed);
     for (std::size_t slab = 0; !problem.exact && slab < unfolding.outer; ++slab) {
       mend_slab<T>({grid + slab * unfolding.slab(), unfolding.length, unfolding.inner}, observed,
                    ordered);

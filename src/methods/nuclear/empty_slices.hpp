@@ -8,7 +8,7 @@
 namespace tenfill {
 
 /// A slice with no observed cell has the least nuclear norm at 0, which is no fill. This replaces
-/// each by the line between its neighbours along an ordered axis, and else by the mean of the other
+/// each by the line between its neighbours where those are alike, and else by the mean of the other
 /// slices; the published iterations keep their zeros. Returns a warning for each axis that has any.
 template <class T>
 [[nodiscard]] std::vector<std::string> mend_empty_slices(const NuclearProblem& problem,

@@ -28,11 +28,11 @@ function compareVerdict(comparison) {
     const headline = first ? `${first.name} had the lowest ${metric}.` : `No method has a ${metric}.`;
     return verdict({ tone: "doubtful", headline, detail: "One method or one split cannot show whether a difference is more than chance.", figures, warnings });
   }
-  const clear = tests.friedman.p < 0.05 && second.score - first.score > tests.critical_difference;
+  const clear = tests.friedman.p < 0.05 && second.score - first.score > tests.nemenyi.critical_difference;
   return verdict({
     tone: clear && warnings.length === 0 ? "good" : "doubtful",
     headline: clear ? `${first.name} is clearly the best by ${metric}.` : `${first.name} ranks first by ${metric}, but its lead over ${second.name} may be chance.`,
-    detail: `Ranked in ${tests.blocks} trials. Mean ranks must differ by ${figure(tests.critical_difference)} to count at the 5 % level (Nemenyi); Friedman's p is ${figure(tests.friedman.p, 2)}.`,
+    detail: `Ranked in ${tests.blocks} trials. Mean ranks must differ by ${figure(tests.nemenyi.critical_difference)} to count at the 5 % level (Nemenyi); Friedman's p is ${figure(tests.friedman.p, 2)}.`,
     figures,
     warnings,
   });
@@ -40,7 +40,7 @@ function compareVerdict(comparison) {
 
 function differenceCard(comparison) {
   const ranked = standings(comparison);
-  const difference = comparison.tests.critical_difference;
+  const difference = comparison.tests.nemenyi.critical_difference;
   const cliques = cliquesOf(ranked, difference);
   const across = (y, from, to) => [{ x: from, y }, { x: to, y }];
   const bottom = ranked.length + cliques.length / 2;

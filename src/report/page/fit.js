@@ -1,9 +1,8 @@
 // The page of a fill or a fit.
 
-function judgement({ expected, baseline, warnings, converged, iterations, filled, method }, heldOut) {
+function judgement({ expected, baseline, warnings, converged, filled, fit_seconds: seconds }, heldOut) {
   if (!expected) {
-    const idle = iterations === 0 && filled === 0 && !method;
-    return idle
+    return filled === 0 && seconds === 0
       ? { tone: "good", headline: "Nothing needed filling.", detail: "No fit was run." }
       : { tone: "doubtful", headline: "How good this fill is could not be checked.", detail: "No known cells were held out, so there is no estimate of its error." };
   }
@@ -71,17 +70,21 @@ function historyCard({ history: { steps, best }, summary }) {
   const heights = curves.flatMap(({ data }) => data.map(({ y }) => y));
   if (heights.length === 0) return null;
   const ends = [Math.min(...heights), Math.max(...heights)];
-  const stop = best || steps.at(-1).iteration;
-  const mark = line(`stopping point (${stop})`, ends.map((y) => ({ x: stop, y })), colour("ink"), { borderWidth: 1.5, borderDash: DASHES[2] });
+  const mark = (name, x, shade) => line(`${name} (${x})`, ends.map((y) => ({ x, y })), colour(shade), { borderWidth: 1.5, borderDash: DASHES[2] });
+  const stop = summary.iterations || best || steps.at(-1).iteration;
+  curves.push(mark("stopping point", stop, "ink"));
+  if (best && best !== stop) curves.push(mark("best on validation", best, "grey"));
   const y = scale(hasErrors ? "RMSE" : "change", { type: ends[1] > 30 * ends[0] ? "logarithmic" : "linear" });
   const note = summary.stopped ? `The fit stopped because ${summary.stopped}.` : "";
-  return card("Training and validation", note, chartBox("Error at each iteration", xyChart([...curves, mark], scale("iteration", { ticks: { precision: 0 } }), y)));
+  return card("Training and validation", note, chartBox("Error at each iteration", xyChart(curves, scale("iteration", { ticks: { precision: 0 } }), y)));
 }
 
 function spectraCard({ spectra, axisNames }) {
   if (spectra.length === 0) return null;
-  const curves = spectra.map((values, n) =>
-    line(axisNames[n].slice(0, 32), values.map((y, k) => ({ x: k + 1, y })), PALETTE[n], { borderDash: DASHES[n % DASHES.length] }));
+  // Both axes of a matrix have the same singular values.
+  const names = spectra.length === 2 ? ["both axes"] : axisNames;
+  const curves = spectra.slice(0, names.length).map((values, n) =>
+    line(names[n].slice(0, 32), values.map((y, k) => ({ x: k + 1, y })), PALETTE[n], { borderDash: DASHES[n % DASHES.length] }));
   const chart = xyChart(curves, scale("singular value", { min: 1, ticks: { precision: 0 } }), scale("share of the largest", { type: "logarithmic", max: 1 }));
   return card("Singular values", "Of the filled data, long axes sampled. A steep fall means low rank.", chartBox("Singular values of each axis", chart));
 }
@@ -104,7 +107,7 @@ function choicesCard({ summary: { candidates, notes, settings } }) {
 function fitPage(data) {
   const shape = data.summary.shape.map((length, n) => `${whole(length)} (${data.axisNames[n]})`).join(" × ");
   return [
-    masthead(data.input, `${shape}; ${whole(data.summary.observed)} observed`),
+    masthead(data.input.split("/").findLast(Boolean) ?? "Data", `${shape}; ${whole(data.summary.observed)} observed`),
     fitVerdict(data),
     section("The fill", picturesCard(data), seriesCard(data), gapMapCard(data)),
     section("How wrong it may be", heldOutCards(data)),
