@@ -72,6 +72,11 @@ void dispatch(std::vector<std::string> words) {
 }
 
 int fail(std::string_view message, int status) {
+  // A signal ends a job by way of Interrupted, or of a write that it cut short.
+  if (stop_signal() != 0) {
+    message = "interrupted";
+    status = 128 + stop_signal();
+  }
   std::fputs(fmt::format("tenfill: {}{}", message, message.ends_with('\n') ? "" : "\n").c_str(),
              stderr);
   return status;
@@ -84,8 +89,6 @@ int run_command(const std::vector<std::string>& words) {
   try {
     dispatch(words);
     return 0;
-  } catch (const Interrupted& stop) {
-    return fail(stop.what(), 128 + stop_signal());
   } catch (const InputError& error) {
     return fail(error.what(), 2);
   } catch (const std::bad_alloc&) {

@@ -85,7 +85,8 @@ std::vector<Contender> contenders_from(const std::vector<std::string>& methods,
   }
   // The more particular a setting is, the earlier it is given, and the first one holds.
   std::vector<std::string> ordered(settings.rbegin(), settings.rend());
-  std::ranges::stable_partition(ordered, [](const auto& s) { return s.find('.') < s.find('='); });
+  std::stable_partition(ordered.begin(), ordered.end(),
+                        [](const auto& s) { return s.find('.') < s.find('='); });
   for (const std::string& text : ordered) share_setting(contenders, text);
   for (const Contender& contender : contenders) {
     check_request({.method = contender.method, .settings = contender.settings});

@@ -146,6 +146,7 @@ void FillJob::fill_asked_cells() {
 
 void FillJob::finish(const Completion& result, const Values& grid,
                      const std::function<void(Outputs&)>& write) {
+  rules_.level = answers_.level;  // for the report's band
   write_together(console_, [&](Outputs& outputs) {
     write(outputs);
     records_.write({.input = input_.string(),

@@ -33,7 +33,6 @@ SignalScope::SignalScope() {
     action = {};
     // Ignored, a file size limit becomes an ordinary failure to write.
     action.sa_handler = signal == SIGXFSZ ? SIG_IGN : on_stop_signal;
-    action.sa_flags = SA_RESTART;
     sigaction(signal, &action, nullptr);
   }
 }

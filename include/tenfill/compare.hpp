@@ -125,7 +125,8 @@ struct RankTests {
   /// Friedman's statistic, corrected for ties.
   double chi_squared = kNaN;
   double chi_squared_p = kNaN;
-  /// Iman and Davenport's F. Infinite where all blocks agree.
+  /// Iman and Davenport's F. Where all blocks agree it is infinite, and p is the exact chance of
+  /// that.
   double f = kNaN;
   double f_p = kNaN;
   /// Nemenyi's: mean ranks further apart than this differ at the 5 % level.

@@ -36,6 +36,10 @@ TEST(RankTests, FindNothingAmongEquals) {
   EXPECT_EQ(tests.pairs[0].p, 1);
 }
 
+TEST(RankTests, DoNotCallFullAgreementImpossible) {
+  EXPECT_DOUBLE_EQ(rank_tests({{1, 2}, {1, 3}, {1, 4}}).f_p, 0.25);
+}
+
 TEST(RankTests, RankAFailureLast) {
   const RankTests tests = rank_tests({{kNaN, 1, 2}, {0, 1, 2}});
   EXPECT_THAT(tests.mean_ranks, ElementsAre(2, 1.5, 2.5));

@@ -68,6 +68,9 @@ void add_friedman(RankTests& tests, const std::vector<std::vector<double>>& erro
   tests.chi_squared_p = boost::math::gamma_q((k - 1) / 2, tests.chi_squared / 2, InDoubles());
   tests.f = agreement < 1 ? (n - 1) * agreement / (1 - agreement) : HUGE_VAL;
   tests.f_p = boost::math::ibetac((k - 1) / 2, (k - 1) * (n - 1) / 2, agreement, InDoubles());
+  // The F distribution would call full agreement impossible. Its chance is that of every other
+  // block drawing the first one's order.
+  if (agreement == 1) tests.f_p = std::pow(std::tgamma(k + 1), 1 - n);
   tests.critical_difference = studentized_range(k) * std::sqrt(k * (k + 1) / (12 * n));
 }
 
