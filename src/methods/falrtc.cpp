@@ -147,8 +147,7 @@ std::unique_ptr<Model> run_falrtc(const NuclearProblem& problem, const FalrtcOpt
 
   auto model = descent.finish();
   run.describe(model->summary);
-  if (descent.collapsed())
-    report_collapse(model->summary, options.tolerance, "lower 'mu' or leave it unset");
+  if (descent.collapsed()) report_collapse(model->summary, problem, options.tolerance, "mu");
   return model;
 }
 

@@ -45,8 +45,7 @@ std::unique_ptr<Model> run_halrtc(const NuclearProblem& problem, const HalrtcOpt
     model->summary.stopped =
         fmt::format("a tensor of low rank meets the observed cells within {:.0e}", *exact);
   }
-  if (admm.collapsed())
-    report_collapse(model->summary, options.tolerance, "raise 'rho' or leave it unset");
+  if (admm.collapsed()) report_collapse(model->summary, problem, options.tolerance, "rho");
   return model;
 }
 

@@ -41,7 +41,7 @@ std::unique_ptr<Model> run_silrtc(const NuclearProblem& problem, const SilrtcOpt
   auto model = descent.finish();
   run.describe(model->summary);
   if (descent.collapsed()) {
-    report_collapse(model->summary, options.tolerance, "lower 'threshold' or leave it unset");
+    report_collapse(model->summary, problem, options.tolerance, "threshold");
   }
   return model;
 }

@@ -15,6 +15,12 @@ struct TnnOptions : NuclearOptions {
   double tolerance = 1e-4;
 };
 
+/// 1/‖Y‖, but with no threshold above a third of ‖Y‖, at which a matrix's fill would swing wildly.
+double first_tnn_rho(const NuclearProblem& problem) {
+  const double heaviest = std::ranges::max(problem.terms, {}, &NormTerm::weight).weight;
+  return std::max(1.0, 3 * heaviest) / problem.norm();
+}
+
 /// The published run: 100 steps, in which ρ grows by 1.05 each.
 int scheduled_steps(double growth) {
   return static_cast<int>(std::min(std::round(100 * std::log(1.05) / std::log(growth)), 1000.0));
@@ -27,7 +33,7 @@ std::unique_ptr<Model> run_tnn(const NuclearProblem& problem, const TnnOptions& 
   constexpr double kSettled = 0.01;
   const int schedule = scheduled_steps(options.rho_growth);
   Admm<T> admm(problem, context.start,
-               options.rho ? *options.rho * problem.unit : 1 / problem.norm());
+               options.rho ? *options.rho * problem.unit : first_tnn_rho(problem));
   Iterations run(context.monitor, options.iterations.value_or(3 * schedule), options.tolerance);
   Step step;
   double travelled = 0;
@@ -47,8 +53,7 @@ std::unique_ptr<Model> run_tnn(const NuclearProblem& problem, const TnnOptions& 
   run.describe(model->summary);
   if (model->summary.stopped.empty())
     model->summary.stopped = "rho had grown as far as in the published run";
-  if (admm.collapsed())
-    report_collapse(model->summary, options.tolerance, "raise 'rho' or leave it unset");
+  if (admm.collapsed()) report_collapse(model->summary, problem, options.tolerance, "rho");
   return model;
 }
 
@@ -78,7 +83,7 @@ Method tnn_method() {
                "The share of each axis's singular values that is not lowered.", kFraction)
       .setting("rho", &TnnOptions::rho,
                "The first ADMM penalty, in units of 1/data. Given, the published iteration runs; "
-               "by default it is 1 over the data's norm.",
+               "by default it is about 1 over the data's norm.",
                kPositive)
       .setting("rho_growth", &TnnOptions::rho_growth,
                "What rho is multiplied by after each iteration.", {.least = 1, .most = 10})

@@ -9,7 +9,7 @@
 namespace tenfill {
 namespace {
 
-/// From this length on an eigenproblem costs more than following a few vectors does.
+/// From this length on an eigenproblem may cost more than following a few vectors does.
 constexpr std::size_t kLongAxis = 160;
 /// Vectors followed beyond those that survive, so that new ones are ready when they are needed.
 constexpr std::size_t kSpareVectors = 8;
@@ -26,7 +26,7 @@ Buffer<T> converted(const Buffer<double>& numbers) {
 template <class T>
 Shrinker<T>::Shrinker(Unfolding unfolding, std::size_t spared, bool exact)
     : unfolding_(unfolding), spared_(std::min(spared, unfolding.length)), exact_(exact) {
-  if (!exact && unfolding.length >= kLongAxis) resize_subspace(2 * kSpareVectors);
+  resize_subspace(2 * kSpareVectors);
 }
 
 template <class T>
@@ -88,6 +88,17 @@ void Shrinker<T>::analyse(const T* grid, double threshold) {
   down_ = Buffer<T>();
   up_ = Buffer<T>();
   decompose({vectors_.data(), n, n});
+  const std::size_t needed = above(threshold) + kSpareVectors;
+  if (subspace_pays(2 * needed)) resize_subspace(needed + kSpareVectors);
+}
+
+template <class T>
+bool Shrinker<T>::subspace_pays(std::size_t size) const {
+  // Multiplications for each index of the axis: thin products against Gram matrix and eigenproblem.
+  const std::size_t n = unfolding_.length;
+  const std::size_t fibres = unfolding_.fibres();
+  return !exact_ && n >= kLongAxis && 5 * size < 2 * n &&
+         (4 * size + 40) * fibres < n * fibres / 3 + 10 * n * n;
 }
 
 template <class T>
@@ -111,8 +122,7 @@ template <class T>
 void Shrinker<T>::resize_subspace(std::size_t size) {
   const std::size_t n = unfolding_.length;
   const std::size_t before = vectors_.size();
-  // Past this size the Gram matrix is as quick.
-  followed_ = 5 * size < 2 * n ? size : 0;
+  followed_ = subspace_pays(size) ? size : 0;
   vectors_.resize(followed_ * n);
   values_.resize(followed_);
   Random random(0, before);

@@ -53,6 +53,7 @@ class Shrinker {
  private:
   [[nodiscard]] std::size_t above(double threshold) const;
   [[nodiscard]] bool thin() const { return 2 * rank_ < unfolding_.length; }
+  [[nodiscard]] bool subspace_pays(std::size_t size) const;
   void decompose(MatrixView<double> gram);
   void resize_subspace(std::size_t size);
   void iterate_subspace(const T* grid);

@@ -126,10 +126,12 @@ std::unique_ptr<Model> NuclearGrid<T>::model(T* result) const {
 template class NuclearGrid<float>;
 template class NuclearGrid<double>;
 
-void report_collapse(Summary& summary, double tolerance, std::string_view remedy) {
-  std::string message =
-      fmt::format("every singular value was shrunk to 0, so the gaps hold only zeros; {}", remedy);
-  if (tolerance > 0) throw FitError(message);
+void report_collapse(Summary& summary, const NuclearProblem& problem, double tolerance,
+                     std::string_view cause) {
+  std::string message = "every singular value was shrunk to 0, so the gaps hold no estimate";
+  if (problem.exact)
+    message += fmt::format("; '{}' does not suit the data's scale, so leave it unset", cause);
+  if (problem.exact && tolerance > 0) throw FitError(message);
   summary.converged = false;
   summary.warnings.push_back(std::move(message));
 }

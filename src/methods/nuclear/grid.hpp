@@ -32,7 +32,9 @@ class NuclearGrid : public Predictor {
 };
 
 /// For a fit whose last iteration shrank every singular value to 0, so that its fill is all zeros.
-/// Throws FitError, unless a tolerance of 0 asked for that very iterate: then it adds a warning.
-void report_collapse(Summary& summary, double tolerance, std::string_view remedy);
+/// Where the setting `cause` was given this throws FitError, unless a tolerance of 0 asked for that
+/// very iterate. Otherwise the fit was merely cut short, and gets a warning.
+void report_collapse(Summary& summary, const NuclearProblem& problem, double tolerance,
+                     std::string_view cause);
 
 }  // namespace tenfill
