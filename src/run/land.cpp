@@ -30,29 +30,6 @@ bool clustered_along(const CellMask& marked, std::size_t axis) {
   return pairs >= 2 && excess > 0.4 * (marks - by_chance) && excess > 4 * std::sqrt(by_chance);
 }
 
-/// The axes of the map, where the empty fibres along `time` look like regions of one.
-std::optional<MapAxes> guess_map(const Observations& grid, CellMask empty, std::size_t time) {
-  // A wholly empty slice is a lost time step or sensor, and would pass for a region.
-  const CellMask all_empty = empty;
-  for (std::size_t n = 0; n < grid.order(); ++n) {
-    const auto counts = marks_by_index(all_empty, n);
-    for (std::size_t i = 0; i < counts.size(); ++i) {
-      if (counts[i] * counts.size() == empty.marks.size()) set_slice(empty, n, i, 0);
-    }
-  }
-  std::vector<std::size_t> clustered;
-  for (std::size_t n = 0; n < grid.order(); ++n) {
-    if (empty.shape[n] > 1 && clustered_along(empty, n)) clustered.push_back(n);
-  }
-  if (clustered.size() < 2) return {};
-  const MapAxes map{clustered[clustered.size() - 2], clustered.back()};
-  // An outage of some sensors on some days is a region too, but not of two axes that are alike.
-  const bool down = likeness_along(grid, map.down).smooth;
-  const bool across = likeness_along(grid, map.across).smooth;
-  if (down != across || (!down && time != 0)) return {};
-  return map;
-}
-
 /// Whether the gaps of the places that are not `empty` are scattered over the map, unlike clouds.
 bool scattered_over(const CellMask& observed, const CellMask& empty, std::size_t time,
                     std::size_t axis) {
@@ -73,6 +50,33 @@ bool scattered_over(const CellMask& observed, const CellMask& empty, std::size_t
     edges += observed.marks[at] ^ observed.marks[next];
   }
   return edges * pairs >= 0.7 * 2 * known * (pairs - known);
+}
+
+/// The axes of the map, where the empty fibres along `time` look like regions of one.
+std::optional<MapAxes> guess_map(const Observations& grid, const CellMask& observed, CellMask empty,
+                                 std::size_t time) {
+  // A wholly empty slice is a lost time step or sensor, and would pass for a region.
+  const CellMask all_empty = empty;
+  for (std::size_t n = 0; n < grid.order(); ++n) {
+    const auto counts = marks_by_index(all_empty, n);
+    for (std::size_t i = 0; i < counts.size(); ++i) {
+      if (counts[i] * counts.size() == empty.marks.size()) set_slice(empty, n, i, 0);
+    }
+  }
+  std::vector<std::size_t> clustered;
+  for (std::size_t n = 0; n < grid.order(); ++n) {
+    if (empty.shape[n] > 1 && clustered_along(empty, n)) clustered.push_back(n);
+  }
+  if (clustered.size() < 2) return {};
+  const MapAxes map{clustered[clustered.size() - 2], clustered.back()};
+  // An outage of some sensors on some days is a region too, but not of two axes that are alike.
+  const bool down = likeness_along(grid, map.down).smooth;
+  const bool across = likeness_along(grid, map.across).smooth;
+  if (down && across) return map;
+  // With neither smooth, it takes time in its usual place and no like regions among the other gaps.
+  if (down || across || time != 0 || !scattered_over(observed, all_empty, time, map.down))
+    return {};
+  return map;
 }
 
 /// The chance that the gaps of the other places, if scattered, leave a place empty at every time.
@@ -172,7 +176,7 @@ std::optional<Land> find_land(const Observations& grid, const CellMask& observed
     const std::size_t cells = empty.count() * grid.shape()[n];
     // Where these are the only gaps, they are what the user came to fill.
     if (cells == 0 || cells == gaps) continue;
-    if (const auto map = guess_map(grid, empty, n)) {
+    if (const auto map = guess_map(grid, observed, empty, n)) {
       return beyond_chance(std::move(empty), observed, n, *map);
     }
   }

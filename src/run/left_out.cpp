@@ -49,7 +49,11 @@ bool uninformed_slices(const Observations& grid, const std::vector<std::size_t>&
   const bool named_column = real.size() == 2 && axis == real[1] && !known.labels.empty();
   if (!named_column && emptied_by_chance(grid, axis, empty)) return false;
   if (time_axis(grid.axes())) return known.ordered != true;
-  if (real.size() > 2) return !likeness_along(grid, axis).telling;
+  if (real.size() > 2) {
+    // A stack of maps or images most likely runs through time, however much its frames differ.
+    const auto smooth = [&](std::size_t n) { return likeness_along(grid, n).smooth; };
+    return !likeness_along(grid, axis).telling && std::ranges::count_if(real, smooth) < 2;
+  }
   // A row is a record or a time step, which the columns' other values inform, unless the table
   // lies on its side.
   const std::size_t rows = real[0];

@@ -64,6 +64,10 @@ Ranking top(const Model& model, const std::vector<Axis>& axes, const Cells& obse
   const std::size_t ranked = ranked_axis(axes, given, query.items);
   ranking.axis = axis_name(axes, ranked);
   const auto items = unseen_items(axes, query.include_seen ? Cells() : observed, given, ranked);
+  if (observed.size() == 0 && !query.include_seen) {
+    ranking.warnings.emplace_back(
+        "the model does not hold its observed cells, so seen items are ranked too");
+  }
   Cells::Columns columns;
   for (std::size_t n = 0; n < axes.size(); ++n) {
     const Index otherwise = axes[n].time ? static_cast<Index>(axes[n].size - 1) : kUnseen;

@@ -108,6 +108,18 @@ TEST(LeftOut, LostPixelsSensorDaysAndBlackoutsAreFilled) {
     EXPECT_EQ(left(make_grid({20, 48, 14}, traffic, gaps, 0.05)), 0U);
 }
 
+TEST(LeftOut, BlocksThatLineUpInARoughCubeAreNotLand) {
+  const auto blocks = [](const Place& p) { return lot(p[0] / 5, p[1] / 4, p[2] / 4) < 0.6; };
+  const auto corner = [](const Place& p) { return p[1] < 4 && p[2] < 4; };
+  EXPECT_EQ(left(make_grid({20, 20, 20}, rough, blocks)), 0U);
+  EXPECT_EQ(left(make_grid({20, 20, 20}, rough, corner, 0.2)), 16U * 20);
+}
+
+TEST(LeftOut, AStackOfUnlikeMapsHasItsLostFrameFilled) {
+  const auto value = [](const Place& p) { return 30 * lot(p[0]) + wavy(p); };
+  EXPECT_EQ(left(make_grid({12, 20, 20}, value, [](auto p) { return p[0] == 3; })), 0U);
+}
+
 TEST(LeftOut, ACubeLosesASensorButNotADay) {
   const auto value = [](const Place& p) {
     return 9 * lot(p[0]) + std::sin(p[1] / 5) + lot(p[2]) / 9;
