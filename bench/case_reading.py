@@ -7,7 +7,7 @@ import pandas as pd
 from frame import Bench, best_seconds
 
 WIDE_BYTES = 200_000_000
-LIST_ROWS = 10_000_000
+LIST_ROWS = 5_000_000
 
 
 def write_wide(path: Path) -> None:
@@ -40,11 +40,11 @@ def write_list(path: Path, header: str, pattern: str) -> None:
 
 
 def reading_seconds(bench: Bench, path: Path, cell: str, *flags: str) -> float:
-    """All that a call takes but the fit, on one thread, when it is asked for a single cell."""
+    """All that a call takes but the fit, when it is asked for a single cell."""
     asked = bench.scratch / f"asked{path.suffix}"
     asked.write_text(cell)
     words = ["fill", path, "--at", asked, "-o", "out.csv", "--method", "mean", *flags]
-    runs = [bench.tenfill(*words, threads=1) for _ in range(2)]
+    runs = [bench.tenfill(*words) for _ in range(2)]
     return min(run.wall_seconds - run.fit_seconds for run in runs)
 
 

@@ -1,3 +1,8 @@
+#include <random>
+
+#include "core/parallel.hpp"
+#include "io/table/numbers.hpp"
+#include "io/table/short_number.hpp"
 #include "tables/scratch.hpp"
 
 namespace tenfill {
@@ -111,6 +116,39 @@ TEST_F(WideText, RareCellsPastTheSampleAreStillUnderstood) {
   const auto table = read(text);
   EXPECT_THAT(table->observations().shape(), ElementsAre(30'000, 2));
   EXPECT_EQ(numbers_of(*table)[2 * 29'990], 2.5);
+}
+
+TEST(ShortNumbers, AgreeWithTheGeneralParser) {
+  std::mt19937 random(1);
+  int taken = 0;
+  for (int k = 0; k < 200'000; ++k) {
+    std::string text(18, ' ');
+    for (char& letter : text) letter = "01234567890123456789..,,-/:e\xFF"[random() % 29];
+    const std::string_view field = std::string_view(text).substr(8 + random() % 10);
+    const char mark = k % 2 == 0 ? '.' : ',';
+    double quick = 0;
+    double plain = 0;
+    if (!table::parse_short(field, mark, quick)) continue;
+    ++taken;
+    ASSERT_TRUE(table::parse_plain(field, mark, plain)) << field;
+    ASSERT_EQ(std::bit_cast<std::uint64_t>(quick), std::bit_cast<std::uint64_t>(plain)) << field;
+  }
+  EXPECT_GT(taken, 50'000);
+}
+
+TEST_F(WideText, ThreadsReadWhatOneThreadDoes) {
+  const ThreadScope threads(2);
+  const std::string filler(1000, 'x');
+  for (const std::string& label : {filler, "\"a\n" + filler + ",0\n" + filler + "\""}) {
+    std::string text = "label,a\n";
+    std::vector<double> expected;
+    while (text.size() < 5'000'000) {
+      text +=
+          label + "," + std::to_string(expected.size()) + (expected.size() == 7 ? "\n\n" : "\n");
+      expected.push_back(static_cast<double>(expected.size()));
+    }
+    EXPECT_EQ(numbers_of(*read(text)), expected);
+  }
 }
 
 TEST_F(WideText, OptionsChooseColumnsAndMissingCodes) {

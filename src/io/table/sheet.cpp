@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <cstring>
 
 #include "io/table/words.hpp"
 #include "tenfill/error.hpp"
@@ -18,6 +21,25 @@ bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 const char* past_blanks(const char* at, const char* limit) {
   while (at < limit && (*at == ' ' || *at == '\t')) ++at;
   return at;
+}
+
+constexpr int kScanBytes = 32;
+
+/// A bit for each of the next bytes that is the separator, a quote, a tab or a line end.
+inline std::uint32_t notable_bytes(const char* block, char separator) {
+  unsigned char flags[kScanBytes];
+#pragma omp simd
+  for (int k = 0; k < kScanBytes; ++k) {
+    const auto byte = static_cast<unsigned char>(block[k]);
+    flags[k] = int{block[k] == separator} | int{byte == '"'} | int{byte <= '\r'};
+  }
+  std::uint32_t marks = 0;
+  for (int k = 0; k < kScanBytes; k += 8) {
+    std::uint64_t eight = 0;
+    std::memcpy(&eight, &flags[k], sizeof eight);
+    marks |= static_cast<std::uint32_t>((eight * 0x0102040810204080) >> 56) << k;
+  }
+  return marks;
 }
 
 /// Counts LF, CRLF and a lone CR as one each.
@@ -79,7 +101,7 @@ void Sheet::require_utf8(std::size_t from, std::size_t to) const {
 }
 
 std::size_t Sheet::count_lines(std::size_t from, std::size_t to) const {
-  std::size_t count = 1;
+  std::size_t count = from < to && !is_line_end(text[to - 1]) ? 1 : 0;
   while (from < to) {
     const std::size_t stop = std::min(to, line_from(from + kResidentBytes));
     require_utf8(from, stop);
@@ -120,6 +142,39 @@ inline const char* RowReader::field_end(const char* at, const char* limit) const
   }
 }
 
+/// Finds separators a block at a time, since a branch for each byte mispredicts at each field.
+inline const char* RowReader::split_plain(const char* at, const char* limit, Row& row) const {
+  if (separator_ == kDoubleColon || separator_ == kOneColumn) return nullptr;
+  row.fields.clear();
+  for (const char* block = at;
+       limit - block >= kScanBytes && row.fields.size() + kScanBytes < kMaxColumns;
+       block += kScanBytes) {
+    for (std::uint32_t marks = notable_bytes(block, separator_); marks != 0; marks &= marks - 1) {
+      const char* const end = block + std::countr_zero(marks);
+      if (end == at && separator_ == kBlanks) return nullptr;
+      row.fields.emplace_back(at, static_cast<std::size_t>(end - at));
+      if (*end != separator_) return is_line_end(*end) ? end : nullptr;
+      at = end + 1;
+    }
+  }
+  return nullptr;
+}
+
+const char* RowReader::split(const char* at, const char* limit, Row& row) const {
+  row.fields.clear();
+  if (separator_ == kBlanks) at = past_blanks(at, limit);
+  while (true) {
+    const char* const end = field_end(at, limit);
+    row.fields.emplace_back(at, static_cast<std::size_t>(end - at));
+    at = separator_ == kBlanks ? past_blanks(end, limit) : end;
+    if (at == limit || is_line_end(*at)) return at;
+    if (separator_ != kBlanks) at += separator_ == kDoubleColon ? 2 : 1;
+    if (row.fields.size() == kMaxColumns) {
+      sheet_.fail(at_, fmt::format("the line has more than {} columns, the limit", kMaxColumns));
+    }
+  }
+}
+
 bool RowReader::next(Row& row) {
   if (at_ - released_ > kResidentBytes || at_ >= to_) {
     sheet_.release(released_, at_);
@@ -128,19 +183,8 @@ bool RowReader::next(Row& row) {
   if (at_ >= to_) return false;
   const std::string_view text = sheet_.text;
   const char* const limit = text.data() + std::min(text.size(), at_ + kMaxLineBytes + 1);
-  const char* at = text.data() + at_;
-  row.fields.clear();
-  if (separator_ == kBlanks) at = past_blanks(at, limit);
-  while (true) {
-    const char* const end = field_end(at, limit);
-    row.fields.emplace_back(at, static_cast<std::size_t>(end - at));
-    at = separator_ == kBlanks ? past_blanks(end, limit) : end;
-    if (at == limit || is_line_end(*at)) break;
-    if (separator_ != kBlanks) at += separator_ == kDoubleColon ? 2 : 1;
-    if (row.fields.size() == kMaxColumns) {
-      sheet_.fail(at_, fmt::format("the line has more than {} columns, the limit", kMaxColumns));
-    }
-  }
+  const char* at = split_plain(text.data() + at_, limit, row);
+  if (at == nullptr) at = split(text.data() + at_, limit, row);
   row.begin = at_;
   row.end = at - text.data();
   if (row.end - row.begin > kMaxLineBytes) {

@@ -101,6 +101,9 @@ class RowReader {
   [[nodiscard]] std::size_t offset() const { return at_; }
 
  private:
+  /// These return the row's end; the first returns null for a row that it leaves to the second.
+  const char* split_plain(const char* at, const char* limit, Row& row) const;
+  const char* split(const char* at, const char* limit, Row& row) const;
   const char* field_end(const char* at, const char* limit) const;
   const char* past_quotes(const char* at, const char* limit) const;
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "io/table/column.hpp"
+#include "io/table/short_number.hpp"
 #include "tenfill/error.hpp"
 #include "tenfill/files.hpp"
 
@@ -34,13 +35,14 @@ class Table {
 
   /// A cell's number; NaN if it is missing. Throws InputError for anything else.
   [[nodiscard]] double number(const Row& row, std::size_t column) const {
+    const std::string_view field = row.fields[column];
     const Quick quick = quick_[column];
+    if (field.empty()) return NAN;
     double value = 0;
-    if (quick.works && parse_plain(row.fields[column], quick.mark, value) && std::isfinite(value) &&
-        value >= least_allowed_) {
-      return missing.has_number(value) ? NAN : value;
-    }
-    return row.fields[column].empty() ? NAN : typed_number(row, column);
+    const bool plain = (row.begin >= sizeof value && parse_short(field, quick.mark, value)) ||
+                       (parse_plain(field, quick.mark, value) && std::isfinite(value));
+    if (!plain || !quick.works || value < least_allowed_) return typed_number(row, column);
+    return missing.has_number(value) ? NAN : value;
   }
 
   /// A fill that looks like the column's other numbers.
@@ -94,6 +96,8 @@ class BodyReader {
       : table_(table), keys_(std::move(keys)), rows_(*table.sheet, from, to) {}
 
   bool next(Row& row);
+  /// Where the next row starts.
+  [[nodiscard]] std::size_t offset() const { return rows_.offset(); }
 
  private:
   [[nodiscard]] bool is_padding(const Row& row) const;

@@ -30,6 +30,14 @@ void WideRows::add(const Row& row) {
   offsets_.push_back(row.begin);
 }
 
+void WideRows::append(const WideRows& later) {
+  count_ += later.count_;
+  labels_.insert(labels_.end(), later.labels_.begin(), later.labels_.end());
+  times_.insert(times_.end(), later.times_.begin(), later.times_.end());
+  offsets_.insert(offsets_.end(), later.offsets_.begin(), later.offsets_.end());
+  if (!untimed_) untimed_ = later.untimed_;
+}
+
 void WideRows::lay_out() {
   const std::string name = shown(table_.name(plan_.time->column));
   if (untimed_) {

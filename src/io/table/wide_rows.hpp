@@ -17,6 +17,8 @@ class WideRows {
 
   /// To be called for each row, and then finish.
   void add(const Row& row);
+  /// Adds the rows that `later` was given.
+  void append(const WideRows& later);
   [[nodiscard]] Axis finish();
 
   [[nodiscard]] std::size_t count() const { return count_; }

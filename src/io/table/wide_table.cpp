@@ -1,8 +1,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
+#include <numeric>
 
 #include "core/memory.hpp"
+#include "core/parallel.hpp"
 #include "core/wording.hpp"
 #include "io/mask.hpp"
 #include "io/table/datasets.hpp"
@@ -87,20 +90,55 @@ class WideTable final : public Dataset {
 
   /// The numbers in the file's order.
   Buffer<double> read_numbers() {
-    const Layout& layout = table_.layout;
-    const std::size_t width = plan_.data.size();
-    const std::size_t most_rows = std::min(table_.sheet->count_lines(layout.begin, layout.end),
-                                           (layout.end - layout.begin) / table_.columns.size() + 1);
-    require_room(most_rows);
-    Buffer<double> grid;
-    grid.reserve(most_rows * width);
-    BodyReader body(table_, plan_.keys);
-    for (Row row; body.next(row);) {
-      rows_.add(row);
-      grid.resize(grid.size() + width);
-      double* into = grid.data() + grid.size() - width;
-      for (const std::size_t column : plan_.data) *into++ = table_.number(row, column);
+    constexpr std::size_t kPieceBytes = std::size_t{4} << 20;
+    if (table_.layout.end - table_.layout.begin > kPieceBytes && usable_threads() > 1) {
+      try {
+        return read_pieces(kPieceBytes);
+      } catch (const InputError&) {
+        // A piece may have begun within quotes. Reading in one piece meets the first true fault.
+      }
     }
+    return read_pieces(table_.layout.end);
+  }
+
+  /// Threads read pieces of whole lines, each to its place in the grid.
+  Buffer<double> read_pieces(std::size_t bytes) {
+    const std::size_t width = plan_.data.size();
+    const std::size_t end = table_.layout.end;
+    std::vector<std::size_t> starts = {table_.layout.begin};
+    while (starts.back() < end)
+      starts.push_back(std::min(end, table_.sheet->line_from(starts.back() + bytes)));
+    std::vector<WideRows> pieces(starts.size() - 1, rows_);
+    std::vector<std::size_t> first_rows(starts.size(), 0);
+    run_tasks(pieces.size(), [&](std::size_t k) {
+      first_rows[k + 1] = std::min(table_.sheet->count_lines(starts[k], starts[k + 1]),
+                                   (starts[k + 1] - starts[k]) / table_.columns.size() + 1);
+    });
+    std::partial_sum(first_rows.begin(), first_rows.end(), first_rows.begin());
+    require_room(first_rows.back());
+    Buffer<double> grid(first_rows.back() * width);
+    run_tasks(pieces.size(), [&](std::size_t k) {
+      double* into = grid.data() + first_rows[k] * width;
+      WideRows rows = rows_;
+      BodyReader body(table_, plan_.keys, starts[k], starts[k + 1]);
+      for (Row row; body.next(row);) {
+        if (rows.count() == first_rows[k + 1] - first_rows[k])
+          throw InputError("the file changed while it was read");
+        rows.add(row);
+        for (const std::size_t column : plan_.data) *into++ = table_.number(row, column);
+      }
+      if (starts[k + 1] < end && body.offset() != starts[k + 1])
+        throw InputError("a row lies in two pieces");
+      pieces[k].append(rows);
+    });
+    for (std::size_t k = 0; k < pieces.size(); ++k) {
+      if (first_rows[k] != rows_.count()) {
+        std::memmove(grid.data() + rows_.count() * width, grid.data() + first_rows[k] * width,
+                     pieces[k].count() * width * sizeof(double));
+      }
+      rows_.append(pieces[k]);
+    }
+    grid.resize(rows_.count() * width);
     return grid;
   }
 
