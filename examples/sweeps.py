@@ -42,7 +42,11 @@ COLOURS = ("#0072b2", "#56b4e9", "#009e73", "#e69f00")
 
 def tenfill(folder: Path, *words: object) -> dict:
     line = ["tenfill", *map(str, words), "--json", "--quiet"]
-    return json.loads(subprocess.check_output(line, cwd=folder))
+    # A fit that is cut short warns, which is no news here.
+    done = subprocess.run(line, cwd=folder, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise SystemExit(done.stderr)
+    return json.loads(done.stdout)
 
 
 def plot(axes: Axes, sweep: Sweep, length: int, folder: Path) -> None:

@@ -77,7 +77,8 @@ Method tnn_method() {
                            .about = "As halrtc, but the largest singular values are not lowered. "
                                     "Suits traffic and other sensor cubes.",
                            .source = "Chen, Yang and Sun, Transportation Research Part C 117, "
-                                     "2020. The start of rho is ours."},
+                                     "2020. Without rho, its start is ours, and even a spared "
+                                     "value is dropped while it is under the threshold."},
                           fit_tnn))
       .setting("theta", &TnnOptions::theta,
                "The share of each axis's singular values that is not lowered.", kFraction)

@@ -14,13 +14,17 @@ function styled(element, style) {
   return element;
 }
 
-const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+const colour = (name) =>
+  getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 
 function figure(number, digits = 3) {
   if (number == null || Number.isNaN(number)) return "–";
   const size = Math.abs(number);
-  if (size !== 0 && (size < 1e-3 || size >= 1e7)) return number.toExponential(digits - 1).replace(/\.?0+e/, "e");
-  return number.toLocaleString("en", { maximumSignificantDigits: Math.max(digits, String(Math.round(size)).length) });
+  if (size !== 0 && (size < 1e-3 || size >= 1e7))
+    return number.toExponential(digits - 1).replace(/\.?0+e/, "e");
+  return number.toLocaleString("en", {
+    maximumSignificantDigits: Math.max(digits, String(Math.round(size)).length),
+  });
 }
 
 const whole = (number) => number.toLocaleString("en", { maximumFractionDigits: 0 });
@@ -40,7 +44,12 @@ function section(title, ...cards) {
   return present.length > 0 && el("section", el("h2", title), el("div.cards", present));
 }
 
-const bullets = (lines) => lines.length > 0 && el("ul", lines.map((line) => el("li", line)));
+const bullets = (lines) =>
+  lines.length > 0 &&
+  el(
+    "ul",
+    lines.map((line) => el("li", line)),
+  );
 
 function masthead(title, note) {
   document.title = `${title} · tenfill`;
@@ -54,22 +63,32 @@ function verdict({ tone, headline, detail, figures, warnings }) {
     el("h2", headline),
     el("p", detail),
     el("div.figures", figures),
-    warnings.length > 0 && el("div.warnings", el("b", warnings.length > 1 ? "Warnings" : "Warning"), bullets(warnings)),
+    warnings.length > 0 &&
+      el("div.warnings", el("b", warnings.length > 1 ? "Warnings" : "Warning"), bullets(warnings)),
   );
 }
 
 /** A large number with its name, a bar for `share`, and a line below. */
 function keyFigure(name, value, note, share, shade = "blue") {
-  const bar = share != null && el("div.meter", styled(el("div"), { width: `${100 * share}%`, background: colour(shade) }));
+  const bar =
+    share != null &&
+    el("div.meter", styled(el("div"), { width: `${100 * share}%`, background: colour(shade) }));
   return el("div", el("p.note", name), el("strong", value), bar, el("p.note", note));
 }
 
 /** A column is [heading, the text of a row, whether it is a number]. */
 function table(columns, rows, isBest = () => false) {
   const cell = (tag, text, isNumber) => el(isNumber ? `${tag}.number` : tag, text);
-  const head = el("tr", columns.map(([heading, , isNumber]) => cell("th", heading, isNumber)));
+  const head = el(
+    "tr",
+    columns.map(([heading, , isNumber]) => cell("th", heading, isNumber)),
+  );
   const body = rows.map((row) =>
-    el(isBest(row) ? "tr.best" : "tr", columns.map(([, text, isNumber]) => cell("td", text(row), isNumber))));
+    el(
+      isBest(row) ? "tr.best" : "tr",
+      columns.map(([, text, isNumber]) => cell("td", text(row), isNumber)),
+    ),
+  );
   return el("div.scroll", el("table", el("thead", head), el("tbody", body)));
 }
 
@@ -85,7 +104,10 @@ function slider(count, describe, onChange, start = 0) {
 }
 
 function chooser(name, options, onChange, start = 0) {
-  const select = el("select", options.map((option) => el("option", String(option))));
+  const select = el(
+    "select",
+    options.map((option) => el("option", String(option))),
+  );
   select.selectedIndex = start;
   select.addEventListener("change", () => onChange(select.selectedIndex));
   return el("label", el("span", name), select);

@@ -1,20 +1,38 @@
 // The page of a fill or a fit.
 
-function judgement({ expected, baseline, warnings, converged, filled, fit_seconds: seconds }, heldOut) {
+function judgement(
+  { expected, baseline, warnings, converged, filled, fit_seconds: seconds },
+  heldOut,
+) {
   if (!expected) {
     return filled === 0 && seconds === 0
       ? { tone: "good", headline: "Nothing needed filling.", detail: "No fit was run." }
-      : { tone: "doubtful", headline: "How good this fill is could not be checked.", detail: "No known cells were held out, so there is no estimate of its error." };
+      : {
+          tone: "doubtful",
+          headline: "How good this fill is could not be checked.",
+          detail: "No known cells were held out, so there is no estimate of its error.",
+        };
   }
   const count = heldOut ? `${whole(heldOut.count)} known cells` : "known cells";
   const detail = `Judged on ${count} that were hidden from a trial fit. The real gaps may be harder if they are unlike those.`;
   const size = `Expect fills to be off by about ${figure(expected.rmse)}`;
   const sound = converged && warnings.length === 0;
-  if (!(baseline?.rmse > 0)) return { tone: sound ? "good" : "doubtful", headline: `${size}.`, detail };
+  if (!(baseline?.rmse > 0))
+    return { tone: sound ? "good" : "doubtful", headline: `${size}.`, detail };
   const ratio = expected.rmse / baseline.rmse;
-  if (ratio > 0.99) return { tone: "poor", headline: `${size}: no better than the plain baseline.`, detail };
-  const gain = ratio > 0.5 ? `${figure(100 * (1 - ratio), 2)} % less than` : ratio > 1e-3 ? `${figure(1 / ratio, 2)} times less than` : "next to nothing beside";
-  return { tone: sound && ratio < 0.9 ? "good" : "doubtful", headline: `${size}, ${gain} the plain baseline.`, detail };
+  if (ratio > 0.99)
+    return { tone: "poor", headline: `${size}: no better than the plain baseline.`, detail };
+  const gain =
+    ratio > 0.5
+      ? `${figure(100 * (1 - ratio), 2)} % less than`
+      : ratio > 1e-3
+        ? `${figure(1 / ratio, 2)} times less than`
+        : "next to nothing beside";
+  return {
+    tone: sound && ratio < 0.9 ? "good" : "doubtful",
+    headline: `${size}, ${gain} the plain baseline.`,
+    detail,
+  };
 }
 
 function fitVerdict({ summary, heldOut }) {
@@ -22,16 +40,43 @@ function fitVerdict({ summary, heldOut }) {
   const cells = summary.shape.reduce((a, b) => a * b, 1);
   const worst = Math.max(expected?.rmse ?? 0, baseline?.rmse ?? 0) || 1;
   const error = (name, errors, shade) =>
-    errors && keyFigure(name, figure(errors.rmse), `RMSE; MAE ${figure(errors.mae)}`, errors.rmse / worst, shade);
+    errors &&
+    keyFigure(
+      name,
+      figure(errors.rmse),
+      `RMSE; MAE ${figure(errors.mae)}`,
+      errors.rmse / worst,
+      shade,
+    );
   const share = (count) => Math.min(count / cells, 1);
-  const amount = filled + left > 0
-    ? keyFigure("Cells filled", whole(filled), `${percent(share(filled))} of all${left > 0 ? `; ${whole(left)} left missing` : ""}`, share(filled), "orange")
-    : keyFigure("Cells observed", whole(observed), `${percent(share(observed))} of all`, share(observed), "orange");
+  const amount =
+    filled + left > 0
+      ? keyFigure(
+          "Cells filled",
+          whole(filled),
+          `${percent(share(filled))} of all${left > 0 ? `; ${whole(left)} left missing` : ""}`,
+          share(filled),
+          "orange",
+        )
+      : keyFigure(
+          "Cells observed",
+          whole(observed),
+          `${percent(share(observed))} of all`,
+          share(observed),
+          "orange",
+        );
   const state = summary.converged ? "" : "; not converged";
-  const method = summary.method && keyFigure("Method", summary.method, `${figure(summary.fit_seconds, 2)} s${state}`);
+  const method =
+    summary.method &&
+    keyFigure("Method", summary.method, `${figure(summary.fit_seconds, 2)} s${state}`);
   return verdict({
     ...judgement(summary, heldOut),
-    figures: [error("Expected error", expected, "blue"), error("Plain baseline", baseline, "grey"), amount, method],
+    figures: [
+      error("Expected error", expected, "blue"),
+      error("Plain baseline", baseline, "grey"),
+      amount,
+      method,
+    ],
     warnings: summary.warnings,
   });
 }
@@ -42,25 +87,53 @@ function heldOutCards({ heldOut, list }) {
   const ends = [Math.min(...points.flat()), Math.max(...points.flat())];
   const scatter = xyChart(
     [
-      line("exactly right", ends.map((end) => ({ x: end, y: end })), colour("ink"), { borderWidth: 1, borderDash: DASHES[1] }),
-      dots("held-out cell", points.map(([x, y]) => ({ x, y })), "#0072b266"),
+      line(
+        "exactly right",
+        ends.map((end) => ({ x: end, y: end })),
+        colour("ink"),
+        { borderWidth: 1, borderDash: DASHES[1] },
+      ),
+      dots(
+        "held-out cell",
+        points.map(([x, y]) => ({ x, y })),
+        "#0072b266",
+      ),
     ],
     scale("true value"),
     scale("predicted"),
   );
-  const shown = points.length < heldOut.count ? `${whole(points.length)} of ${whole(heldOut.count)}` : whole(points.length);
-  const worst = bySensor.groups.length < bySensor.count ? `The ${bySensor.groups.length} worst of ${whole(bySensor.count)}.` : "The worst first.";
+  const shown =
+    points.length < heldOut.count
+      ? `${whole(points.length)} of ${whole(heldOut.count)}`
+      : whole(points.length);
+  const worst =
+    bySensor.groups.length < bySensor.count
+      ? `The ${bySensor.groups.length} worst of ${whole(bySensor.count)}.`
+      : "The worst first.";
   return [
-    card("Truth against prediction", `${shown} held-out cells.`, chartBox("Truth against prediction", scatter)),
+    card(
+      "Truth against prediction",
+      `${shown} held-out cells.`,
+      chartBox("Truth against prediction", scatter),
+    ),
     list
-      ? card("Error by how much is known", `By the number of observations of the cell's ${gapAxis}.`, errorBars(byGap.groups, "observations"))
-      : card("Error by gap length", `By the run of gaps along ${gapAxis} that the cell lay in.`, errorBars(byGap.groups, "gap length")),
+      ? card(
+          "Error by how much is known",
+          `By the number of observations of the cell's ${gapAxis}.`,
+          errorBars(byGap.groups, "observations"),
+        )
+      : card(
+          "Error by gap length",
+          `By the run of gaps along ${gapAxis} that the cell lay in.`,
+          errorBars(byGap.groups, "gap length"),
+        ),
     wide(card(`Error by ${sensorAxis}`, worst, errorBars(bySensor.groups, sensorAxis))),
   ];
 }
 
 function historyCard({ history: { steps, best }, summary }) {
-  const curve = (key) => steps.filter((step) => step[key] > 0).map((step) => ({ x: step.iteration, y: step[key] }));
+  const curve = (key) =>
+    steps.filter((step) => step[key] > 0).map((step) => ({ x: step.iteration, y: step[key] }));
   let curves = [
     line("training", curve("train"), colour("blue"), { borderDash: DASHES[1] }),
     line("validation", curve("validation"), colour("orange")),
@@ -70,13 +143,28 @@ function historyCard({ history: { steps, best }, summary }) {
   const heights = curves.flatMap(({ data }) => data.map(({ y }) => y));
   if (heights.length === 0) return null;
   const ends = [Math.min(...heights), Math.max(...heights)];
-  const mark = (name, x, shade) => line(`${name} (${x})`, ends.map((y) => ({ x, y })), colour(shade), { borderWidth: 1.5, borderDash: DASHES[2] });
+  const mark = (name, x, shade) =>
+    line(
+      `${name} (${x})`,
+      ends.map((y) => ({ x, y })),
+      colour(shade),
+      { borderWidth: 1.5, borderDash: DASHES[2] },
+    );
   const stop = summary.iterations || best || steps.at(-1).iteration;
   curves.push(mark("stopping point", stop, "ink"));
   if (best && best !== stop) curves.push(mark("best on validation", best, "grey"));
-  const y = scale(hasErrors ? "RMSE" : "change", { type: ends[1] > 30 * ends[0] ? "logarithmic" : "linear" });
+  const y = scale(hasErrors ? "RMSE" : "change", {
+    type: ends[1] > 30 * ends[0] ? "logarithmic" : "linear",
+  });
   const note = summary.stopped ? `The fit stopped because ${summary.stopped}.` : "";
-  return card("Training and validation", note, chartBox("Error at each iteration", xyChart(curves, scale("iteration", { ticks: { precision: 0 } }), y)));
+  return card(
+    "Training and validation",
+    note,
+    chartBox(
+      "Error at each iteration",
+      xyChart(curves, scale("iteration", { ticks: { precision: 0 } }), y),
+    ),
+  );
 }
 
 function spectraCard({ spectra, axisNames }) {
@@ -84,13 +172,29 @@ function spectraCard({ spectra, axisNames }) {
   // Both axes of a matrix have the same singular values.
   const names = spectra.length === 2 ? ["both axes"] : axisNames;
   const curves = spectra.slice(0, names.length).map((values, n) =>
-    line(names[n].slice(0, 32), values.map((y, k) => ({ x: k + 1, y })), PALETTE[n], { borderDash: DASHES[n % DASHES.length] }));
-  const chart = xyChart(curves, scale("singular value", { min: 1, ticks: { precision: 0 } }), scale("share of the largest", { type: "logarithmic", max: 1 }));
-  return card("Singular values", "Of the filled data, long axes sampled. A steep fall means low rank.", chartBox("Singular values of each axis", chart));
+    line(
+      names[n].slice(0, 32),
+      values.map((y, k) => ({ x: k + 1, y })),
+      PALETTE[n],
+      { borderDash: DASHES[n % DASHES.length] },
+    ),
+  );
+  const chart = xyChart(
+    curves,
+    scale("singular value", { min: 1, ticks: { precision: 0 } }),
+    scale("share of the largest", { type: "logarithmic", max: 1 }),
+  );
+  return card(
+    "Singular values",
+    "Of the filled data, long axes sampled. A steep fall means low rank.",
+    chartBox("Singular values of each axis", chart),
+  );
 }
 
 function choicesCard({ summary: { candidates, notes, settings } }) {
-  const given = Object.entries(settings).map(([key, value]) => `${key} = ${typeof value === "number" ? figure(value, 4) : value}`);
+  const given = Object.entries(settings).map(
+    ([key, value]) => `${key} = ${typeof value === "number" ? figure(value, 4) : value}`,
+  );
   const lines = [...notes, ...(given.length > 0 ? [`Settings: ${given.join(", ")}.`] : [])];
   if (candidates.length + lines.length === 0) return null;
   const columns = [
@@ -100,14 +204,28 @@ function choicesCard({ summary: { candidates, notes, settings } }) {
     ["Weight", (row) => (row.weight > 0 ? percent(row.weight) : "–"), true],
     ["Outcome", (row) => row.outcome],
   ];
-  const sorted = [...candidates].sort((a, b) => b.weight - a.weight || (a.rmse ?? Infinity) - (b.rmse ?? Infinity));
-  return wide(card("What was tried", "", candidates.length > 0 && table(columns, sorted, (row) => row.weight > 0), bullets(lines)));
+  const sorted = [...candidates].sort(
+    (a, b) => b.weight - a.weight || (a.rmse ?? Infinity) - (b.rmse ?? Infinity),
+  );
+  return wide(
+    card(
+      "What was tried",
+      "",
+      candidates.length > 0 && table(columns, sorted, (row) => row.weight > 0),
+      bullets(lines),
+    ),
+  );
 }
 
 function fitPage(data) {
-  const shape = data.summary.shape.map((length, n) => `${whole(length)} (${data.axisNames[n]})`).join(" × ");
+  const shape = data.summary.shape
+    .map((length, n) => `${whole(length)} (${data.axisNames[n]})`)
+    .join(" × ");
   return [
-    masthead(data.input.split("/").findLast(Boolean) ?? "Data", `${shape}; ${whole(data.summary.observed)} observed`),
+    masthead(
+      data.input.split("/").findLast(Boolean) ?? "Data",
+      `${shape}; ${whole(data.summary.observed)} observed`,
+    ),
     fitVerdict(data),
     section("The fill", picturesCard(data), seriesCard(data), gapMapCard(data)),
     section("How wrong it may be", heldOutCards(data)),
