@@ -5,5 +5,6 @@ file(GLOB benches CONFIGURE_DEPENDS *_bench.cpp)
 foreach(source ${benches})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE tenfill_numeric benchmark::benchmark_main)
+  target_link_libraries(${name} PRIVATE tenfill_numeric $<TARGET_NAME_IF_EXISTS:tenfill_io>
+                                        benchmark::benchmark_main)
 endforeach()
