@@ -1,13 +1,30 @@
 """Reading text: a wide table and lists, beside pandas.read_csv."""
 
+import os
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from frame import Bench, best_seconds
+from frame import Bench, SkippedError, best_seconds
 
 WIDE_BYTES = 200_000_000
 LIST_ROWS = 5_000_000
+LISTS = [
+    (
+        "rows of a long CSV, binned by month",
+        "list.csv",
+        "user,item,rating,timestamp\n",
+        "{},{},{},{}\n",
+    ),
+    (
+        "rows of a long CSV with text ids",
+        "list.csv",
+        "user,item,rating\n",
+        "user-{0:x},item-{1:x},{2}\n",
+    ),
+    ("rows of a .tns file of order 3", "list.tns", "", "{0} {1} {4} {2}\n"),
+]
 
 
 def write_wide(path: Path) -> None:
@@ -39,33 +56,27 @@ def write_list(path: Path, header: str, pattern: str) -> None:
         file.writelines([header, *[block] * (LIST_ROWS // size)])
 
 
-def reading_seconds(bench: Bench, path: Path, cell: str, *flags: str) -> float:
-    """All that a call takes but the fit, when it is asked for a single cell."""
-    asked = bench.scratch / f"asked{path.suffix}"
-    asked.write_text(cell)
-    words = ["fill", path, "--at", asked, "-o", "out.csv", "--method", "mean", *flags]
-    runs = [bench.tenfill(*words) for _ in range(2)]
-    return min(run.wall_seconds - run.fit_seconds for run in runs)
+def reading_seconds(bench: Bench, path: Path) -> float:
+    """From the file to observations, with ids resolved and times laid out."""
+    program = bench.command.parent / "bench" / "reading_bench"
+    if not program.exists():
+        raise SkippedError(f"{program} is absent; configure with -DTENFILL_BENCH=ON")
+    environment = {**os.environ, "OMP_NUM_THREADS": str(bench.threads)}
+    return float(subprocess.check_output([program, path], env=environment))
 
 
 def run(bench: Bench) -> None:
     path = bench.scratch / "table.csv"
     write_wide(path)
-    ours = reading_seconds(bench, path, "0,0\n")
-    peer = best_seconds(lambda: pd.read_csv(path))
-    bench.versus("a wide CSV of 200 MB, against pandas.read_csv", ours, peer, least=1)
+    peer = best_seconds(lambda: pd.read_csv(path), 3)
+    bench.versus(
+        "a wide CSV of 200 MB, against pandas.read_csv", reading_seconds(bench, path), peer, least=1
+    )
+    ours = min(bench.tenfill("inspect", path).wall_seconds for _ in range(3))
+    bench.versus("all of `tenfill inspect` on it, against the same", ours, peer)
 
-    write_list(path, "user,item,rating,timestamp\n", "{},{},{},{}\n")
-    flags = ["--index", "user,item,timestamp:month", "--value", "rating"]
-    ours = reading_seconds(bench, path, "user,item,timestamp\n1,1,1000000000\n", *flags)
-    bench.row("a long CSV, binned by month", LIST_ROWS / ours / 1e6, "M rows/s", least=5)
-    bench.versus("the same, against pandas.read_csv", ours, best_seconds(lambda: pd.read_csv(path)))
-
-    write_list(path, "user,item,rating\n", "user-{0:x},item-{1:x},{2}\n")
-    ours = reading_seconds(bench, path, "user,item\nuser-1,item-1\n", "--value", "rating")
-    bench.row("a long CSV with text ids", LIST_ROWS / ours / 1e6, "M rows/s", least=5)
-
-    path = path.rename(path.with_suffix(".tns"))
-    write_list(path, "", "{0} {1} {4} {2}\n")
-    ours = reading_seconds(bench, path, "1 1 1\n")
-    bench.row("a .tns file of order 3", LIST_ROWS / ours / 1e6, "M rows/s", least=5)
+    for what, name, header, pattern in LISTS:
+        path.unlink()
+        path = bench.scratch / name
+        write_list(path, header, pattern)
+        bench.row(what, LIST_ROWS / reading_seconds(bench, path) / 1e6, "M/s", least=5)
