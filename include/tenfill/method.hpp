@@ -56,6 +56,8 @@ struct Method {
   bool fills_new_rows = false;
   /// Whether it honours FitContext::cluster and FitContext::checkpoint.
   bool scales_out = false;
+  /// Whether it is made of other methods: it takes either storage, and holds cells out itself.
+  bool composite = false;
   std::vector<SettingSpec> settings{};
 
   /// Fits with exactly these settings and the defaults for the rest; nothing is searched.

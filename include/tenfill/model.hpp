@@ -24,6 +24,7 @@ struct ModelState {
   [[nodiscard]] const Values& array(std::string_view name, std::size_t size = kAnySize) const;
   [[nodiscard]] const std::vector<Index>& index(std::string_view name,
                                                 std::size_t size = kAnySize) const;
+  [[nodiscard]] const ModelState& part(std::size_t place) const;
 
   static constexpr std::size_t kAnySize = static_cast<std::size_t>(-1);
 };

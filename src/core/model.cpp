@@ -30,6 +30,11 @@ const std::vector<Index>& ModelState::index(std::string_view name, std::size_t s
   return state_entry(indices, name, size);
 }
 
+const ModelState& ModelState::part(std::size_t place) const {
+  if (place >= parts.size()) throw InputError("the model is damaged: a part is absent");
+  return parts[place];
+}
+
 Values Model::grid() const {
   constexpr std::size_t kBatch = std::size_t{1} << 18;
   const std::size_t size = cell_count(shape());

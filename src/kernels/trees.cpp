@@ -158,6 +158,13 @@ class Grower {
 
 }  // namespace
 
+void append_rows(Features& features, const Features& more) {
+  features.resize(more.size());
+  for (std::size_t f = 0; f < more.size(); ++f) {
+    features[f].insert(features[f].end(), more[f].begin(), more[f].end());
+  }
+}
+
 Trees::Trees(const Features& features, std::span<const float> target,
              std::span<const float> weights, const TreeOptions& options)
     : depth_(options.depth) {

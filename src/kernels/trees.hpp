@@ -11,6 +11,8 @@ namespace tenfill {
 /// One column of numbers for each feature. NaN is a value below all others.
 using Features = std::vector<std::vector<float>>;
 
+void append_rows(Features& features, const Features& more);
+
 struct TreeOptions {
   enum class Loss {
     squared,

@@ -18,8 +18,7 @@ struct KronOptions {
   int steps = 5;
 };
 
-/// A basis costs its length in products for each cell, and a learned one its cube besides.
-constexpr std::size_t kLongestBasis = 640;
+/// Learning a basis costs the cube of its length in each sweep.
 constexpr std::size_t kLongestLearned = 320;
 
 AxisBasis basis_for(const Axis& axis, double cells, double observed, const KronOptions& options) {
@@ -80,7 +79,7 @@ std::unique_ptr<Model> fit_kron(const Observations& given, const KronOptions& op
   const Observations data = with_structure(given);
   // From the mean, the pattern of the gaps would be learned as if it were structure.
   const WorkingGrid grid(data, start_or_fill(options.stationary ? "smooth" : "tnn", data, context));
-  const Folding folding(data.axes(), kLongestBasis);
+  const Folding folding(data.axes());
   KronGaussian gaussian(folding.axes(), folding.fold_gaps(grid.gaps), options, context.seed);
   return fit_by_sweeps(
       gaussian, folding.fold(grid.values), {options.iterations, options.steps}, data.shape(),

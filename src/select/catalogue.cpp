@@ -1,10 +1,20 @@
 #include <fmt/format.h>
 
 #include "methods/common/registry.hpp"
+#include "select/auto/auto.hpp"
+#include "select/stack/settled_model.hpp"
+#include "select/stack/stacked_model.hpp"
 
 namespace tenfill {
 
-const std::vector<Method>& methods() { return base_methods(); }
+const std::vector<Method>& methods() {
+  static const std::vector<Method> all = [] {
+    std::vector<Method> table = base_methods();
+    table.insert(table.begin(), auto_method());
+    return table;
+  }();
+  return all;
+}
 
 const Method& find_method(std::string_view name) {
   std::vector<std::string> names;
@@ -16,6 +26,10 @@ const Method& find_method(std::string_view name) {
       fmt::format("there is no method '{}'; there are {}", name, fmt::join(names, ", ")));
 }
 
-std::unique_ptr<Model> restore_model(const ModelState& state) { return restore_base_model(state); }
+std::unique_ptr<Model> restore_model(const ModelState& state) {
+  if (state.kind == "stacked") return std::make_unique<StackedModel>(state);
+  if (state.kind == "settled") return std::make_unique<SettledModel>(state);
+  return restore_base_model(state);
+}
 
 }  // namespace tenfill

@@ -1,8 +1,9 @@
 #include "select/holdout.hpp"
 
+#include <algorithm>
 #include <cmath>
 
-#include "core/random.hpp"
+#include "select/gap_shape.hpp"
 
 namespace tenfill {
 namespace {
@@ -52,13 +53,81 @@ Split split_at(const Observations& data, std::span<const std::size_t> places) {
   });
 }
 
-Split hold_out(const Observations& data, double share, std::uint64_t seed) {
-  Random random(seed, 1);
-  std::vector<std::size_t> places;
-  for (std::size_t at = 0; at < data.values().size(); ++at) {
-    if (!std::isnan(data.values()[at]) && random.uniform() < share) places.push_back(at);
+HoldOuts::HoldOuts(Observations data, std::span<const std::uint8_t> unwanted, std::uint64_t seed)
+    : data_(std::move(data)), random_(seed, 1), used_(data_.values().size(), false) {
+  if (data_.storage() == Storage::list) return;
+  gaps_ = observed_mask(data_);
+  for (std::size_t at = 0; at < gaps_.marks.size(); ++at) {
+    gaps_.marks[at] = gaps_.marks[at] == 0 && (unwanted.empty() || unwanted[at] == 0) ? 1 : 0;
   }
-  return split_at(data, places);
+  extent_ = gap_extent(gaps_, unwanted);
+  if (cell_count(extent_) > 1) tiles_ = tiles_with_gaps(gaps_, extent_);
+}
+
+std::vector<std::size_t> HoldOuts::next_gap() {
+  if (!shaped()) {
+    const std::size_t at = random_.below(used_.size());
+    return std::isnan(data_.values()[at]) ? std::vector<std::size_t>() : std::vector{at};
+  }
+  const Shape& shape = data_.shape();
+  const Shape steps = strides(shape);
+  const std::size_t tile = tiles_[random_.below(tiles_.size())];
+  // Each cell of the tile, and where it lands when the tile is moved round the grid.
+  std::vector<std::pair<std::size_t, std::size_t>> moves{{0, 0}};
+  for (std::size_t n = 0; n < shape.size(); ++n) {
+    const std::size_t first = tile / steps[n] % shape[n];
+    const std::size_t shift = extent_[n] == shape[n] ? 0 : random_.below(shape[n]);
+    decltype(moves) longer;
+    for (const auto& [from, to] : moves) {
+      for (std::size_t i = first; i < std::min(first + extent_[n], shape[n]); ++i) {
+        longer.emplace_back(from + i * steps[n], to + (i + shift) % shape[n] * steps[n]);
+      }
+    }
+    moves = std::move(longer);
+  }
+  std::vector<std::size_t> places;
+  for (const auto& [from, to] : moves) {
+    if (gaps_.marks[from] != 0 && !std::isnan(data_.values()[to])) places.push_back(to);
+  }
+  return places;
+}
+
+Split HoldOuts::next(std::size_t count) {
+  if (used_count_ + count > data_.count() * 9 / 10) {
+    used_.assign(used_.size(), false);
+    used_count_ = 0;
+  }
+  std::vector<std::pair<std::size_t, std::size_t>> held;
+  for (std::size_t misses = 0; held.size() < count;) {
+    std::vector<std::size_t> places = next_gap();
+    const std::size_t all = places.size();
+    std::erase_if(places, [&](std::size_t at) { return used_[at]; });
+    const bool too_many = held.size() + places.size() > std::max(2 * count, data_.count() / 4);
+    if (places.empty() || 4 * places.size() < 3 * all || too_many) {
+      if (!shaped() || ++misses < 300) continue;
+      if (2 * held.size() >= count) break;
+      // No copy of a real gap finds room, so the rest is scattered.
+      tiles_.clear();
+      continue;
+    }
+    for (const std::size_t at : places) {
+      held.emplace_back(at, made_);
+      used_[at] = true;
+    }
+    used_count_ += places.size();
+    misses = 0;
+    ++made_;
+  }
+  std::ranges::sort(held);
+  std::vector<std::size_t> places;
+  for (const auto& cell : held) places.push_back(cell.first);
+  Split split = split_at(data_, places);
+  for (const auto& cell : held) split.gaps.push_back(cell.second);
+  return split;
+}
+
+std::size_t held_out_count(std::size_t observations) {
+  return std::clamp<std::size_t>(observations / 10, 1, 100'000);
 }
 
 }  // namespace tenfill

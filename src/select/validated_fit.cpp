@@ -1,28 +1,97 @@
 #include "select/validated_fit.hpp"
 
-#include "select/metrics.hpp"
+#include <fmt/format.h>
+
+#include "core/wording.hpp"
+#include "select/sample.hpp"
+#include "select/stack/stacked_model.hpp"
 #include "select/tune.hpp"
 
 namespace tenfill {
+namespace {
+
+/// What held-out cells said of a method. The split itself is let go before the final fit.
+struct Rehearsal {
+  Settings settings;
+  Summary summary;
+  Units units;
+  IndexStatistics statistics;
+  Validation validation;
+};
+
+Rehearsal rehearse(const Method& method, const Observations& sample, bool whole,
+                   const Settings& given, const FitContext& context) {
+  // A small table holds out more, or its errors would say little.
+  const std::size_t count =
+      std::max(held_out_count(sample.count()), std::min<std::size_t>(sample.count() / 5, 300));
+  const Split split = HoldOuts(sample, context.unwanted, context.seed).next(count);
+  Tuning tuning = tune(method, split, given, context);
+  Units units(sample, units_axis(sample));
+  // The counts of a sample's rows are not those of all the data, so they are no clue.
+  const auto statistics_of = [&](const Observations& data) {
+    return whole ? IndexStatistics(data, units) : IndexStatistics();
+  };
+  HeldCells held;
+  held.add(split,
+           gather_evidence({opinion_of(*tuning.model, split.cells)},
+                           statistics_of(split.train).clues(split.cells), split.cells, units));
+  return {std::move(tuning.settings), std::move(tuning.model->summary), units,
+          statistics_of(sample), validate(held, units, Stack::Freedom::none)};
+}
+
+void add_rehearsal(const Rehearsal& rehearsal, const Settings& given, Summary& summary) {
+  const Summary& trial = rehearsal.summary;
+  rehearsal.validation.describe(summary);
+  summary.history = trial.history;
+  summary.best_iteration = trial.best_iteration;
+  summary.candidates = trial.candidates;
+  const bool stop_was_chosen =
+      rehearsal.settings.contains("iterations") && !given.contains("iterations");
+  if (stop_was_chosen) {
+    summary.converged = trial.converged;
+    summary.stopped = trial.stopped;
+  }
+  // The trial's other warnings are about its own cells and iterations, and the final fit has its
+  // own.
+  for (const std::string& warning : trial.warnings) {
+    if (warning.find("overfit") != std::string::npos) summary.warnings.push_back(warning);
+  }
+}
+
+}  // namespace
 
 std::unique_ptr<Model> validated_fit(const Method& method, const Observations& data,
                                      const Settings& given, const FitContext& context,
                                      std::optional<bool> validate) {
-  if (!validate.value_or(method.stops_early || method.search) || data.count() < 50) {
+  std::size_t count = data.count();
+  context.cluster->add_up({&count, 1});
+  if (method.composite || !validate.value_or(method.stops_early || method.search)) {
     return method.fit(data, given, context);
   }
-  const Split split = hold_out(data, 0.1, context.seed);
-  const Tuning tuning = tune(method, split, given, context);
-  auto model = method.fit(data, tuning.settings, context);
-  Summary& summary = model->summary;
-  const Summary& trial = tuning.model->summary;
-  summary.held_out = {split.cells, split.truth, tuning.model->predict(split.cells)};
-  summary.expected = errors_of(summary.held_out.predicted, split.truth);
-  summary.history = trial.history;
-  summary.best_iteration = trial.best_iteration;
-  summary.candidates = trial.candidates;
-  summary.warnings = trial.warnings;
+  if (count < kLeastToValidate) {
+    auto model = method.fit(data, given, context);
+    model->summary.notes.push_back(
+        "There are too few cells to hold any out, so there is no estimate of the error.");
+    return model;
+  }
+  std::size_t sampled = 0;
+  const Rehearsal rehearsal = [&] {
+    const Observations sample = search_sample(data, given, context);
+    sampled = sample.count();
+    return rehearse(method, sample, sampled == count, given, context);
+  }();
+  const std::shared_ptr<const Model> fitted = method.fit(data, rehearsal.settings, context);
+  auto model = std::make_unique<StackedModel>(Members{fitted}, rehearsal.units,
+                                              rehearsal.statistics, rehearsal.validation, true);
+  model->summary = fitted->summary;
+  add_rehearsal(rehearsal, given, model->summary);
+  if (sampled < count) model->summary.notes.push_back(sample_note(sampled));
   return model;
+}
+
+std::string sample_note(std::size_t sampled) {
+  return fmt::format("The expected error is from a sample of {}, so it errs on the high side.",
+                     counted(sampled, "observation"));
 }
 
 }  // namespace tenfill

@@ -12,4 +12,7 @@ namespace tenfill {
                                                    const Settings& given, const FitContext& context,
                                                    std::optional<bool> validate);
 
+/// The summary's line for a search that ran on a sample of a long list.
+[[nodiscard]] std::string sample_note(std::size_t sampled);
+
 }  // namespace tenfill

@@ -8,8 +8,11 @@
 namespace tenfill {
 namespace {
 
+/// A basis costs its length in products for each cell.
+constexpr std::size_t kLongestBasis = 640;
+
 /// The lengths that an axis is folded into, slowest first.
-Shape folded_lengths(const Axis& axis, std::size_t beside, std::size_t longest) {
+Shape folded_lengths(const Axis& axis, std::size_t beside) {
   if (axis.ordered != true) return {axis.size};
   Shape lengths{axis.size};
   std::size_t inner = 1;
@@ -20,11 +23,11 @@ Shape folded_lengths(const Axis& axis, std::size_t beside, std::size_t longest) 
   };
   for (const std::size_t period : axis.periods) {
     const std::size_t length = period / inner;
-    const bool fits = period % inner == 0 && length > 1 && length <= longest;
-    const bool wanted = lengths[0] > longest || lengths[0] > beside * inner;
+    const bool fits = period % inner == 0 && length > 1 && length <= kLongestBasis;
+    const bool wanted = lengths[0] > kLongestBasis || lengths[0] > beside * inner;
     if (fits && wanted && lengths[0] >= 3 * length) split(length);
   }
-  while (lengths[0] > longest) {
+  while (lengths[0] > kLongestBasis) {
     split(std::min(static_cast<std::size_t>(std::sqrt(lengths[0])), std::size_t{64}));
   }
   return lengths;
@@ -32,9 +35,9 @@ Shape folded_lengths(const Axis& axis, std::size_t beside, std::size_t longest) 
 
 }  // namespace
 
-Folding::Folding(const std::vector<Axis>& axes, std::size_t longest) : shape_(shape_of(axes)) {
+Folding::Folding(const std::vector<Axis>& axes) : shape_(shape_of(axes)) {
   for (const Axis& axis : axes) {
-    const Shape lengths = folded_lengths(axis, cell_count(shape_) / axis.size, longest);
+    const Shape lengths = folded_lengths(axis, cell_count(shape_) / axis.size);
     padded_.push_back(cell_count(lengths));
     cycles_.push_back(padded_.back() / lengths[0]);
     for (const std::size_t length : lengths)

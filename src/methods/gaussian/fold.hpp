@@ -9,9 +9,9 @@ namespace tenfill {
 /// the last cycle. An axis without a period is cut into blocks.
 class Folding {
  public:
-  /// Axes longer than `longest` are folded, and those of over three cycles that outnumber the cells
-  /// beside them.
-  Folding(const std::vector<Axis>& axes, std::size_t longest);
+  /// Axes too long for a basis are folded, and those of three cycles or more that outnumber the
+  /// cells beside them.
+  explicit Folding(const std::vector<Axis>& axes);
 
   /// The folded axes.
   [[nodiscard]] const std::vector<Axis>& axes() const { return axes_; }

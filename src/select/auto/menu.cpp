@@ -1,0 +1,280 @@
+#include "select/auto/menu.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/moments.hpp"
+#include "methods/gaussian/fold.hpp"
+#include "methods/gaussian/sensor_series.hpp"
+#include "methods/gaussian/structure.hpp"
+
+namespace tenfill {
+namespace {
+
+constexpr double kNano = 1e-9;
+
+SettingValue whole(double number) { return static_cast<std::int64_t>(number); }
+
+/// The side of the Gram matrix that a nuclear-norm method takes for an axis.
+double gram_side(const Shape& shape, std::size_t axis) {
+  return static_cast<double>(std::min(shape[axis], cell_count(shape) / shape[axis]));
+}
+
+/// A nuclear-norm method for this many iterations. Of three axes or more, one with a large Gram
+/// matrix is left out: it would cost most of the time.
+Recipe nuclear_recipe(Recipe recipe, const Shape& shape, double iterations) {
+  const auto cells = static_cast<double>(cell_count(shape));
+  std::vector<double> weights;
+  double products = 0;
+  for (std::size_t n = 0; n < shape.size(); ++n) {
+    const double side = gram_side(shape, n);
+    weights.push_back(shape.size() > 2 && side > 520 ? 0 : 1);
+    products += weights[n] * (cells * (1.5 + 0.025 * side) + 0.1 * side * side * side);
+  }
+  if (std::ranges::max(weights) > 0) recipe.settings["weights"] = weights;
+  recipe.cost = kNano * iterations * products;
+  return recipe;
+}
+
+/// Writes the recipes for one grid.
+class GridMenu {
+ public:
+  GridMenu(const Observations& grid, std::optional<std::size_t> units, Effort effort)
+      : grid_(grid),
+        units_(units),
+        quick_(effort == Effort::quick),
+        length_(quick_                       ? 0.45
+                : effort == Effort::thorough ? 2
+                                             : 1),
+        cells_(static_cast<double>(grid.values().size())),
+        observed_(static_cast<double>(grid.count())),
+        ordered_(ordered_axes(grid.axes()).size()),
+        root_(suits_a_root(grid) ? 0.5 : 1) {}
+
+  std::vector<Recipe> all() {
+    const bool matrix =
+        grid_.order() > 1 && std::ranges::count(grid_.shape(), 1) + 1 < std::ssize(grid_.shape());
+    if (ordered_ > 0) smooth("smooth", {});
+    if (units_ || !is_series()) mixture(1, 1);
+    if (is_series()) var("var", root_);
+    if (matrix && !units_) tnn(0.1);
+    if (ordered_ > 1) patch();
+    if (matrix || ordered_ > 0) kron("kron", {}, root_);
+    if (matrix) bayes("cp");
+    mixture(4, 1);
+    if (matrix && !is_series()) kron("kron-plain", {{"scales", false}, {"whitening", 0.4}}, 1);
+    if (ordered_ > 0) smooth("smooth-loose", {{"noise", 2.0}, {"tension", 1.0}});
+    if (is_series() && root_ != 1) var("var", 1);
+    mixture(16, 1);
+    if (ordered_ > 1)
+      kron("kron-stationary", {{"stationary", true}, {"scales", false}}, 1, "smooth");
+    if (matrix) tnn(0.02);
+    mixture(1, 0.01);
+    mixture(2, 20);
+    if (!units_ && is_series()) mixture(1, 1);
+    if (matrix && grid_.order() > 2) bayes("all");
+    boost();
+    if (matrix) kron("kron-firm", {{"prior", 40.0}}, root_);
+    if (matrix) tnn(0.25);
+    add({.name = "bias", .method = "bias", .cost = kNano * 300 * observed_});
+    return std::move(recipes_);
+  }
+
+  std::vector<Recipe> for_rows() {
+    for (const int clusters : {1, 4, 16}) mixture(clusters, 1, true);
+    mixture(1, 0.01, true);
+    mixture(2, 20, true);
+    return std::move(recipes_);
+  }
+
+  /// Counts and other amounts, whose noise grows with their size.
+  static bool suits_a_root(const Observations& data) {
+    const Moments values = moments(data.values());
+    return values.least >= 0 && values.most - values.mean > 2.5 * (values.mean - values.least);
+  }
+
+ private:
+  void add(Recipe recipe) {
+    if (recipe.power != 1) recipe.name += "-root";
+    recipes_.push_back(std::move(recipe));
+  }
+  [[nodiscard]] double scaled(double iterations) const { return std::round(iterations * length_); }
+  [[nodiscard]] double sensors() const {
+    return cells_ / static_cast<double>(grid_.shape()[time_axis_of(grid_.axes())]);
+  }
+  [[nodiscard]] bool is_series() const {
+    return grid_.axes()[time_axis_of(grid_.axes())].ordered == true && sensors() <= 700 &&
+           cells_ / sensors() >= std::max(3 * sensors(), 20.0);
+  }
+  [[nodiscard]] double columns() const { return cells_ / static_cast<double>(grid_.shape()[0]); }
+  [[nodiscard]] bool is_table() const {
+    return columns() > 1 && columns() <= 400 && cells_ / columns() >= columns() / 2 && ordered_ < 2;
+  }
+
+  void smooth(std::string name, Settings settings) {
+    add({.name = std::move(name),
+         .method = "smooth",
+         .settings = std::move(settings),
+         .cost = kNano * cells_ * 450,
+         .units = units_});
+  }
+
+  void tnn(double theta) {
+    const double growth = quick_ ? 1.15 : 1.06;
+    add(nuclear_recipe({.name = fmt::format("tnn-{}", theta),
+                        .method = "tnn",
+                        .settings = {{"theta", theta}, {"rho_growth", growth}},
+                        .units = units_},
+                       grid_.shape(), 4.9 / std::log(growth)));
+  }
+
+  void kron(std::string name, Settings settings, double power, std::string if_near_best = {}) {
+    const double sweeps = scaled(std::clamp(12 + 10 * (1 - observed_ / cells_), 12.0, 20.0));
+    const bool stationary = settings.contains("stationary");
+    double sweep = 60 * cells_;
+    const Folding folding(grid_.axes());
+    for (const Axis& axis : folding.axes()) {
+      const auto size = static_cast<double>(axis.size);
+      const bool learned =
+          size <= 320 && size * size <= cells_ && !(stationary && axis.ordered == true);
+      if (learned || axis.ordered == true) sweep += cells_ * (15 + 0.4 * size);
+      if (learned) sweep += 0.9 * size * size * size;
+    }
+    settings["iterations"] = whole(sweeps);
+    add({.name = std::move(name),
+         .method = "kron",
+         .settings = std::move(settings),
+         .cost = kNano * sweeps * sweep,
+         .stage = 1,
+         .power = power,
+         .units = units_,
+         .if_near_best = std::move(if_near_best)});
+  }
+
+  void var(std::string name, double power) {
+    const double steps = sensors() <= 16 ? 60 : 25;
+    const double width = std::clamp(13 * sensors(), 40.0, std::max(200.0, 2 * sensors()));
+    add({.name = std::move(name),
+         .method = "var",
+         .settings = {{"iterations", whole(scaled(8))}, {"steps", whole(steps)}},
+         .cost = kNano * scaled(8) * cells_ * steps * (6 + 0.06 * width),
+         .stage = 1,
+         .power = power,
+         .units = units_});
+  }
+
+  void patch() {
+    add({.name = "patch",
+         .method = "patch",
+         .settings = {{"iterations", whole(scaled(5))}},
+         .cost = kNano * scaled(5) * cells_ * 1000,
+         .stage = 2,
+         .units = units_,
+         .if_near_best = "smooth"});
+  }
+
+  void bayes(const char* terms) {
+    const double sweeps = scaled(std::clamp(6e6 / observed_, 50.0, 400.0));
+    add({.name = fmt::format("bayes-{}", terms),
+         .method = "bayes",
+         .settings = {{"iterations", whole(sweeps)}, {"terms", std::string(terms)}},
+         .cost =
+             kNano * sweeps * observed_ * 25 * static_cast<double>(grid_.order() * grid_.order()),
+         .units = units_});
+  }
+
+  void mixture(int clusters, double shrinkage, bool always = false) {
+    if (!always && !is_table()) return;
+    const double rows = cells_ / columns();
+    if (clusters > 1 && rows < 6 * clusters) return;
+    const double gaps = columns() * (1 - observed_ / cells_);
+    const double starts = clusters == 1 ? 1 : std::max(scaled(4), 2.0);
+    const double row = 100 + 12 * columns() + 0.1 * columns() * columns() + 40 * gaps +
+                       gaps * gaps * (3 + 0.03 * gaps);
+    add({.name = shrinkage == 1
+                     ? fmt::format("mixture-{}", clusters)
+                     : fmt::format("mixture-{}-{}", clusters, shrinkage < 1 ? "loose" : "firm"),
+         .method = "mixture",
+         .settings = {{"clusters", whole(clusters)},
+                      {"shrinkage", shrinkage},
+                      {"starts", whole(starts)}},
+         .cost = kNano * clusters * starts * row * (12 * std::min(rows, 6000.0) + rows)});
+  }
+
+  void boost() {
+    if (!is_table()) return;
+    const double rows = std::min(cells_ / columns(), 30000.0);
+    add({.name = "boost",
+         .method = "boost",
+         .cost = kNano * 100 * columns() * (3 + columns()) * (rows + 400)});
+  }
+
+  const Observations& grid_;
+  std::optional<std::size_t> units_;
+  bool quick_;
+  /// Of every fit, against the normal effort's.
+  double length_;
+  double cells_;
+  double observed_;
+  std::size_t ordered_;
+  double root_;
+  std::vector<Recipe> recipes_;
+};
+
+std::vector<Recipe> list_menu(const Observations& list, Effort effort) {
+  const auto cells = static_cast<double>(list.count());
+  const bool quick = effort == Effort::quick;
+  const double sampler = kNano * cells * (quick ? 8'000 : 40'000);
+  std::vector<Recipe> recipes{
+      {.name = "bayes", .method = "bayes", .cost = sampler, .tuned = !quick}};
+  if (GridMenu::suits_a_root(list)) {
+    recipes.push_back({.name = "bayes-root", .method = "bayes", .cost = sampler, .power = 0.5});
+  }
+  recipes.push_back({.name = "als", .method = "als", .cost = kNano * cells * 8'000, .tuned = true});
+  recipes.push_back({.name = "bias", .method = "bias", .cost = kNano * cells * 300});
+  return recipes;
+}
+
+}  // namespace
+
+std::vector<Recipe> menu_for(const Observations& data, std::optional<std::size_t> units,
+                             Effort effort, bool rows) {
+  if (data.storage() == Storage::list) return list_menu(data, effort);
+  GridMenu menu(data, units, effort);
+  return rows ? menu.for_rows() : menu.all();
+}
+
+Recipe safe_recipe(const Observations& data, bool rows) {
+  const bool dense = data.storage() == Storage::dense;
+  const bool line = std::ranges::max(data.shape()) == cell_count(data.shape());
+  if (!rows && dense && (line || !ordered_axes(data.axes()).empty())) {
+    return {
+        .name = "smooth", .method = "smooth", .settings = {{"tension", 100.0}, {"noise", 1e-5}}};
+  }
+  if (rows || (dense && data.order() == 2 && data.shape()[1] <= kLeastToValidate)) {
+    return {.name = "mixture-1",
+            .method = "mixture",
+            .settings = {{"clusters", whole(1)}, {"shrinkage", 0.3}}};
+  }
+  return {.name = "bias", .method = "bias"};
+}
+
+Recipe exact_recipe(const Observations& grid) {
+  constexpr double kIterations = 25;
+  return nuclear_recipe(
+      {.name = "halrtc", .method = "halrtc", .settings = {{"iterations", whole(kIterations)}}},
+      grid.shape(), 2 * kIterations);
+}
+
+double search_budget(const Observations& data, Effort effort) {
+  const auto cells = static_cast<double>(data.values().size());
+  const double per_cell = data.storage() == Storage::list ? 200'000 : 28'000;
+  // Past a million cells, more data makes up for a shorter search.
+  const double counted = cells < 1e6 ? cells : 1e6 + (cells - 1e6) / 2;
+  const double normal = std::max(6.0, kNano * per_cell * counted);
+  return normal * (effort == Effort::quick ? 0.16 : effort == Effort::thorough ? 6 : 1);
+}
+
+}  // namespace tenfill

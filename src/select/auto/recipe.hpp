@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+
+#include "select/holdout.hpp"
+#include "tenfill/method.hpp"
+
+namespace tenfill {
+
+/// One candidate of `auto`: a method, its settings and a transform.
+struct Recipe {
+  std::string name;
+  std::string method;
+  Settings settings{};
+  /// A rough figure for one fit, in seconds of one core. It comes from the shape and never from a
+  /// clock, so that the same input always gets the same search.
+  double cost = 0;
+  /// A recipe of stage 0 starts from nothing, and a later one from the best of the stages before.
+  int stage = 0;
+  double power = 1;
+  /// The axis whose indices are each put in standard form first.
+  std::optional<std::size_t> units{};
+  /// It is tried only where this recipe is within a third of the best so far.
+  std::string if_near_best{};
+  /// Whether its settings are searched on the first hold-out.
+  bool tuned = false;
+};
+
+/// Fits a recipe to all of `data`. FitContext::start is in the data's units, as the model is.
+[[nodiscard]] std::unique_ptr<Model> cook(const Recipe& recipe, const Observations& data,
+                                          FitContext context);
+
+/// The same on a split's training cells, with the validation error in the history. The settings
+/// that a tuned recipe finds become its own.
+[[nodiscard]] std::unique_ptr<Model> cook_watched(Recipe& recipe, const Split& split,
+                                                  FitContext context);
+
+}  // namespace tenfill

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+
+#include "core/mask.hpp"
+
+namespace tenfill {
+
+/// The extent along each axis of a tile that holds typical gaps whole: 1 where they are scattered,
+/// the whole axis where they are whole fibres. Cells marked `unwanted` count as neither.
+[[nodiscard]] Shape gap_extent(const CellMask& gaps, std::span<const std::uint8_t> unwanted);
+
+/// The offset of the first cell of each such tile that has a gap.
+[[nodiscard]] std::vector<std::size_t> tiles_with_gaps(const CellMask& gaps, const Shape& extent);
+
+}  // namespace tenfill

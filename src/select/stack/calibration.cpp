@@ -1,0 +1,82 @@
+#include "select/stack/calibration.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "tenfill/error.hpp"
+
+namespace tenfill {
+namespace {
+
+std::vector<double> order_statistics(std::vector<double> scores) {
+  constexpr std::size_t kKept = 2001;
+  std::ranges::sort(scores);
+  if (scores.size() <= kKept) return scores;
+  std::vector<double> kept;
+  for (std::size_t k = 0; k < kKept; ++k)
+    kept.push_back(scores[k * (scores.size() - 1) / (kKept - 1)]);
+  return kept;
+}
+
+}  // namespace
+
+Calibration::Calibration(std::span<const float> errors, std::span<const float> spreads,
+                         std::span<const double> scales)
+    : count_(static_cast<double>(errors.size())) {
+  constexpr double kUsualLevel = 0.9;
+  constexpr double kNarrower = 0.95;
+  std::vector<double> scores(errors.size());
+  for (std::size_t k = 0; k < scores.size(); ++k) scores[k] = std::abs(errors[k]) * scales[k];
+  scores_ = order_statistics(scores);
+  const double constant = quantile(kUsualLevel) * count_;
+
+  Calibration trial = *this;
+  double least = std::numeric_limits<double>::infinity();
+  for (const double power : {1.0, 0.75, 0.5, 0.25}) {
+    double widths = 0;
+    for (std::size_t k = 0; k < scores.size(); ++k) {
+      const double width = std::pow(spreads[k], power);
+      scores[k] = std::abs(errors[k]) / width;
+      widths += width * scales[k];
+    }
+    trial.power_ = power;
+    trial.scores_ = order_statistics(scores);
+    widths *= trial.quantile(kUsualLevel);
+    if (power == 1 || widths < least) *this = trial;
+    least = std::min(least, widths);
+    if (widths <= kNarrower * constant) return;
+  }
+}
+
+Calibration::Calibration(const ModelState& state)
+    : power_(state.array("power", 1)[0]),
+      scores_(state.array("scores").copy<double>()),
+      count_(state.array("count", 1)[0]) {
+  if (scores_.empty() || !(count_ >= 1)) throw InputError("the model is damaged: it has no scores");
+}
+
+ModelState Calibration::state() const {
+  return {.kind = "calibration",
+          .shape = {1},
+          .arrays = {
+              {"power", std::vector{power_}}, {"scores", scores_}, {"count", std::vector{count_}}}};
+}
+
+double Calibration::quantile(double level) const {
+  // The score of rank (n + 1) · level covers a new cell with that probability.
+  const double share = std::clamp(((count_ + 1) * level - 1) / std::max(count_ - 1, 1.0), 0.0, 1.0);
+  const double place = share * static_cast<double>(scores_.size() - 1);
+  const auto below = static_cast<std::size_t>(place);
+  return std::lerp(scores_[below], scores_[std::min(below + 1, scores_.size() - 1)],
+                   place - static_cast<double>(below));
+}
+
+std::vector<double> Calibration::half_widths(std::span<const float> spreads, double level) const {
+  const double score = quantile(level);
+  std::vector<double> widths;
+  widths.reserve(spreads.size());
+  for (const double spread : spreads) widths.push_back(score * std::pow(spread, power_));
+  return widths;
+}
+
+}  // namespace tenfill

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <span>
+
+#include "tenfill/model.hpp"
+
+namespace tenfill {
+
+/// Split-conformal intervals: a value ± q · spreadᵖ, where q is a quantile of the held-out errors
+/// over their spreadᵖ. Spreads are in standard form.
+class Calibration {
+ public:
+  Calibration() = default;
+
+  /// Takes p = 1, which keeps the coverage even, unless a smaller power is needed to be narrower on
+  /// average than one constant width. `scales` turn each cell's error into the data's units.
+  Calibration(std::span<const float> errors, std::span<const float> spreads,
+              std::span<const double> scales);
+  explicit Calibration(const ModelState& state);
+
+  /// Half of each interval's width, in standard form.
+  [[nodiscard]] std::vector<double> half_widths(std::span<const float> spreads, double level) const;
+
+  [[nodiscard]] ModelState state() const;
+
+ private:
+  [[nodiscard]] double quantile(double level) const;
+
+  double power_ = 1;
+  /// Evenly spaced order statistics of the scores, and how many scores there were.
+  std::vector<double> scores_;
+  double count_ = 0;
+};
+
+}  // namespace tenfill

@@ -1,0 +1,189 @@
+#include "select/stack/surroundings.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/mask.hpp"
+
+namespace tenfill {
+namespace {
+
+constexpr std::uint16_t kFurthest = 60000;
+constexpr auto kNoClue = static_cast<float>(kNaN);
+
+/// Calls use(index along the axis, standard value) for each observation.
+template <class Use>
+void for_each_observation(const Observations& data, const Units& units, std::size_t axis, Use use) {
+  const bool listed = data.storage() == Storage::list;
+  const Values standard = listed ? Values() : units.standard(data.values(), data.shape());
+  (listed ? data.values() : standard).visit([&](auto values) {
+    for (std::size_t k = 0; listed && k < values.size(); ++k) {
+      use(data.cells().axis(axis)[k], units.standard(values[k], 0));
+    }
+    const std::size_t run = strides(data.shape())[axis];
+    for (std::size_t at = 0, i = 0; !listed && at < values.size();) {
+      for (std::size_t k = 0; k < run; ++k, ++at) {
+        if (!std::isnan(values[at])) use(i, values[at]);
+      }
+      if (++i == data.shape()[axis]) i = 0;
+    }
+  });
+}
+
+}  // namespace
+
+void Clues::append(const Clues& more) {
+  append_rows(facts, more.facts);
+  append_rows(levels, more.levels);
+  kinds.insert(kinds.end(), more.kinds.begin(), more.kinds.end());
+}
+
+IndexStatistics::IndexStatistics(const Observations& data, const Units& units) {
+  // Each index also has two observations like the whole data's, whose mean is 0 and deviation 1.
+  constexpr double kPrior = 2;
+  for (std::size_t n = 0; n < data.order(); ++n) {
+    std::vector<double> sums(3 * data.shape()[n], 0);
+    for_each_observation(data, units, n, [&](std::size_t i, double value) {
+      sums[3 * i] += 1;
+      sums[3 * i + 1] += value;
+      sums[3 * i + 2] += value * value;
+    });
+    auto& axis = axes_.emplace_back();
+    for (std::size_t at = 0; at < sums.size(); at += 3) {
+      const double mean = sums[at + 1] / (sums[at] + kPrior);
+      const double deviation =
+          std::sqrt((sums[at + 2] + kPrior) / (sums[at] + kPrior) - mean * mean);
+      axis.insert(axis.end(), {static_cast<float>(sums[at]), static_cast<float>(mean),
+                               static_cast<float>(deviation)});
+    }
+  }
+}
+
+IndexStatistics::IndexStatistics(const ModelState& state, const Shape& shape) {
+  for (std::size_t n = 0; n < shape.size() && !state.arrays.empty(); ++n) {
+    axes_.push_back(state.array(std::to_string(n), 3 * shape[n]).copy<float>());
+  }
+}
+
+ModelState IndexStatistics::state() const {
+  ModelState state{.kind = "statistics", .shape = {1}};
+  for (std::size_t n = 0; n < axes_.size(); ++n) state.arrays[std::to_string(n)] = axes_[n];
+  return state;
+}
+
+Clues IndexStatistics::clues(const Cells& cells) const {
+  Clues clues{.kinds = std::vector<Index>(cells.size(), 0)};
+  for (std::size_t n = 0; n < axes_.size(); ++n) {
+    std::vector<float> counts(cells.size(), 0);
+    std::vector<float> means(cells.size(), 0);
+    std::vector<float> deviations(cells.size(), 1);
+    for (std::size_t k = 0; k < cells.size(); ++k) {
+      const std::size_t at = std::size_t{3} * cells.axis(n)[k];
+      if (at < axes_[n].size()) {
+        counts[k] = axes_[n][at];
+        means[k] = axes_[n][at + 1];
+        deviations[k] = axes_[n][at + 2];
+      }
+      const Index thinness = counts[k] == 0 ? 3 : counts[k] < 4 ? 2 : counts[k] < 20 ? 1 : 0;
+      clues.kinds[k] = std::max(clues.kinds[k], thinness);
+    }
+    clues.facts.push_back(std::move(counts));
+    clues.facts.push_back(std::move(deviations));
+    clues.levels.push_back(std::move(means));
+  }
+  return clues;
+}
+
+Surroundings::Surroundings(const Observations& data, const Units& units)
+    : statistics_(data, units), axes_(data.axes()), shape_(data.shape()) {
+  if (data.storage() == Storage::list) return;
+  grid_ = units.standard(data.values(), shape_).copy<float>();
+  for (std::size_t n = 0; n < shape_.size(); ++n) reaches_.push_back(reach_along(n));
+}
+
+Surroundings::Reach Surroundings::reach_along(std::size_t axis) const {
+  const auto [outer, length, inner] = AroundAxis(shape_, axis);
+  Reach reach{.means = std::vector<float>(outer * inner, 0),
+              .shares = std::vector<float>(outer * inner, 0)};
+  for (std::size_t o = 0, at = 0; o < outer; ++o) {
+    for (std::size_t i = 0; i < length; ++i) {
+      for (std::size_t fibre = o * inner; fibre < (o + 1) * inner; ++fibre, ++at) {
+        reach.means[fibre] += std::isnan(grid_[at]) ? 0 : grid_[at];
+        reach.shares[fibre] += std::isnan(grid_[at]) ? 0.0F : 1.0F;
+      }
+    }
+  }
+  for (std::size_t fibre = 0; fibre < reach.means.size(); ++fibre) {
+    reach.means[fibre] /= reach.shares[fibre];
+    reach.shares[fibre] /= static_cast<float>(length);
+  }
+  if (axes_[axis].ordered != true) return reach;
+
+  reach.before.assign(grid_.size(), 0);
+  reach.after.assign(grid_.size(), 0);
+  const auto beyond = [&](const std::vector<std::uint16_t>& steps,
+                          std::size_t at) -> std::uint16_t {
+    if (!std::isnan(grid_[at])) return 1;
+    return steps[at] == 0 || steps[at] == kFurthest ? 0 : steps[at] + 1;
+  };
+  for (std::size_t first = 0; first < grid_.size(); first += length * inner) {
+    const std::size_t last = first + length * inner - 1;
+    for (std::size_t k = inner; k < length * inner; ++k) {
+      reach.before[first + k] = beyond(reach.before, first + k - inner);
+      reach.after[last - k] = beyond(reach.after, last - k + inner);
+    }
+  }
+  return reach;
+}
+
+void Surroundings::add_clues(std::size_t axis, const Cells& cells,
+                             const std::vector<std::size_t>& offsets, Clues& clues) const {
+  const Reach& reach = reaches_[axis];
+  const std::size_t step = strides(shape_)[axis];
+  const std::size_t count = offsets.size();
+  std::vector<float> means(count);
+  std::vector<float> shares(count);
+  for (std::size_t k = 0; k < count; ++k) {
+    const std::size_t fibre = offsets[k] / (step * shape_[axis]) * step + offsets[k] % step;
+    means[k] = reach.means[fibre];
+    shares[k] = reach.shares[fibre];
+    if (shares[k] == 0) clues.kinds[k] = kGapKinds - 1;
+  }
+  clues.levels.push_back(std::move(means));
+  clues.facts.push_back(std::move(shares));
+  const auto& periods = axes_[axis].periods;
+  auto& places = clues.facts.emplace_back();
+  for (const Index i : cells.axis(axis)) {
+    places.push_back(static_cast<float>(periods.empty() ? i : i % periods.front()));
+  }
+  if (reach.before.empty()) return;
+
+  Features steps(2, std::vector<float>(count));
+  Features ends(2, std::vector<float>(count));
+  for (std::size_t k = 0; k < count; ++k) {
+    const std::size_t at = offsets[k];
+    std::pair<std::size_t, float> near{kFurthest, kNoClue};
+    std::pair<std::size_t, float> far = near;
+    if (reach.before[at] > 0) near = {reach.before[at], grid_[at - reach.before[at] * step]};
+    if (reach.after[at] > 0) far = {reach.after[at], grid_[at + reach.after[at] * step]};
+    if (far.first < near.first) std::swap(near, far);
+    steps[0][k] = static_cast<float>(near.first);
+    steps[1][k] = static_cast<float>(far.first);
+    ends[0][k] = near.second;
+    ends[1][k] = far.second;
+    clues.kinds[k] = std::max<Index>(clues.kinds[k], near.first <= 2 ? 0 : near.first <= 8 ? 1 : 2);
+  }
+  std::ranges::move(steps, std::back_inserter(clues.facts));
+  std::ranges::move(ends, std::back_inserter(clues.levels));
+}
+
+Clues Surroundings::clues(const Cells& cells) const {
+  Clues clues = statistics_.clues(cells);
+  if (reaches_.empty()) return clues;
+  std::ranges::fill(clues.kinds, 0);
+  const auto offsets = cells.offsets(shape_);
+  for (std::size_t n = 0; n < shape_.size(); ++n) add_clues(n, cells, offsets, clues);
+  return clues;
+}
+
+}  // namespace tenfill

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "kernels/trees.hpp"
+#include "select/stack/units.hpp"
+
+namespace tenfill {
+
+/// What the observed cells around some cells look like. It tells which fit to trust there, and how
+/// far.
+struct Clues {
+  /// Counts, distances and positions.
+  Features facts{};
+  /// Values in standard form that the cell's own may be near.
+  Features levels{};
+  /// The kind of gap that each cell is in, under kGapKinds.
+  std::vector<Index> kinds{};
+
+  void append(const Clues& more);
+};
+
+inline constexpr std::size_t kGapKinds = 4;
+
+/// The count, mean and deviation of the observations of each index of each axis.
+class IndexStatistics {
+ public:
+  /// Gives no clues.
+  IndexStatistics() = default;
+  IndexStatistics(const Observations& data, const Units& units);
+  IndexStatistics(const ModelState& state, const Shape& shape);
+
+  [[nodiscard]] Clues clues(const Cells& cells) const;
+  [[nodiscard]] ModelState state() const;
+
+ private:
+  /// For each axis, three numbers an index.
+  std::vector<std::vector<float>> axes_;
+};
+
+/// IndexStatistics, and for a grid the nearest observed cells along each axis.
+class Surroundings {
+ public:
+  Surroundings(const Observations& data, const Units& units);
+
+  [[nodiscard]] Clues clues(const Cells& cells) const;
+
+ private:
+  /// Steps to the nearest observed cell before and after each cell; 0 where there is none.
+  struct Reach {
+    std::vector<std::uint16_t> before;
+    std::vector<std::uint16_t> after;
+    /// The mean of each fibre, and the share of it that is observed.
+    std::vector<float> means;
+    std::vector<float> shares;
+  };
+
+  [[nodiscard]] Reach reach_along(std::size_t axis) const;
+  void add_clues(std::size_t axis, const Cells& cells, const std::vector<std::size_t>& offsets,
+                 Clues& clues) const;
+
+  IndexStatistics statistics_;
+  std::vector<Axis> axes_;
+  Shape shape_;
+  std::vector<float> grid_;
+  std::vector<Reach> reaches_;
+};
+
+}  // namespace tenfill
