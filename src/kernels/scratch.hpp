@@ -28,6 +28,14 @@ template <class T>
   return buffer.data();
 }
 
+/// A copy of the numbers in another type.
+template <class To, class From>
+[[nodiscard]] Buffer<To> buffer_of(const From* numbers, std::size_t count) {
+  Buffer<To> copy(count);
+  std::copy_n(numbers, count, copy.data());
+  return copy;
+}
+
 /// How many threads a job of so many multiplications is worth.
 [[nodiscard]] inline std::size_t threads_for(double multiplications) {
   constexpr double kWorthAThread = 5e5;

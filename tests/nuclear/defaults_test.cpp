@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "core/moments.hpp"
+#include "core/random.hpp"
 #include "nuclear/fixtures.hpp"
 
 namespace tenfill {
@@ -100,6 +101,26 @@ TEST_P(NuclearMethod, FillsAnEmptySliceFromItsNeighboursOrTheMean) {
   EXPECT_NEAR(fitted(GetParam(), Observations::dense(Shape{11}, ramp))->grid()[4], 5, 1e-9);
   axes[0].ordered = true;
   EXPECT_NEAR(fitted(GetParam(), Observations::dense(axes, values))->grid()[3], 4, 1e-5);
+}
+
+TEST_P(NuclearMethod, GivesAFiniteFillForAnySmallShape) {
+  Random random(7);
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    Shape shape(1 + random.below(kMaxOrder));
+    for (std::size_t& length : shape) length = 1 + random.below(shape.size() < 4 ? 9 : 3);
+    const Observations given =
+        synthesize({.kind = "cp",
+                    .shape = shape,
+                    .observed = 0.05 + 0.9 * random.uniform(),
+                    .noise = 0.1,
+                    .precision = seed % 2 == 0 ? Precision::float32 : Precision::float64,
+                    .seed = seed})
+            .given;
+    const auto model = fitted(GetParam(), given);
+    EXPECT_TRUE(model->summary.converged) << testing::PrintToString(shape) << seed;
+    EXPECT_LT(moments(model->grid()).rms, 10 * moments(given.values()).rms) << seed;
+    EXPECT_EQ(moments(model->grid()).count, cell_count(shape));
+  }
 }
 
 TEST_P(NuclearMethod, RefusesWeightsThatDoNotFit) {

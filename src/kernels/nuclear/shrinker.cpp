@@ -14,13 +14,6 @@ constexpr std::size_t kLongAxis = 160;
 /// Vectors followed beyond those that survive, so that new ones are ready when they are needed.
 constexpr std::size_t kSpareVectors = 8;
 
-template <class T>
-Buffer<T> converted(const Buffer<double>& numbers) {
-  Buffer<T> copy(numbers.size());
-  std::copy(numbers.begin(), numbers.end(), copy.begin());
-  return copy;
-}
-
 }  // namespace
 
 template <class T>
@@ -135,15 +128,14 @@ void Shrinker<T>::iterate_subspace(const T* grid) {
   const std::size_t n = unfolding_.length;
   const std::size_t k = followed_;
   const Shape shape = unfolding_.shape();
-  Buffer<T> rows = converted<T>(vectors_);
+  Buffer<T> rows = buffer_of<T>(vectors_.data(), k * n);
   Buffer<T> projected(k * unfolding_.fibres());
   axis_product<T>(shape, 1, {rows.data(), k, n}, grid, projected.data());
   axis_cross<T>(shape, 1, projected.data(), grid, {rows.data(), k, n});
 
-  Buffer<double> span(k * n);
-  std::copy(rows.begin(), rows.end(), span.begin());
+  auto span = buffer_of<double>(rows.data(), k * n);
   orthonormalise({span.data(), k, n});
-  rows = converted<T>(span);
+  rows = buffer_of<T>(span.data(), k * n);
   axis_product<T>(shape, 1, {rows.data(), k, n}, grid, projected.data());
 
   Buffer<double> gram(k * k);
@@ -163,6 +155,7 @@ template <class T>
 void Shrinker<T>::prepare(double threshold) {
   const std::size_t n = unfolding_.length;
   rank_ = std::max(above(threshold), exact_ ? spared_ : 0);
+  if (rank_ == 0) return;
   up_.resize(rank_ * n);
   Buffer<T> scaled(rank_ * n);
   for (std::size_t r = 0; r < rank_; ++r) {
@@ -197,7 +190,7 @@ void Shrinker<T>::apply(const T* grid, std::size_t first, std::size_t count,
     Slabs<const T> source{grid + panel.offset(n, inner), inner};
     Strided<T> matrix(down_.data(), n, n, 1, n);
     std::size_t band = n;
-    if (thin()) {
+    if (thin() && rank_ > 0) {
       panel_product<T>(panel, {down_.data(), rank_, n, 1, rank_}, source,
                        {projected, panel.columns}, 0);
       source = {projected, panel.columns};
@@ -207,7 +200,11 @@ void Shrinker<T>::apply(const T* grid, std::size_t first, std::size_t count,
     }
     for (std::size_t row = 0; row < n; row += band) {
       const std::size_t rows = std::min(band, n - row);
-      panel_product<T>(panel, matrix.row_range(row, rows), source, {shrunk, panel.columns}, 0);
+      if (rank_ == 0) {
+        std::fill_n(shrunk, panel.slabs * rows * panel.columns, T{0});
+      } else {
+        panel_product<T>(panel, matrix.row_range(row, rows), source, {shrunk, panel.columns}, 0);
+      }
       const std::size_t runs = panel.columns == inner ? 1 : rows;
       consume({shrunk, runs, panel.slabs * rows * panel.columns / runs},
               panel.offset(n, inner) + row * inner);

@@ -18,13 +18,6 @@ std::size_t term_of(const NuclearProblem& problem, std::size_t axis) {
   return found == problem.terms.end() ? 0 : found - problem.terms.begin();
 }
 
-template <class To, class From>
-Buffer<To> buffer_of(const From* numbers, std::size_t count) {
-  Buffer<To> copy(count);
-  std::copy_n(numbers, count, copy.data());
-  return copy;
-}
-
 /// The grid times a matrix along an axis, in float64.
 template <class T>
 Buffer<double> grid_times(const Shape& shape, std::size_t axis, ConstMatrix<double> matrix,
