@@ -4,6 +4,7 @@
 
 #include "core/memory.hpp"
 #include "core/parallel.hpp"
+#include "core/wording.hpp"
 #include "run/cropped_fit.hpp"
 #include "run/left_out.hpp"
 #include "run/limits.hpp"
@@ -21,6 +22,12 @@ Request checked_job(const Observations& data, Request request, const FillRules& 
   }
   (void)FillLimits(rules, data.axes());
   return request;
+}
+
+void require_intervals(const Model& model, const FillRules& rules) {
+  if (!rules.level || model.summary.expected) return;
+  throw InputError("the data has " + counted(model.summary.observed, "observed cell") +
+                   ": too few to hold any out, which lower and upper bounds need");
 }
 
 Summary without_a_fit(const Observations& data, const Request& request, std::string why) {
@@ -104,6 +111,7 @@ Completion complete(const Observations& data, const Request& request, const Fill
     if (rules.level) result.lower = result.upper = result.filled;
   } else {
     result.model = fit_without(data, left, job);
+    require_intervals(*result.model, rules);
     result.summary = result.model->summary;
     const FillLimits limits(rules, data.axes());
     grid.values().visit([&]<class T>(std::span<const T> /*known*/) {
@@ -122,6 +130,7 @@ Completion complete_at(const Observations& data, const Cells& cells, const Reque
   const Request job = checked_job(data, request, rules);
   const ThreadScope threads(job.threads);
   std::shared_ptr<const Model> model = fit(data, job);
+  require_intervals(*model, rules);
   Completion result = predict(*model, data.axes(), cells, rules);
   result.model = std::move(model);
   return result;

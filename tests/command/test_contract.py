@@ -238,3 +238,9 @@ def test_skipped_timestamps_lengthen_a_gap_but_are_not_counted(tenfill, tmp_path
         )
     ]
     assert counts == [[[6, 2], 2, 0], [[6, 2], 1, 1], [[8, 2], 6, 0]]
+
+
+def test_too_few_cells_are_filled_but_get_no_bounds(tenfill, tmp_path):
+    np.save(tmp_path / "in.npy", [[1, 2], [3, np.nan]])
+    assert "too few" in tenfill.refuses(*FILL, "--lower", "low.npy")
+    assert tenfill(*FILL)["expected"] is None
