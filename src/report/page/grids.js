@@ -63,6 +63,11 @@ function heatMap(description, rows, columns, isImage) {
       ? { aspectRatio: `${broad} / ${tall}` }
       : { height: `${Math.min(Math.max(14 * height, 60), 260)}px` },
   );
+  // North is up.
+  const flips =
+    /^lat(itude)?$/i.test(rows?.name) && Number(rows.labels[0]) < Number(rows.labels.at(-1));
+  const down = flips ? { ...rows, labels: [...rows.labels].reverse() } : rows;
+  if (flips) styled(canvas, { transform: "scaleY(-1)" });
   const ticks = (axis, way) =>
     el(
       `div.ticks.${way}`,
@@ -74,7 +79,7 @@ function heatMap(description, rows, columns, isImage) {
           ]
         : [],
     );
-  const box = el("div.heat", ticks(rows, "down"), canvas, ticks(columns, "across"));
+  const box = el("div.heat", ticks(down, "down"), canvas, ticks(columns, "across"));
   if (isImage) styled(box, { maxWidth: `${30 + (520 * broad) / tall}px` });
   box.paint = (shade) => {
     const image = new ImageData(width, height);
