@@ -47,6 +47,9 @@ inline const Cluster kOneProcess{};
 /// Where a long fit keeps its progress, so that it can go on after being killed.
 class Checkpoint {
  public:
+  /// The ModelState::kind of what is saved.
+  static constexpr const char* kKind = "checkpoint";
+
   virtual ~Checkpoint() = default;
 
   /// What an earlier run saved last, if there was one.

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/gather.hpp"
 #include "methods/factor/bayes/sampler.hpp"
 #include "methods/factor/options.hpp"
 
@@ -24,12 +25,11 @@ int default_rank(const Shape& shape) {
 
 /// Whether far more values lie four deviations from the mean than a Gaussian would have.
 bool has_spikes(const Observations& data, const Moments& values, const Cluster& cluster) {
-  std::size_t far = data.values().visit([&](auto numbers) {
+  const std::size_t far = data.values().visit([&](auto numbers) {
     return static_cast<std::size_t>(std::ranges::count_if(
         numbers, [&](double x) { return std::abs(x - values.mean) > 4 * values.deviation; }));
   });
-  cluster.add_up({&far, 1});
-  return far > values.count / 200;
+  return total(far, cluster) > values.count / 200;
 }
 
 /// Long lists need fewer sweeps, since their draws differ less.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/gather.hpp"
 #include "core/random.hpp"
 
 namespace tenfill {
@@ -27,26 +28,13 @@ std::vector<double> values_at(const Observations& list, std::span<const std::siz
   return values;
 }
 
-/// The parts of all processes, one after another.
-template <class T>
-std::vector<T> gathered(std::vector<T> own, const Cluster& cluster) {
-  std::vector<std::size_t> cuts(cluster.size() + 1, 0);
-  for (std::size_t p = cluster.self() + 1; p < cuts.size(); ++p) cuts[p] = own.size();
-  cluster.add_up(cuts);
-  std::vector<T> all(cuts.back());
-  std::ranges::copy(own, all.data() + cuts[cluster.self()]);
-  cluster.share_rows(all.data(), sizeof(T), cuts);
-  return all;
-}
-
 }  // namespace
 
 Observations search_sample(const Observations& data, const Settings& given,
                            const FitContext& context) {
   if (data.storage() == Storage::dense) return data;
   const Cluster& cluster = *context.cluster;
-  std::size_t cells = data.count();
-  cluster.add_up({&cells, 1});
+  const std::size_t cells = total(data.count(), cluster);
   const auto wanted = static_cast<double>(sample_size(cells, given, context.effort));
   const double share = wanted / static_cast<double>(cells);
   // Thinning only a little would save little and spoil the expected error.
@@ -70,13 +58,8 @@ Observations search_sample(const Observations& data, const Settings& given,
   for (std::size_t k = (step - before % step) % step; k < own; k += step) {
     if (taken[rows[k]]) places.push_back(k);
   }
-  const Cells picked = data.cells().pick(places);
-  Cells::Columns columns;
-  for (std::size_t n = 0; n < data.order(); ++n) {
-    columns.push_back(gathered<Index>({picked.axis(n).begin(), picked.axis(n).end()}, cluster));
-  }
-  return Observations::list(data.axes(), Cells(std::move(columns)),
-                            gathered(values_at(data, places), cluster));
+  return Observations::list(data.axes(), gathered(data.cells().pick(places), cluster),
+                            gathered<double>(values_at(data, places), cluster));
 }
 
 Observations own_share(const Observations& sample, const Cluster& cluster) {

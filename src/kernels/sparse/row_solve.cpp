@@ -28,12 +28,14 @@ HWY_INLINE void gram_block(const Tile& tile, std::size_t i, std::size_t j, GramS
   const std::size_t width = tile.width();
   Floats sums[kRows];
   for (std::size_t s = 0; s < kRows; ++s) sums[s] = hn::Zero(kTag);
-  const float* z = tile.z();
-  for (std::size_t k = tile.count; k > 0; --k, z += width) {
-    const Floats columns = hn::Load(kTag, z + j);
-    for (std::size_t s = 0; s < kRows; ++s) {
-      sums[s] = hn::MulAdd(hn::Set(kTag, z[i + s]), columns, sums[s]);
-    }
+  const float* rows = tile.z() + i;
+  const float* columns = tile.z() + j;
+  for (std::size_t k = tile.count; k > 0; --k, rows += width, columns += width) {
+    // Hides where `rows` points, or GCC keeps an offset for each of them and runs out of registers.
+    asm("" : "+r"(rows));
+    const Floats z = hn::Load(kTag, columns);
+    for (std::size_t s = 0; s < kRows; ++s)
+      sums[s] = hn::MulAdd(hn::Set(kTag, rows[s]), z, sums[s]);
   }
   const std::size_t stride = padded(gram.size);
   const Floats sign = hn::Set(kTag, gram.sign);

@@ -91,13 +91,7 @@ class Tile {
     for (std::size_t k = 0; k < count; ++k) {
       values[k] = std::bit_cast<float>(cell[k * words + words - 1]);
     }
-    for (const TableLookup& table : pass_.tables) {
-      const float* entries = table.values + row * table.row_step;
-      for (std::size_t k = 0; k < count; ++k) {
-        values[k] -= entries[cell[k * words + table.slots[0]] * table.steps[0] +
-                             cell[k * words + table.slots[1]] * table.steps[1]];
-      }
-    }
+    for (const TableLookup& table : pass_.tables) subtract(table, row);
     for (std::size_t k = 0; pass_.weighted && k < count; ++k) {
       roots[k] = z_[k * width_ + pass_.columns];
       values[k] *= roots[k];
@@ -160,12 +154,24 @@ class Tile {
   alignas(64) std::array<float, kCells> roots{};
 
  private:
+  void subtract(const TableLookup& table, std::size_t row) {
+    const std::size_t words = pass_.cells.order();
+    const float* entries = table.values + row * table.row_step;
+    const Index* first = cells + table.slots[0];
+    const Index* second = cells + table.slots[1];
+    const auto [first_step, second_step] = table.steps;
+    for (std::size_t k = 0; k < count; ++k) {
+      values[k] -= entries[first[k * words] * first_step + second[k * words] * second_step];
+    }
+  }
+
   using Multiplier = decltype(&multiply_rows<0, 0>);
 
   template <std::size_t kOthers>
   static Multiplier multiplier(std::size_t lines) {
     return lines == 1   ? multiply_rows<kOthers, 1>
            : lines == 2 ? multiply_rows<kOthers, 2>
+           : lines == 3 ? multiply_rows<kOthers, 3>
                         : multiply_rows<kOthers, 0>;
   }
 

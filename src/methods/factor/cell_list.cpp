@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/gather.hpp"
+
 namespace tenfill::factor {
 namespace {
 
@@ -41,11 +43,7 @@ Bounds domain_of(const Values& values, const Moments& all, const Cluster& cluste
 }
 
 Moments shared_moments(const Values& values, const Cluster& cluster) {
-  std::vector<Moments> parts(cluster.size());
-  parts[cluster.self()] = moments(values);
-  std::vector<std::size_t> cuts(cluster.size() + 1);
-  std::iota(cuts.begin(), cuts.end(), 0);
-  cluster.share_rows(parts.data(), sizeof(Moments), cuts);
+  const auto parts = gathered<Moments>(std::array{moments(values)}, cluster);
   return std::accumulate(parts.begin(), parts.end(), Moments{}, joined);
 }
 

@@ -28,7 +28,7 @@ sparse::TableLookup lookup_from(std::size_t axis, const PairTable& table, const 
 }  // namespace
 
 sparse::RowPass Engine::pass(std::size_t axis) {
-  constexpr std::size_t kCachedFloats = std::size_t{1} << 17;
+  constexpr std::size_t kCachedFloats = std::size_t{1} << 19;
   sparse::RowPass pass{list_.by(axis), model_.matrices[axis]};
   for (const Term& term : model_.terms()) pass.columns += term.rank;
   pass.weighted = weights_ != nullptr;

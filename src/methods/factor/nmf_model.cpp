@@ -25,7 +25,7 @@ ModelState NmfModel::state() const {
   return state;
 }
 
-std::vector<double> NmfModel::fill_rows(std::span<const double> rows) const {
+FactorModel NmfModel::fit_rows(std::span<const double> rows) const {
   // The same number for every call, so that a row's fill does not depend on the rows beside it.
   constexpr int kPasses = 100;
   if (shape().size() != 2) throw InputError("nmf fills new rows only of a table with two axes");
@@ -36,7 +36,6 @@ std::vector<double> NmfModel::fill_rows(std::span<const double> rows) const {
   if (std::ranges::any_of(rows, [](double value) { return value < 0; })) {
     throw InputError("nmf takes no negative value, and the new rows have one");
   }
-  if (rows.empty()) return {};
 
   const Shape table{rows.size() / width, width};
   const auto data = Observations::dense(table, Values(rows)).to(Storage::list);
@@ -52,7 +51,16 @@ std::vector<double> NmfModel::fill_rows(std::span<const double> rows) const {
     if (list.by(0).count(i) == 0) std::copy_n(usual, own.columns(), own.row(i));
   }
 
-  std::vector<double> filled = FactorModel("nmf", std::move(fit.model)).grid().copy<double>();
+  return {"nmf", std::move(fit.model)};
+}
+
+std::vector<double> NmfModel::row_factors(std::span<const double> rows) const {
+  return rows.empty() ? std::vector<double>() : fit_rows(rows).factors().factors.front();
+}
+
+std::vector<double> NmfModel::fill_rows(std::span<const double> rows) const {
+  if (rows.empty()) return {};
+  std::vector<double> filled = fit_rows(rows).grid().copy<double>();
   for (std::size_t k = 0; k < rows.size(); ++k) {
     if (!std::isnan(rows[k])) filled[k] = rows[k];
   }

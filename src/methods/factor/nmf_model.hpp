@@ -16,7 +16,12 @@ class NmfModel : public FactorModel {
   [[nodiscard]] std::vector<double> fill_rows(std::span<const double> rows) const override;
   [[nodiscard]] ModelState state() const override;
 
+  /// The factors behind fill_rows, row-major and on the scale of factors().
+  [[nodiscard]] std::vector<double> row_factors(std::span<const double> rows) const;
+
  private:
+  [[nodiscard]] FactorModel fit_rows(std::span<const double> rows) const;
+
   Pull pull_;
 };
 

@@ -1,7 +1,8 @@
 #include "methods/factor/progress.hpp"
 
 #include <algorithm>
-#include <cmath>
+
+#include "core/gather.hpp"
 
 namespace tenfill::factor {
 namespace {
@@ -18,8 +19,7 @@ std::size_t fingerprint(const CellList& list) {
       sum += std::rotl(mixed * kOdd, 29) * kOdd;
     }
   }
-  list.cluster().add_up({&sum, 1});
-  return sum;
+  return total(sum, list.cluster());
 }
 
 /// Hands the saved iterations to `run` again, and says whether more are to come.
@@ -74,7 +74,7 @@ Summary run_resumable(Resumable& fit, Iterations run, const CellList& list,
                       {static_cast<double>(word >> 32), static_cast<double>(word & UINT32_MAX)});
     }
     if (auto saved = checkpoint->load()) {
-      if (saved->kind != "checkpoint" || saved->shape != list.shape() ||
+      if (saved->kind != Checkpoint::kKind || saved->shape != list.shape() ||
           saved->array("job").copy<double>() != settings) {
         throw InputError(
             "the checkpoint is of a fit with another method, settings, seed or data; remove it to "
@@ -91,7 +91,7 @@ Summary run_resumable(Resumable& fit, Iterations run, const CellList& list,
     more = run.next(step, fit.current());
     history.insert(history.end(), {step.cost, step.train_rmse, step.change});
     if (more && checkpoint != nullptr && checkpoint->due()) {
-      ModelState state{.kind = "checkpoint",
+      ModelState state{.kind = Checkpoint::kKind,
                        .shape = list.shape(),
                        .arrays = {{"job", settings}, {"history", history}}};
       Archive archive(state, false);

@@ -10,6 +10,9 @@ namespace tenfill::factor {
 /// On the precision of one column of a factor matrix, for data of deviation 1.
 inline constexpr GammaPrior kColumnPrior{0.5, 0.01};
 
+/// On the precision of a band's slopes, over that of their column.
+inline constexpr GammaPrior kBandPrior{0.5, 0.001};
+
 /// The Gaussian prior on the rows of one axis, with parameters that are sampled too.
 class AxisPrior {
  public:

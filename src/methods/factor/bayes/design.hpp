@@ -35,6 +35,8 @@ struct Design {
   std::vector<AxisDesign> axes{};
   std::vector<Term> terms{};
   std::vector<Pairs> tables{};
+  /// On the precision of the noise.
+  GammaPrior noise = kVaguePrior;
 };
 
 [[nodiscard]] Design design_for(const CellList& list, const std::vector<Axis>& axes,

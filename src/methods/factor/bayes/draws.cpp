@@ -52,7 +52,8 @@ void Multipliers::draw_shape(std::span<const Scatter> groups, Random& random) {
     }
     return sum;
   };
-  shape_ = std::exp(metropolis(std::log(shape_), 0, std::log(300), 0.4, log_density, random));
+  shape_ =
+      std::exp(metropolis(std::log(shape_), 0, std::log(kWidestShape), 0.4, log_density, random));
 }
 
 void Multipliers::draw(std::span<const Scatter> groups, NoiseKey key) {
@@ -77,9 +78,9 @@ void Multipliers::archive(Archive& archive) {
 
 double draw_correlation(double now, const std::function<double(double)>& log_density,
                         Random& random) {
-  // The prior is flat in atanh(ρ), which gives room to the values near 1 that smooth data has.
   const auto density = [&](double angle) { return log_density(std::tanh(angle)); };
-  return std::tanh(metropolis(std::atanh(now), 0, 4, 0.4 * random.uniform(), density, random));
+  return std::tanh(
+      metropolis(std::atanh(now), 0, kWidestAngle, 0.4 * random.uniform(), density, random));
 }
 
 }  // namespace tenfill::factor

@@ -38,6 +38,9 @@ struct Scatter {
   float squares = 0;
 };
 
+/// The shape of the multipliers' prior has a prior that is flat in its log, from 1 to this.
+inline constexpr double kWidestShape = 300;
+
 /// Multipliers on the precision of each of many groups, Gamma distributed with mean 1. How much
 /// they differ is learned too, so groups that are alike end with multipliers near 1.
 class Multipliers {
@@ -55,6 +58,10 @@ class Multipliers {
 
   double shape_ = 10;
 };
+
+/// A correlation's prior is flat in atanh(ρ), from 0 to this. That gives room to the values near 1
+/// that smooth data has.
+inline constexpr double kWidestAngle = 4;
 
 /// One Metropolis step of a correlation between neighbours, which lies in [0, 1).
 [[nodiscard]] double draw_correlation(double now, const std::function<double(double)>& log_density,

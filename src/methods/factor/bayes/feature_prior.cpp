@@ -172,7 +172,6 @@ class FeaturePrior : public AxisPrior {
   }
 
   void draw_precisions(Random& random) {
-    constexpr GammaPrior kBandPrior{0.5, 0.001};
     const std::vector<double> squares = column_squares();
     for (TermPrior& term : terms_) {
       std::vector<double> band_squares(term.bands.size(), 0);

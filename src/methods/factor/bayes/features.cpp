@@ -12,28 +12,32 @@
 namespace tenfill::factor {
 namespace {
 
-/// A row for each index of an axis, and a last one of zeros.
-FactorMatrix tabulate(std::size_t rows, std::size_t columns,
-                      const std::function<double(std::size_t, std::size_t)>& entry) {
-  FactorMatrix matrix(rows + 1, columns);
-  for (std::size_t i = 0; i < rows; ++i) {
-    for (std::size_t k = 0; k < columns; ++k) matrix.row(i)[k] = static_cast<float>(entry(i, k));
-  }
-  return matrix;
-}
-
+/// A row without cells counts as just shorter than the shortest, since a trend that was learned on
+/// long rows says nothing of what lies far below them.
 FactorMatrix log_counts(const SortedCells& cells) {
-  return tabulate(cells.rows(), 2, [&](std::size_t i, std::size_t k) {
-    const double log = std::log1p(static_cast<double>(cells.count(i)));
-    return k == 0 ? log : log * log;
-  });
+  std::size_t least = SIZE_MAX;
+  for (std::size_t i = 0; i < cells.rows(); ++i) {
+    if (cells.count(i) > 0) least = std::min(least, cells.count(i) - 1);
+  }
+  FactorMatrix logs(cells.rows() + 1, 2);
+  for (std::size_t i = 0; i <= cells.rows(); ++i) {
+    const std::size_t count = std::max(i < cells.rows() ? cells.count(i) : 0, least);
+    logs.row(i)[0] = std::log1p(static_cast<float>(count));
+    logs.row(i)[1] = logs.row(i)[0] * logs.row(i)[0];
+  }
+  return logs;
 }
 
 FactorMatrix cosines(std::size_t rows, std::size_t count) {
-  return tabulate(rows, count, [&](std::size_t i, std::size_t k) {
-    const double place = (static_cast<double>(i) + 0.5) / static_cast<double>(rows);
-    return std::cos(std::numbers::pi * place * static_cast<double>(k + 1));
-  });
+  FactorMatrix waves(rows + 1, count);
+  for (std::size_t i = 0; i < rows; ++i) {
+    const double angle =
+        std::numbers::pi * (static_cast<double>(i) + 0.5) / static_cast<double>(rows);
+    for (std::size_t k = 0; k < count; ++k) {
+      waves.row(i)[k] = std::cos(static_cast<float>(angle * static_cast<double>(k + 1)));
+    }
+  }
+  return waves;
 }
 
 void divide_by_counts(FactorMatrix& matrix, const SortedCells& cells, float power) {

@@ -45,6 +45,7 @@ Sampler::Sampler(const CellList& list, Design design, int sweeps, int burn_in, s
       seed_(seed),
       burn_in_(burn_in),
       choices_(design.choices),
+      noise_prior_(design.noise),
       model_(list.shape(), design.terms, list.scale(), list.bounds()),
       average_(model_, static_cast<std::size_t>(sweeps - burn_in), list.count()) {
   const Shape& shape = list.shape();
@@ -86,9 +87,11 @@ bool Sampler::draws_scales(int sweep) const {
 Step Sampler::advance(int sweep) {
   double squares = 0;
   for (std::size_t n = 0; n < list_.order(); ++n) squares = draw_axis(n, sweep);
-  for (std::size_t k = 0; k < tables_.size() && has_shape(sweep); ++k) {
-    tables_[k].draw(engine_, model_.tables[k], weights_, precision_, key(sweep, kMaxOrder + k, 0),
-                    draws_scales(sweep));
+  // A table costs a pass over the cells and settles quickly, so the tables take turns.
+  const auto turn = static_cast<std::size_t>(sweep) % std::max<std::size_t>(tables_.size(), 2);
+  if (turn < tables_.size() && has_shape(sweep)) {
+    tables_[turn].draw(engine_, model_.tables[turn], weights_, precision_,
+                       key(sweep, kMaxOrder + turn, 0), choices_.scales);
   }
   if (sweep >= burn_in_) keep_draw();
   const double unit = list_.scale().unit;
@@ -137,7 +140,7 @@ void Sampler::draw_noise(std::size_t axis, std::span<const sparse::RowErrors> er
   for (std::size_t i = 0; i < errors.size(); ++i) squares += weights_[axis][i] * errors[i].after;
   Random random = random_for(key(sweep, axis, 3));
   const auto count = static_cast<double>(list_.count());
-  precision_ = kVaguePrior.draw(count, squares + count * kVaguePrior.rate, random);
+  precision_ = noise_prior_.draw(count, squares + count * kVaguePrior.rate, random);
   trust_ = robust ? kRobustShare : 1;
   precision_ *= trust_;
 }

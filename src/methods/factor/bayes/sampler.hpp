@@ -48,6 +48,7 @@ class Sampler : public Resumable {
   std::uint64_t seed_;
   int burn_in_;
   DesignChoices choices_;
+  GammaPrior noise_prior_;
   Factorisation model_;
   Engine engine_{list_, model_};
   std::vector<std::unique_ptr<AxisPrior>> priors_;
