@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "core/gather.hpp"
 #include "core/parallel.hpp"
 #include "core/wording.hpp"
 #include "run/repeats.hpp"
@@ -50,7 +51,8 @@ std::unique_ptr<Model> fit(const Observations& data, const Request& request) {
   Summary& summary = model->summary;
   summary.fit_seconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  summary.repeated = count_repeats(data);
+  summary.observed = total(data.count(), *request.cluster);
+  summary.repeated = count_repeats(data, *request.cluster);
   if (summary.repeated > 0) {
     summary.notes.push_back(fmt::format("Cells are listed again in {}; all are used.",
                                         counted(summary.repeated, "observation")));

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <numeric>
 
+#include "core/gather.hpp"
 #include "core/memory.hpp"
 
 namespace tenfill {
@@ -45,19 +47,17 @@ std::size_t repeats_among(std::span<const std::uint64_t> keys, std::vector<std::
   return repeats;
 }
 
-}  // namespace
-
-std::size_t count_repeats(const Observations& data) {
-  if (data.storage() == Storage::dense) return 0;
+/// `for_each_key` calls its argument with each key.
+template <class ForEachKey>
+std::size_t repeated_keys(ForEachKey for_each_key) {
   // Sorting would cost as much as a short fit. Dealt into buckets, the keys can be looked up in a
   // table that stays in the cache.
   constexpr int kBucketBits = 10;
   std::vector<std::size_t> ends(std::size_t{1} << kBucketBits, 0);
-  for_each_cell_key(data, [&](std::uint64_t key) { ++ends[key >> (64 - kBucketBits)]; });
+  for_each_key([&](std::uint64_t key) { ++ends[key >> (64 - kBucketBits)]; });
+  Buffer<std::uint64_t> keys(std::reduce(ends.begin(), ends.end()));
   std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), std::size_t{0});
-  Buffer<std::uint64_t> keys(data.count());
-  for_each_cell_key(data,
-                    [&](std::uint64_t key) { keys[ends[key >> (64 - kBucketBits)]++] = key; });
+  for_each_key([&](std::uint64_t key) { keys[ends[key >> (64 - kBucketBits)]++] = key; });
   std::vector<std::size_t> table;
   std::size_t repeats = 0;
   std::size_t from = 0;
@@ -66,6 +66,37 @@ std::size_t count_repeats(const Observations& data) {
     from = end;
   }
   return repeats;
+}
+
+/// Sends each key to the process that its value names, so that equal keys meet.
+std::vector<Cluster::Bytes> keys_dealt(const Observations& data, const Cluster& cluster) {
+  const std::size_t processes = cluster.size();
+  const auto owner = [&](std::uint64_t key) { return (key & 0xffff) * processes >> 16; };
+  std::vector<std::size_t> sizes(processes, 0);
+  for_each_cell_key(data, [&](std::uint64_t key) { sizes[owner(key)] += sizeof key; });
+  std::vector<Cluster::Bytes> parcels(sizes.begin(), sizes.end());
+  for_each_cell_key(data, [&](std::uint64_t key) {
+    std::memcpy(&parcels[owner(key)][sizes[owner(key)] -= sizeof key], &key, sizeof key);
+  });
+  return cluster.exchange(std::move(parcels));
+}
+
+}  // namespace
+
+std::size_t count_repeats(const Observations& data, const Cluster& cluster) {
+  if (data.storage() == Storage::dense) return 0;
+  if (cluster.size() == 1) return repeated_keys([&](auto use) { for_each_cell_key(data, use); });
+  const auto parcels = keys_dealt(data, cluster);
+  const auto for_each_key = [&](auto use) {
+    for (const Cluster::Bytes& parcel : parcels) {
+      std::uint64_t key = 0;
+      for (std::size_t at = 0; at < parcel.size(); at += sizeof key) {
+        std::memcpy(&key, &parcel[at], sizeof key);
+        use(key);
+      }
+    }
+  };
+  return total(repeated_keys(for_each_key), cluster);
 }
 
 }  // namespace tenfill

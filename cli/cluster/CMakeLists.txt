@@ -1,0 +1,15 @@
+# MPI is a plug-in that the command opens only under mpirun, so that other runs neither load it nor
+# need it installed.
+option(TENFILL_WITH_MPI "Let als and bayes run on many machines, where MPI is installed" ON)
+if(TENFILL_WITH_MPI AND NOT SKBUILD)
+  find_package(MPI QUIET COMPONENTS C)
+endif()
+if(MPI_C_FOUND)
+  add_library(tenfill_mpi MODULE mpi_plugin.cpp)
+  target_include_directories(tenfill_mpi PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+  target_compile_definitions(tenfill_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  target_link_libraries(tenfill_mpi PRIVATE MPI::MPI_C)
+  set_target_properties(tenfill_mpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_dependencies(tenfill tenfill_mpi)
+  install(TARGETS tenfill_mpi LIBRARY DESTINATION lib/tenfill)
+endif()
