@@ -5,40 +5,58 @@
 
 namespace tenfill {
 
-Moments moments(const Values& values) {
-  return values.visit([](auto numbers) {
-    double least = Moments().least;
-    double most = Moments().most;
-    std::size_t count = 0;
-#pragma omp simd reduction(min : least) reduction(max : most) reduction(+ : count)
-    for (std::size_t k = 0; k < numbers.size(); ++k) {
-      const double value = numbers[k];
-      least = value < least ? value : least;
-      most = value > most ? value : most;
-      count += value == value ? 1 : 0;
-    }
-    Moments result{.count = count, .least = least, .most = most};
-    if (count == 0) return result;
+namespace {
 
-    const double middle = least / 2 + most / 2;
-    const double unit = std::max(most / 2 - least / 2, std::numeric_limits<double>::min());
-    const double per_unit = 1 / unit;
-    double sum = 0;
-    double squares = 0;
-#pragma omp simd reduction(+ : sum, squares)
-    for (std::size_t k = 0; k < numbers.size(); ++k) {
-      const double scaled = (numbers[k] - middle) * per_unit;
-      const double known = scaled == scaled ? scaled : 0;
-      sum += known;
-      squares += known * known;
-    }
-    const double mean = sum / static_cast<double>(count);
-    result.mean = middle + mean * unit;
-    result.deviation =
-        unit * std::sqrt(std::max(squares / static_cast<double>(count) - mean * mean, 0.0));
-    result.rms = std::hypot(result.mean, result.deviation);
-    return result;
+/// Two numbers at a time, which every 64-bit processor has: compilers branch on NaN otherwise.
+using Pair = double __attribute__((vector_size(16)));
+
+/// Calls use(pair) on all the numbers, the last pair padded with NaN.
+template <class T, class Use>
+void for_each_pair(std::span<const T> numbers, Use use) {
+  for (std::size_t k = 1; k < numbers.size(); k += 2) use(Pair{numbers[k - 1], numbers[k]});
+  if (numbers.size() % 2 == 1) use(Pair{numbers.back(), std::numeric_limits<double>::quiet_NaN()});
+}
+
+template <class T>
+Moments moments_of(std::span<const T> numbers) {
+  const Pair zero{};
+  Moments result;
+  Pair least = zero + result.least;
+  Pair most = zero + result.most;
+  Pair counts{};
+  for_each_pair(numbers, [&](Pair pair) {
+    least = pair < least ? pair : least;
+    most = pair > most ? pair : most;
+    counts += pair >= least ? zero + 1 : zero;
   });
+  const double count = counts[0] + counts[1];
+  if (count == 0) return result;
+  result.count = static_cast<std::size_t>(count);
+  result.least = std::min(least[0], least[1]);
+  result.most = std::max(most[0], most[1]);
+
+  const double middle = result.least / 2 + result.most / 2;
+  const double unit =
+      std::max(result.most / 2 - result.least / 2, std::numeric_limits<double>::min());
+  Pair sums{};
+  Pair squares{};
+  for_each_pair(numbers, [&, per_unit = 1 / unit](Pair pair) {
+    const Pair scaled = pair >= least ? (pair - middle) * per_unit : zero;
+    sums += scaled;
+    squares += scaled * scaled;
+  });
+  const double mean = (sums[0] + sums[1]) / count;
+  result.mean = middle + mean * unit;
+  result.deviation =
+      unit * std::sqrt(std::max((squares[0] + squares[1]) / count - mean * mean, 0.0));
+  result.rms = std::hypot(result.mean, result.deviation);
+  return result;
+}
+
+}  // namespace
+
+Moments moments(const Values& values) {
+  return values.visit([](auto numbers) { return moments_of(numbers); });
 }
 
 std::vector<Moments> column_moments(const Values& table, std::size_t columns) {

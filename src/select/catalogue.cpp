@@ -4,6 +4,7 @@
 #include "select/auto/auto.hpp"
 #include "select/stack/settled_model.hpp"
 #include "select/stack/stacked_model.hpp"
+#include "select/stack/transformed_model.hpp"
 
 namespace tenfill {
 
@@ -29,7 +30,7 @@ const Method& find_method(std::string_view name) {
 std::unique_ptr<Model> restore_model(const ModelState& state) {
   if (state.kind == "stacked") return std::make_unique<StackedModel>(state);
   if (state.kind == "settled") return std::make_unique<SettledModel>(state);
-  return restore_base_model(state);
+  return restore_member(state);
 }
 
 }  // namespace tenfill

@@ -34,10 +34,11 @@ struct PairSum {
   [[nodiscard]] double half_mean() const { return pairs >= 8 ? squares / pairs / 2 : kNaN; }
 };
 
-bool neighbours_are_alike(const Variogram& variogram) {
+/// Whether neighbours differ by less than this share of what any two cells of a fibre do.
+bool neighbours_are_alike(const Variogram& variogram, double share) {
   for (std::size_t lag = 1; lag <= 4; ++lag) {
     const double near = variogram.at(lag);
-    if (!std::isnan(near)) return near < 0.75 * variogram.far();
+    if (!std::isnan(near)) return near < share * variogram.far();
   }
   return false;
 }
@@ -62,7 +63,7 @@ std::vector<std::size_t> periods_in(const Variogram& variogram, std::size_t leng
   for (std::size_t lag = 1; lag < gamma.size(); ++lag) gamma[lag] = variogram.at(lag);
   const double far = variogram.far();
   std::vector<double> sureness(gamma.size(), 0);
-  for (std::size_t lag = 4; lag < gamma.size(); ++lag) {
+  for (std::size_t lag = 4; lag < gamma.size() && 3 * lag <= length; ++lag) {
     // A long period must also stand out from the weather: slow swings that look like one.
     if (lag <= 48 || gamma[lag] < 0.7 * far) sureness[lag] = repeated_dip(gamma, lag, lag / 2);
   }
@@ -127,10 +128,18 @@ Observations with_structure(const Observations& grid) {
     const bool find_periods = axis.periods.empty() && axis.size >= kShortestPeriodic;
     if (axis.ordered && (!*axis.ordered || !find_periods)) continue;
     const Variogram variogram(grid, n);
-    if (!axis.ordered) axis.ordered = neighbours_are_alike(variogram);
+    if (!axis.ordered) axis.ordered = neighbours_are_alike(variogram, 0.75);
     if (*axis.ordered && find_periods) axis.periods = periods_in(variogram, axis.size);
   }
   return grid.with_axes(std::move(axes));
+}
+
+bool is_picture(const Observations& grid) {
+  constexpr std::size_t kShortestSide = 16;
+  const auto is_side = [&](std::size_t n) {
+    return grid.shape()[n] >= kShortestSide && neighbours_are_alike(Variogram(grid, n), 0.4);
+  };
+  return std::ranges::count_if(ordered_axes(grid.axes()), is_side) >= 2;
 }
 
 std::vector<std::size_t> ordered_axes(const std::vector<Axis>& axes) {

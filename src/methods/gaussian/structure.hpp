@@ -24,6 +24,9 @@ class Variogram {
 /// What the axes already say is kept.
 [[nodiscard]] Observations with_structure(const Observations& grid);
 
+/// Whether a grid with its structure is smooth along two axes or more, like an image or a map.
+[[nodiscard]] bool is_picture(const Observations& grid);
+
 /// The axes that are known to be ordered, longest first.
 [[nodiscard]] std::vector<std::size_t> ordered_axes(const std::vector<Axis>& axes);
 

@@ -114,8 +114,7 @@ void Contest::first_round() {
   }
 }
 
-// Recipes take the allowance in the menu's order. Those of later stages reserve theirs, and give it
-// back if they turn out not to be worth trying.
+// Recipes take the allowance in the menu's order. Those of later stages reserve theirs.
 void Contest::admit(int stage, double& allowance) {
   std::optional<std::size_t> best;
   for (std::size_t e = 0; e < entries_.size(); ++e) {
@@ -127,13 +126,7 @@ void Contest::admit(int stage, double& allowance) {
   for (Entry& entry : entries_) {
     const Recipe& recipe = entry.recipe;
     if (recipe.stage < stage || !entry.out.empty()) continue;
-    const auto guide = std::ranges::find(entries_, recipe.if_near_best,
-                                         [](const Entry& other) { return other.recipe.name; });
-    const bool guided = guide != entries_.end() && !keep_all_;
-    if (guided && stage == 0) continue;
-    if (guided && !(best && guide->loss < 1.6 * entries_[*best].loss)) {
-      entry.out = fmt::format("not tried, since {} did poorly", recipe.if_near_best);
-    } else if (recipe.cost <= left || keep_all_ || (!any && recipe.stage == 0)) {
+    if (recipe.cost <= left || keep_all_ || (!any && recipe.stage == 0)) {
       left -= recipe.cost;
       any |= recipe.stage == 0;
       if (recipe.stage == stage) allowance -= recipe.cost;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/moments.hpp"
 #include "methods/gaussian/fold.hpp"
@@ -31,7 +32,7 @@ Recipe nuclear_recipe(Recipe recipe, const Shape& shape, double iterations) {
   for (std::size_t n = 0; n < shape.size(); ++n) {
     const double side = gram_side(shape, n);
     weights.push_back(shape.size() > 2 && side > 520 ? 0 : 1);
-    products += weights[n] * (cells * (1.5 + 0.025 * side) + 0.1 * side * side * side);
+    products += weights[n] * (cells * (0.7 + 0.008 * side) + 0.025 * side * side * side);
   }
   if (std::ranges::max(weights) > 0) recipe.settings["weights"] = weights;
   recipe.cost = kNano * iterations * products;
@@ -56,28 +57,30 @@ class GridMenu {
   std::vector<Recipe> all() {
     const bool matrix =
         grid_.order() > 1 && std::ranges::count(grid_.shape(), 1) + 1 < std::ssize(grid_.shape());
+    const bool picture = is_picture(grid_);
     if (ordered_ > 0) smooth("smooth", {});
+    if (picture) patch();
     if (units_ || !is_series()) mixture(1, 1);
     if (is_series()) var("var", root_);
-    if (matrix && !units_) tnn(0.1);
-    if (ordered_ > 1) patch();
-    if (matrix || ordered_ > 0) kron("kron", {}, root_);
+    if (matrix) tnn(picture || units_ ? 0.02 : 0.1);
+    if (picture) kron("kron-picture", {{"prior", 40.0}, {"scales", false}}, 1);
+    if (!picture && (matrix || ordered_ > 0)) kron("kron", {}, root_);
     if (matrix) bayes("cp");
     mixture(4, 1);
-    if (matrix && !is_series()) kron("kron-plain", {{"scales", false}, {"whitening", 0.4}}, 1);
     if (ordered_ > 0) smooth("smooth-loose", {{"noise", 2.0}, {"tension", 1.0}});
-    if (is_series() && root_ != 1) var("var", 1);
+    if (matrix) tnn(picture || units_ ? 0.1 : 0.02);
+    if (matrix && !is_series()) kron("kron-plain", {{"scales", false}, {"whitening", 0.4}}, 1);
+    if (matrix) tnn(0.25);
     mixture(16, 1);
-    if (ordered_ > 1)
-      kron("kron-stationary", {{"stationary", true}, {"scales", false}}, 1, "smooth");
-    if (matrix) tnn(0.02);
+    if (matrix && !picture) kron("kron-firm", {{"prior", 40.0}}, root_);
     mixture(1, 0.01);
     mixture(2, 20);
+    if (matrix && grid_.order() > 2 && grid_.order() < 5) bayes("all");
     if (!units_ && is_series()) mixture(1, 1);
-    if (matrix && grid_.order() > 2) bayes("all");
+    if (is_series() && root_ != 1) var("var", 1);
+    if (ordered_ > 1) kron("kron-stationary", {{"stationary", true}, {"scales", false}}, 1);
+    if (ordered_ > 1 && !picture) patch();
     boost();
-    if (matrix) kron("kron-firm", {{"prior", 40.0}}, root_);
-    if (matrix) tnn(0.25);
     add({.name = "bias", .method = "bias", .cost = kNano * 300 * observed_});
     return std::move(recipes_);
   }
@@ -117,7 +120,7 @@ class GridMenu {
     add({.name = std::move(name),
          .method = "smooth",
          .settings = std::move(settings),
-         .cost = kNano * cells_ * 450,
+         .cost = kNano * cells_ * 350,
          .units = units_});
   }
 
@@ -130,16 +133,16 @@ class GridMenu {
                        grid_.shape(), 4.9 / std::log(growth)));
   }
 
-  void kron(std::string name, Settings settings, double power, std::string if_near_best = {}) {
+  void kron(std::string name, Settings settings, double power) {
     const double sweeps = scaled(std::clamp(12 + 10 * (1 - observed_ / cells_), 12.0, 20.0));
     const bool stationary = settings.contains("stationary");
-    double sweep = 60 * cells_;
+    double sweep = 30 * cells_;
     const Folding folding(grid_.axes());
     for (const Axis& axis : folding.axes()) {
       const auto size = static_cast<double>(axis.size);
       const bool learned =
           size <= 320 && size * size <= cells_ && !(stationary && axis.ordered == true);
-      if (learned || axis.ordered == true) sweep += cells_ * (15 + 0.4 * size);
+      if (learned || axis.ordered == true) sweep += cells_ * (7 + 0.29 * size);
       if (learned) sweep += 0.9 * size * size * size;
     }
     settings["iterations"] = whole(sweeps);
@@ -149,8 +152,7 @@ class GridMenu {
          .cost = kNano * sweeps * sweep,
          .stage = 1,
          .power = power,
-         .units = units_,
-         .if_near_best = std::move(if_near_best)});
+         .units = units_});
   }
 
   void var(std::string name, double power) {
@@ -159,29 +161,30 @@ class GridMenu {
     add({.name = std::move(name),
          .method = "var",
          .settings = {{"iterations", whole(scaled(8))}, {"steps", whole(steps)}},
-         .cost = kNano * scaled(8) * cells_ * steps * (6 + 0.06 * width),
+         .cost = kNano * scaled(8) * cells_ * steps * (6 + 0.04 * width),
          .stage = 1,
          .power = power,
          .units = units_});
   }
 
   void patch() {
+    const double sweeps = quick_ ? 2 : scaled(6);
     add({.name = "patch",
          .method = "patch",
-         .settings = {{"iterations", whole(scaled(5))}},
-         .cost = kNano * scaled(5) * cells_ * 1000,
+         .settings = {{"iterations", whole(sweeps)}},
+         .cost = kNano * sweeps * cells_ * 850,
          .stage = 2,
-         .units = units_,
-         .if_near_best = "smooth"});
+         .units = units_});
   }
 
-  void bayes(const char* terms) {
-    const double sweeps = scaled(std::clamp(6e6 / observed_, 50.0, 400.0));
+  void bayes(const std::string& terms) {
+    const double sweeps = scaled(std::clamp(8e6 / observed_, 60.0, 250.0));
+    const double work = (terms == "cp" ? 10 : 40) * static_cast<double>(grid_.order());
+    const auto rows = static_cast<double>(std::reduce(grid_.shape().begin(), grid_.shape().end()));
     add({.name = fmt::format("bayes-{}", terms),
          .method = "bayes",
-         .settings = {{"iterations", whole(sweeps)}, {"terms", std::string(terms)}},
-         .cost =
-             kNano * sweeps * observed_ * 25 * static_cast<double>(grid_.order() * grid_.order()),
+         .settings = {{"iterations", whole(sweeps)}, {"terms", terms}},
+         .cost = kNano * sweeps * (work * std::min(observed_, 0.35 * cells_) + 800 * rows),
          .units = units_});
   }
 
@@ -200,7 +203,9 @@ class GridMenu {
          .settings = {{"clusters", whole(clusters)},
                       {"shrinkage", shrinkage},
                       {"starts", whole(starts)}},
-         .cost = kNano * clusters * starts * row * (12 * std::min(rows, 6000.0) + rows)});
+         .cost = kNano * clusters * starts * row *
+                 (12 * std::min(rows, clusters > 1 ? 6000.0 : 24000.0) + rows),
+         .units = units_});
   }
 
   void boost() {
@@ -270,10 +275,12 @@ Recipe exact_recipe(const Observations& grid) {
 
 double search_budget(const Observations& data, Effort effort) {
   const auto cells = static_cast<double>(data.values().size());
-  const double per_cell = data.storage() == Storage::list ? 200'000 : 28'000;
+  const double per_cell = data.storage() == Storage::list ? 200'000
+                          : is_picture(data)              ? 42'000
+                                                          : 26'000;
   // Past a million cells, more data makes up for a shorter search.
   const double counted = cells < 1e6 ? cells : 1e6 + (cells - 1e6) / 2;
-  const double normal = std::max(6.0, kNano * per_cell * counted);
+  const double normal = std::max(std::min(0.6 + 1e-4 * cells, 5.0), kNano * per_cell * counted);
   return normal * (effort == Effort::quick ? 0.16 : effort == Effort::thorough ? 6 : 1);
 }
 

@@ -20,8 +20,6 @@ struct Recipe {
   double power = 1;
   /// The axis whose indices are each put in standard form first.
   std::optional<std::size_t> units{};
-  /// It is tried only where this recipe is within a third of the best so far.
-  std::string if_near_best{};
   /// Whether its settings are searched on the first hold-out.
   bool tuned = false;
 };

@@ -7,6 +7,7 @@
 #include "core/wording.hpp"
 #include "methods/common/grid_model.hpp"
 #include "methods/common/quiet_monitor.hpp"
+#include "methods/common/registry.hpp"
 #include "select/auto/menu.hpp"
 #include "select/metrics.hpp"
 #include "select/stack/stacked_model.hpp"
@@ -19,7 +20,8 @@ std::unique_ptr<Model> exact_fit(const Recipe& recipe, const Observations& grid,
                                  const FitContext& context) {
   QuietMonitor quiet(context.monitor);
   try {
-    auto model = cook(recipe, grid, {.monitor = quiet, .seed = context.seed});
+    auto model = find_base_method(recipe.method)
+                     ->fit(grid, recipe.settings, {.monitor = quiet, .seed = context.seed});
     const auto& history = model->summary.history;
     if (!history.empty() && history.back().change < 1e-7) return model;
   } catch (const FitError&) {
@@ -67,6 +69,7 @@ std::unique_ptr<Model> fit_if_exact(const Observations& data, const Units& units
       std::make_unique<StackedModel>(Members{whole}, units, IndexStatistics(), validation, true);
   Summary& summary = model->summary;
   validation.describe(summary);
+  summary.expected = errors;
   summary.iterations = whole->summary.iterations;
   summary.history = whole->summary.history;
   summary.stopped = "the answer is exact";

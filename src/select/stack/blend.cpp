@@ -1,7 +1,7 @@
 #include "select/stack/blend.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <cmath>
 
 #include "methods/gaussian/owned_matrix.hpp"
 
@@ -45,7 +45,8 @@ std::vector<double> least_on_simplex(const Matrix<double>& gram) {
 class ErrorGrams {
  public:
   ErrorGrams(const Features& predictions, std::span<const float> truth,
-             std::span<const Index> kinds, std::size_t kind_count, std::span<const Index> parts)
+             std::span<const Index> kinds, std::size_t kind_count, std::span<const Index> parts,
+             std::span<const float> weights)
       : size_(predictions.size() + 1),
         kinds_(kind_count),
         grams_(kind_count * kParts, Matrix<double>(size_, size_)),
@@ -57,8 +58,9 @@ class ErrorGrams {
       }
       const std::size_t at = kinds[k] * kParts + parts[k];
       counts_[at] += 1;
+      const double weight = weights[k];
       for (std::size_t i = 0; i < size_; ++i) {
-        for (std::size_t j = 0; j < size_; ++j) grams_[at](i, j) += errors[i] * errors[j];
+        for (std::size_t j = 0; j < size_; ++j) grams_[at](i, j) += weight * errors[i] * errors[j];
       }
     }
   }
@@ -105,16 +107,18 @@ std::vector<float> BlendWeights::apply(const Features& predictions,
 
 std::vector<double> overall_weights(const Features& predictions, std::span<const float> truth) {
   const std::vector<Index> alike(truth.size(), 0);
-  return ErrorGrams(predictions, truth, alike, 1, alike).weights(kParts, 0).weights;
+  return ErrorGrams(predictions, truth, alike, 1, alike, std::vector<float>(truth.size(), 1))
+      .weights(kParts, 0)
+      .weights;
 }
 
 Blend fit_blend(const Features& predictions, std::span<const float> truth,
-                std::span<const Index> kinds, std::size_t kind_count,
-                std::span<const Index> parts) {
-  const ErrorGrams grams(predictions, truth, kinds, kind_count, parts);
+                std::span<const Index> kinds, std::size_t kind_count, std::span<const Index> parts,
+                std::span<const float> weights) {
+  const ErrorGrams grams(predictions, truth, kinds, kind_count, parts, weights);
   Blend best;
   double least = std::numeric_limits<double>::infinity();
-  for (const double lent : {1e12, 1000.0, 50.0}) {
+  for (const double lent : {1e12, 2000.0, 200.0, 20.0}) {
     std::vector<float> fitted(truth.size());
     double loss = 0;
     for (std::size_t part = 0; part < kParts; ++part) {
@@ -122,7 +126,7 @@ Blend fit_blend(const Features& predictions, std::span<const float> truth,
       for (std::size_t k = 0; k < truth.size(); ++k) {
         if (parts[k] != part) continue;
         fitted[k] = blend[k];
-        loss += static_cast<double>(blend[k] - truth[k]) * (blend[k] - truth[k]);
+        loss += weights[k] * std::pow(blend[k] - truth[k], 2);
       }
     }
     if (best.cross_fitted.empty() || loss < least) {

@@ -21,11 +21,12 @@ struct Blend {
   std::vector<float> cross_fitted;
 };
 
-/// The weights of least squared error. Each kind's lean on the overall ones, as far as does best
-/// across the parts. `parts` holds a number under kParts for each cell.
+/// The weights of least squared error, with each cell counting as `weights` says. Each kind's lean
+/// on the overall ones, as far as does best across the parts. `parts` holds a number under kParts
+/// for each cell.
 [[nodiscard]] Blend fit_blend(const Features& predictions, std::span<const float> truth,
                               std::span<const Index> kinds, std::size_t kind_count,
-                              std::span<const Index> parts);
+                              std::span<const Index> parts, std::span<const float> weights);
 
 /// The weights of least squared error, the same for all cells.
 [[nodiscard]] std::vector<double> overall_weights(const Features& predictions,

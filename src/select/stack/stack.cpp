@@ -100,17 +100,27 @@ Stack::Stack(const Evidence& held, std::span<const float> truth, std::span<const
   constexpr std::size_t kLeastToCorrect = 2000;
   std::vector<Index> parts;
   for (const std::size_t gap : gaps) parts.push_back(static_cast<Index>(gap % kParts));
-  if (freedom == Freedom::none || freedom == Freedom::baseline) {
+  const auto blend_by = [&](const std::vector<float>& weights) {
+    Blend blend = fit_blend(held.predictions, truth, held.clues.kinds, kinds, parts, weights);
+    weights_ = std::move(blend.weights);
+    cross_fitted.values = std::move(blend.cross_fitted);
+  };
+  const bool blends = freedom == Freedom::blend || freedom == Freedom::correct;
+  if (blends) {
+    blend_by(std::vector<float>(truth.size(), 1));
+  } else {
     const std::size_t members = held.predictions.size();
     weights_ = {members, std::vector<double>(kinds * members, freedom == Freedom::none ? 1 : 0)};
     cross_fitted.values = weights_.apply(held.predictions, held.clues.kinds);
-  } else {
-    Blend blend = fit_blend(held.predictions, truth, held.clues.kinds, kinds, parts);
-    weights_ = std::move(blend.weights);
-    cross_fitted.values = std::move(blend.cross_fitted);
   }
   kind_spreads_.resize(kinds);
   fit_spread(held, truth, parts, cross_fitted);
+  if (blends) {
+    // Over its spread, a squared error lets the many quiet cells teach the few wild ones.
+    std::vector<float> weights = cross_fitted.spreads;
+    for (float& weight : weights) weight = 1 / weight;
+    blend_by(weights);
+  }
   if (freedom == Freedom::correct && truth.size() >= kLeastToCorrect) {
     fit_correction(held, truth, parts, cross_fitted);
   }
@@ -166,23 +176,23 @@ void Stack::fit_spread(const Evidence& held, std::span<const float> truth,
 void Stack::fit_correction(const Evidence& held, std::span<const float> truth,
                            std::span<const Index> parts, Estimates& cross_fitted) {
   constexpr float kWildest = 6;
-  constexpr double kWorthwhile = 0.004;
+  constexpr double kWorthwhile = 0.003;
   auto& [values, spreads] = cross_fitted;
   std::vector<float> misses(truth.size());
   for (std::size_t k = 0; k < misses.size(); ++k) {
     misses[k] = std::clamp((truth[k] - values[k]) / spreads[k], -kWildest, kWildest);
   }
-  // Weighing by the spread, not its square, lets the many quiet cells teach the few wild ones.
+  // The same loss as the blend's, since the misses are in spreads.
   const CrossedTrees trees(correction_features(held, cross_fitted), misses, spreads, parts,
                            {.trees = 70, .depth = 4, .rate = 0.1, .features = 0.35, .ridge = 100});
   double along = 0;
   double size = 0;
   double squares = 0;
   for (std::size_t k = 0; k < misses.size(); ++k) {
-    const double shift = static_cast<double>(trees.sums[k]) * spreads[k];
-    along += shift * (truth[k] - values[k]);
-    size += shift * shift;
-    squares += std::pow(truth[k] - values[k], 2);
+    const double miss = (truth[k] - values[k]) / spreads[k];
+    along += spreads[k] * miss * trees.sums[k];
+    size += spreads[k] * std::pow(trees.sums[k], 2);
+    squares += spreads[k] * miss * miss;
   }
   const double scale = size > 0 ? std::clamp(along / size, 0.0, 1.0) : 0;
   if (!(scale * (2 * along - scale * size) > kWorthwhile * squares)) return;

@@ -2,59 +2,66 @@
 
 #include <cmath>
 
+#include "core/moments.hpp"
 #include "methods/common/registry.hpp"
 
 namespace tenfill {
 namespace {
 
-template <class T>
-T raised(T value, double power) {
+double raised(double value, double power) {
   if (power == 1) return value;
   value = value < 0 ? 0 : value;
-  if (power == 0.5) return std::sqrt(value);
-  return power == 2 ? value * value : std::pow(value, static_cast<T>(power));
+  return power == 0.5 ? std::sqrt(value) : power == 2 ? value * value : std::pow(value, power);
 }
 
-Values all_raised(const Values& values, double power) {
-  if (power == 1) return values;
-  return values.visit([&]<class T>(std::span<const T> all) -> Values {
-    std::vector<T> result(all.size());
-    for (std::size_t k = 0; k < all.size(); ++k) result[k] = raised(all[k], power);
-    return result;
-  });
+/// (before · values)^power · after.
+Values all_raised(const Values& values, double before, double power, double after) {
+  std::vector<double> all = values.copy<double>();
+  for (double& value : all) value = raised(before * value, power) * after;
+  return all;
 }
 
 }  // namespace
 
 Transform::Transform(const Observations& data, double power, std::optional<std::size_t> units)
     : power_(power) {
-  if (units) units_.emplace(data.with_values(all_raised(data.values(), power)), units);
+  if (data.storage() == Storage::list) return;
+  constexpr double kFarFromZero = 12;
+  const Values powers = power == 1 ? data.values() : all_raised(data.values(), 1, power, 1);
+  const Moments size = moments(powers);
+  if (units || size.rms > kFarFromZero * size.deviation)
+    units_.emplace(data.with_values(powers), units);
+  scale_ = units_ || size.rms == 0 ? 1 : size.rms;
 }
 
 Transform::Transform(const ModelState& state, const Shape& shape)
     : power_(state.array("power", 1)[0]) {
+  if (state.arrays.contains("scale")) scale_ = state.array("scale", 1)[0];
   if (!state.parts.empty()) units_.emplace(state.part(0), shape);
 }
 
 ModelState Transform::state() const {
   ModelState state{.kind = "transform", .shape = {1}, .arrays = {{"power", std::vector{power_}}}};
+  if (scale_) state.arrays["scale"] = std::vector{*scale_};
   if (units_) state.parts.push_back(units_->state());
   return state;
 }
 
 Values Transform::forward(const Values& values, const Shape& shape) const {
-  const Values powers = all_raised(values, power_);
-  return units_ ? units_->standard(powers, shape) : powers;
+  const Values powers = all_raised(values, 1, power_, 1 / scale_.value_or(1));
+  return (units_ ? units_->standard(powers, shape) : powers)
+      .to(scale_ ? Precision::float32 : values.precision());
 }
 
 Values Transform::back(const Values& grid, const Shape& shape) const {
-  return all_raised(units_ ? units_->plain(grid, shape) : grid, 1 / power_);
+  return all_raised(units_ ? units_->plain(grid.to(Precision::float64), shape) : grid,
+                    scale_.value_or(1), 1 / power_, 1);
 }
 
 std::vector<double> Transform::back(std::vector<double> values, const Cells& cells) const {
   for (std::size_t k = 0; k < values.size(); ++k) {
     if (units_) values[k] = units_->plain(values[k], units_->quantity(cells, k));
-    values[k] = raised(values[k], 1 / power_);
+    values[k] = raised(scale_.value_or(1) * values[k], 1 / power_);
   }
   return values;
 }
@@ -62,6 +69,17 @@ std::vector<double> Transform::back(std::vector<double> values, const Cells& cel
 TransformedModel::TransformedModel(std::unique_ptr<Model> inner, Transform transform)
     : Model(inner->shape()), inner_(std::move(inner)), transform_(std::move(transform)) {
   summary = inner_->summary;
+}
+
+std::vector<double> TransformedModel::fill_rows(std::span<const double> rows) const {
+  const std::size_t columns = cell_count(shape()) / shape()[0];
+  const Shape table{rows.size() / columns, columns};
+  if (cell_count(table) != rows.size()) return inner_->fill_rows(rows);
+  const auto changed = transform_.forward(Values(rows), table).copy<double>();
+  auto filled = transform_.back(inner_->fill_rows(changed), table).copy<double>();
+  for (std::size_t at = 0; at < rows.size(); ++at)
+    filled[at] = std::isnan(rows[at]) ? filled[at] : rows[at];
+  return filled;
 }
 
 std::vector<double> TransformedModel::predict(const Cells& cells) const {

@@ -8,11 +8,12 @@ namespace tenfill {
 class Transform {
  public:
   /// Raises the data, which must not be negative, to `power` (1, or a root that evens out the noise
-  /// of counts), and then puts each index of `units` in standard form.
+  /// of counts), and puts each index of `units` in standard form. A grid also loses its scale and
+  /// becomes float32, so that methods see the same bits whatever the data's unit.
   Transform(const Observations& data, double power, std::optional<std::size_t> units);
   Transform(const ModelState& state, const Shape& shape);
 
-  [[nodiscard]] bool changes_nothing() const { return power_ == 1 && !units_; }
+  [[nodiscard]] bool changes_nothing() const { return power_ == 1 && !scale_; }
   [[nodiscard]] Values forward(const Values& values, const Shape& shape) const;
   [[nodiscard]] Values back(const Values& grid, const Shape& shape) const;
   [[nodiscard]] std::vector<double> back(std::vector<double> values, const Cells& cells) const;
@@ -20,6 +21,8 @@ class Transform {
 
  private:
   double power_;
+  /// Unset for a list.
+  std::optional<double> scale_;
   std::optional<Units> units_;
 };
 
@@ -34,6 +37,7 @@ class TransformedModel : public Model {
   [[nodiscard]] std::vector<double> spread(const Cells& cells) const override {
     return inner_->spread(cells);
   }
+  [[nodiscard]] std::vector<double> fill_rows(std::span<const double> rows) const override;
   [[nodiscard]] ModelState state() const override;
 
  private:

@@ -53,7 +53,8 @@ Validation validate(const HeldCells& held, const Units& units, Stack::Freedom fr
   std::vector<double> values(truth.size());
   std::vector<std::size_t> judges;
   for (std::size_t k = 0; k < truth.size(); ++k) {
-    errors[k] = truth[k] - fitted.values[k];
+    // No error is known to be smaller than float32 can show.
+    errors[k] = std::max(std::abs(truth[k] - fitted.values[k]), 1e-7F);
     values[k] = units.plain(fitted.values[k], units.quantity(cells, k));
     if (held.gaps[k] >= first_judge) judges.push_back(k);
   }

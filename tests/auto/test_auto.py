@@ -1,0 +1,127 @@
+"""What `auto` and its candidates promise, on made-up data whose truth is known."""
+
+import numpy as np
+import pytest
+from scipy.ndimage import gaussian_filter
+
+
+def rmse(a, b):
+    return float(np.sqrt(np.mean((a - b) ** 2)))
+
+
+def low_rank(rng, shape, rank):
+    product = np.ones(rank)
+    for length in shape:
+        product = product[..., None, :] * rng.normal(size=(length, rank))
+    return product.sum(-1)
+
+
+def sensors(rng, days=40, count=8):
+    """Hours x sensors: a daily cycle, shared weather, and noise that differs by sensor."""
+    hours = np.arange(24 * days)[:, None]
+    weather = 6 * gaussian_filter(rng.normal(size=(len(hours), 2)), (6, 0))
+    cycle = np.sin(2 * np.pi * hours / 24 + rng.uniform(0, 1, count))
+    noise = rng.normal(size=cycle.shape) * np.geomspace(0.03, 0.4, count)
+    return cycle + weather @ rng.normal(size=(2, count)) + noise
+
+
+class Filled:
+    def __init__(self, tenfill, truth, hidden, *flags, intervals=False):
+        np.save(tenfill.folder / "in.npy", np.where(hidden, np.nan, truth))
+        if intervals:
+            flags += ("--lower", "lower.npy", "--upper", "upper.npy")
+        self.summary = tenfill("fill", "in.npy", "-o", "out.npy", *flags)
+        self.values = np.load(tenfill.folder / "out.npy")[hidden]
+        self.truth = truth[hidden]
+        self.rmse = rmse(self.values, self.truth)
+        if intervals:
+            self.lower = np.load(tenfill.folder / "lower.npy")[hidden]
+            self.upper = np.load(tenfill.folder / "upper.npy")[hidden]
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.mark.parametrize(("shape", "rank"), [((30, 25, 20), 3), ((120, 90), 4), ((12,) * 4, 2)])
+def test_exact_data_stays_exact(tenfill, rng, shape, rank):
+    truth = low_rank(rng, shape, rank)
+    fill = Filled(tenfill, truth, rng.random(shape) < 0.6)
+    assert fill.rmse <= 1e-6 * truth.std()
+    assert fill.summary["expected"]["rmse"] <= 1e-5 * truth.std()
+
+
+def test_noise_gets_the_mean_and_says_so(tenfill, rng):
+    truth = rng.normal(5, 1, (25, 20, 12))
+    hidden = rng.random(truth.shape) < 0.3
+    fill = Filled(tenfill, truth, hidden)
+    assert fill.rmse <= 1.02 * rmse(truth[~hidden].mean(), fill.truth)
+    assert any("no structure" in note.lower() for note in fill.summary["notes"])
+
+
+@pytest.mark.parametrize("run", [1, 24])
+def test_expected_error_and_intervals_hold(tenfill, rng, run):
+    truth = sensors(rng, days=40 if run == 1 else 150)
+    hidden = np.repeat(rng.random((len(truth) // run, 8)) < 0.3, run, axis=0)
+    fill = Filled(tenfill, truth, hidden, intervals=True)
+    assert fill.summary["expected"]["rmse"] == pytest.approx(fill.rmse, rel=0.2)
+    assert fill.summary["baseline"]["rmse"] > 3 * fill.rmse
+    covered = np.mean((fill.lower <= fill.truth) & (fill.truth <= fill.upper))
+    assert 0.87 <= covered <= 0.93
+    constant = 2 * np.quantile(abs(fill.values - fill.truth), covered)
+    assert np.mean(fill.upper - fill.lower) < constant
+
+
+def test_auto_is_as_good_as_its_candidates(tenfill, rng):
+    truth = sensors(rng)
+    hidden = rng.random(truth.shape) < 0.3
+    alone = [Filled(tenfill, truth, hidden, "--method", m).rmse for m in ("var", "kron", "smooth")]
+    assert Filled(tenfill, truth, hidden).rmse <= 1.02 * min(alone)
+
+
+def test_a_change_of_unit_changes_nothing_else(tenfill, rng):
+    truth = np.exp(sensors(rng, days=10) / 2)
+    hidden = rng.random(truth.shape) < 0.3
+    fills = [Filled(tenfill, truth * k, hidden, "--effort", "quick").values / k for k in (1, 1e-6)]
+    np.testing.assert_allclose(*fills, rtol=1e-5)
+    assert fills[0].min() >= 0
+
+
+def test_values_far_from_zero_keep_their_detail(tenfill, rng):
+    truth = 1e9 + sensors(rng, days=10)
+    fill = Filled(tenfill, truth, rng.random(truth.shape) < 0.2, "--effort", "quick")
+    assert fill.rmse < 0.35 * truth.std()
+
+
+def test_too_few_cells_get_a_safe_fill_and_no_estimate(tenfill):
+    truth = np.array([[1.0, 100], [2, 210], [3, 290], [4, 400], [5, 505]])
+    hidden = np.zeros(truth.shape, bool)
+    hidden[2, 1] = True
+    fill = Filled(tenfill, truth, hidden)
+    assert fill.summary["expected"] is None
+    assert "no estimate" in fill.summary["warnings"][0]
+    assert fill.rmse < 30
+
+
+def test_var_fills_hours_that_every_sensor_lost(tenfill, rng):
+    truth = sensors(rng)
+    hidden = np.broadcast_to(rng.random((len(truth), 1)) < 0.2, truth.shape)
+    assert Filled(tenfill, truth, hidden, "--method", "var").rmse < 0.25 * truth.std()
+
+
+def test_patch_follows_stripes_that_smooth_blurs(tenfill, rng):
+    rows, columns = np.mgrid[:64, :64]
+    truth = np.tanh(3 * np.sin((rows + 2 * columns) / 4))
+    hidden = rng.random(truth.shape) < 0.6
+    patch, smooth = (Filled(tenfill, truth, hidden, "--method", m) for m in ("patch", "smooth"))
+    assert patch.rmse < 0.6 * smooth.rmse < 0.3 * truth.std()
+
+
+@pytest.mark.parametrize("method", ["mixture", "boost"])
+def test_table_methods_learn_what_is_not_linear(tenfill, rng, method):
+    x = rng.uniform(-2, 2, 600)
+    truth = np.c_[x, 1000 * abs(x) + 30 * rng.normal(size=600), rng.normal(size=600)]
+    hidden = np.zeros(truth.shape, bool)
+    hidden[::5, 1] = True
+    assert Filled(tenfill, truth, hidden, "--method", method).rmse < 0.3 * truth[:, 1].std()

@@ -1,0 +1,165 @@
+// The fast kernels of the Gaussian methods, each against a plain reference.
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "core/random.hpp"
+#include "kernels/field/box_distances.hpp"
+#include "kernels/field/conjugate_gradients.hpp"
+#include "kernels/field/multilevel.hpp"
+#include "kernels/trees.hpp"
+#include "methods/gaussian/autoregression.hpp"
+#include "methods/gaussian/fold.hpp"
+
+namespace tenfill {
+namespace {
+
+const std::vector<Shape> kFieldShapes{{1}, {2}, {9001}, {7, 3}, {5, 1, 6}, {4, 9, 3}, {70, 301}};
+
+Field random_field(std::size_t size, std::uint64_t seed) {
+  Field field(size);
+  Random(seed).normals(field);
+  return field;
+}
+
+TEST(FieldKernels, DotEqualsThePlainSum) {
+  for (const std::size_t size : {0, 1, 17, 2048, 70001}) {
+    const Field a = random_field(size, 1);
+    const Field b = random_field(size, 2);
+    double plain = 0;
+    for (std::size_t k = 0; k < size; ++k) plain += static_cast<double>(a[k]) * b[k];
+    EXPECT_NEAR(dot(a, b), plain, 1e-3);
+  }
+}
+
+TEST(FieldKernels, LaplacianEqualsTheSumOverNeighbours) {
+  for (const Shape& shape : kFieldShapes) {
+    const std::vector<double> weights{1, 0.5, 0.25};
+    const Field in = random_field(cell_count(shape), 3);
+    Field out(in.size());
+    laplacian(shape, weights, in, out);
+    const Shape steps = strides(shape);
+    for (std::size_t at = 0; at < in.size(); ++at) {
+      double plain = 0;
+      for (std::size_t n = 0; n < shape.size(); ++n) {
+        const std::size_t i = at / steps[n] % shape[n];
+        if (i > 0) plain += weights[n] * (in[at] - in[at - steps[n]]);
+        if (i + 1 < shape[n]) plain += weights[n] * (in[at] - in[at + steps[n]]);
+      }
+      ASSERT_NEAR(out[at], plain, 1e-5);
+    }
+  }
+}
+
+TEST(FieldKernels, RefiningIsTheSplineAndCoarseningItsTranspose) {
+  for (const Shape& shape : kFieldShapes) {
+    for (std::size_t n = 0; n < shape.size(); ++n) {
+      const std::size_t half = (shape[n] + 1) / 2;
+      const std::size_t step = strides(shape)[n];
+      const Field fine = random_field(cell_count(shape), 4);
+      const Field coarse = random_field(fine.size() / shape[n] * half, 5);
+      Field refined(fine.size());
+      Field coarsened(coarse.size());
+      refine_along(shape, n, coarse, refined);
+      coarsen_along(shape, n, fine, coarsened);
+      EXPECT_NEAR(dot(refined, fine), dot(coarse, coarsened), 1e-3);
+      for (std::size_t at = 0; at < fine.size(); ++at) {
+        const std::size_t i = at / step % shape[n];
+        const std::size_t beside =
+            i % 2 == 1 ? std::min(i / 2 + 1, half - 1) : i / 2 - (i > 0 ? 1 : 0);
+        const float* fibre = &coarse[at / (step * shape[n]) * half * step + at % step];
+        ASSERT_NEAR(refined[at], 0.75 * fibre[i / 2 * step] + 0.25 * fibre[beside * step], 1e-6);
+      }
+    }
+  }
+}
+
+TEST(FieldKernels, MultilevelCrossesAWideGapInFewSteps) {
+  const Shape shape{96, 96};
+  const std::vector<double> weights{1, 1};
+  Field pins(cell_count(shape));
+  Field plane(pins.size());
+  for (std::size_t at = 0; at < pins.size(); ++at) {
+    const auto row = static_cast<int>(at / 96);
+    const auto column = static_cast<int>(at % 96);
+    pins[at] = std::hypot(row - 48, column - 48) < 30 ? 0 : 300;
+    plane[at] = static_cast<float>(row + 2 * column) / 96;
+  }
+  Multilevel multilevel(shape, weights, 0, pins);
+  Field bend(pins.size());
+  const auto energy = [&](const Field& in, Field& out) {
+    laplacian(shape, weights, in, bend);
+    laplacian(shape, weights, bend, out);
+    for (std::size_t at = 0; at < in.size(); ++at) out[at] += pins[at] * in[at];
+  };
+  Field force = plane;
+  scale_cells(force, pins);
+  Field fill(pins.size(), 0.0F);
+  ConjugateGradients(fill.size(), energy, [&](const Field& in, Field& out) {
+    multilevel.apply(in, out);
+  }).solve(fill, force, 150, 0);
+  EXPECT_NEAR(fill[48 * 96 + 48], plane[48 * 96 + 48], 0.02);
+}
+
+TEST(FieldKernels, BoxDistancesEqualThePlainSums) {
+  const Field grid = random_field(4000, 6);
+  const std::vector<std::size_t> others{0, 7, 1001, 3000};
+  for (const std::size_t run : {1, 3, 4, 6, 8, 18, 24}) {
+    std::vector<std::size_t> cells;
+    for (std::size_t c = 0; c < 5 * run; ++c) cells.push_back(c / run * 100 + c % run);
+    std::vector<float> distances(others.size());
+    box_distances(grid.data(), 7, others, cells, run, distances);
+    for (std::size_t k = 0; k < others.size(); ++k) {
+      double plain = 0;
+      for (const std::size_t c : cells) plain += std::pow(grid[7 + c] - grid[others[k] + c], 2);
+      EXPECT_NEAR(distances[k], plain, 1e-5 * plain);
+    }
+  }
+}
+
+TEST(Autoregression, HasASymmetricPrecisionWithTheStatedDiagonal) {
+  Autoregression process(3, 60, {1, 4});
+  const Field series = random_field(180, 7);
+  process.learn(series, 0.2, 0.3);
+  process.learn(series, 0.2, 0.3);
+  std::vector<Field> columns(180, Field(180));
+  for (std::size_t k = 0; k < 180; ++k) {
+    Field unit(180, 0.0F);
+    unit[k] = 1;
+    process.apply_precision(unit, columns[k]);
+  }
+  Field diagonal(180);
+  process.diagonal(diagonal);
+  for (std::size_t i = 0; i < 180; ++i) {
+    EXPECT_NEAR(diagonal[i], columns[i][i], 1e-4);
+    for (std::size_t j = 0; j < i; ++j) ASSERT_NEAR(columns[i][j], columns[j][i], 1e-4);
+  }
+}
+
+TEST(Folding, FoldsByThePeriodAndUnfoldsToTheSameGrid) {
+  const Folding folding(
+      {{.size = 2}, {.size = 1000, .ordered = true, .periods = {24}}, {.size = 3}});
+  EXPECT_EQ(shape_of(folding.axes()), (Shape{2, 42, 24, 3}));
+  const Field grid = random_field(6000, 8);
+  EXPECT_EQ(folding.unfold(folding.fold(grid)), grid);
+  const Field gaps = folding.fold_gaps(Field(6000, 0.0F));
+  EXPECT_EQ(dot(gaps, gaps), 2 * 8 * 3);
+}
+
+TEST(Trees, LearnAnInteractionAndSurviveSaving) {
+  Features features(3, std::vector<float>(3000));
+  for (std::size_t f = 0; f < 3; ++f) Random(f).normals(features[f]);
+  std::vector<float> target;
+  for (std::size_t k = 0; k < 3000; ++k)
+    target.push_back(features[0][k] > 0 && features[2][k] > 0 ? 2 : 0);
+  const Trees trees(features, target, std::vector<float>(3000, 1), {.trees = 40, .rate = 0.3});
+  const auto sums = trees.sum(features);
+  double miss = 0;
+  for (std::size_t k = 0; k < 3000; ++k) miss += std::abs(sums[k] - target[k]) / 3000;
+  EXPECT_LT(miss, 0.1);
+  EXPECT_EQ(Trees(trees.state(), 3).sum(features), sums);
+  EXPECT_THROW(Trees(trees.state(), 1), std::invalid_argument);
+}
+
+}  // namespace
+}  // namespace tenfill

@@ -1,0 +1,106 @@
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "core/random.hpp"
+#include "select/auto/contest.hpp"
+#include "select/stack/blend.hpp"
+#include "tenfill/complete.hpp"
+
+namespace tenfill {
+namespace {
+
+/// Three related columns in different units, a fifth of the cells missing.
+std::vector<double> small_table(std::size_t rows, std::uint64_t seed) {
+  Random random(seed);
+  std::vector<double> table;
+  for (std::size_t row = 0; row < rows; ++row) {
+    const double size = random.normal();
+    for (const double unit : {1.0, 1000.0, 0.01}) {
+      table.push_back(random.uniform() < 0.2 ? kNaN : unit * (5 + size + 0.1 * random.normal()));
+    }
+  }
+  return table;
+}
+
+TEST(Blend, GivesEachKindToTheFitThatIsRightThere) {
+  Random random(1);
+  Features predictions(2);
+  std::vector<float> truth;
+  std::vector<Index> kinds;
+  std::vector<Index> parts;
+  for (Index k = 0; k < 3000; ++k) {
+    truth.push_back(static_cast<float>(random.normal()));
+    kinds.push_back(k % 2);
+    parts.push_back(k / 2 % kParts);
+    predictions[k % 2].push_back(truth[k]);
+    predictions[1 - k % 2].push_back(static_cast<float>(random.normal()));
+  }
+  const Blend blend = fit_blend(predictions, truth, kinds, 2, parts, std::vector<float>(3000, 1));
+  EXPECT_THAT(blend.weights.weights,
+              testing::Pointwise(testing::DoubleNear(0.02), std::vector<double>{1, 0, 0, 1}));
+}
+
+TEST(Contest, GoesOnWithoutACandidateThatFails) {
+  const auto data = Observations::dense({100, 3}, small_table(100, 1));
+  Monitor unwatched;
+  const FitContext context{.monitor = unwatched};
+  const Units units(data, 1);
+  // The standard form has negative values, which nmf refuses.
+  const Contest contest(data, data, units,
+                        {{.name = "nmf", .method = "nmf", .units = 1},
+                         {.name = "mixture", .method = "mixture", .units = 1}},
+                        1, false, context);
+  EXPECT_THAT(contest.entries()[0].out, testing::HasSubstr("dropped out"));
+  EXPECT_EQ(contest.entries()[1].out, "");
+  EXPECT_NE(contest.entries()[1].model, nullptr);
+}
+
+TEST(Contest, KeepsHeldOutCellsFromTheFitsThatTheyJudge) {
+  Monitor unwatched;
+  const FitContext context{.monitor = unwatched};
+  const auto first_opinion = [&](const std::vector<double>& table, std::vector<std::size_t>& held) {
+    const auto data = Observations::dense({100, 3}, table);
+    const Units units(data, 1);
+    const Contest contest(
+        data, data, units,
+        {{.name = "tnn", .method = "tnn", .units = 1},
+         {.name = "kron", .method = "kron", .stage = 1, .power = 0.5, .units = 1}},
+        1, true, context);
+    held = contest.splits()[0].cells.offsets(data.shape());
+    return contest.entries()[1].opinions[0].values;
+  };
+  std::vector<double> table = small_table(100, 2);
+  std::vector<std::size_t> held;
+  const auto before = first_opinion(table, held);
+  for (const std::size_t at : held) table[at] *= 50;
+  EXPECT_EQ(first_opinion(table, held), before);
+}
+
+TEST(Auto, ModelsPredictTheSameOnceRestored) {
+  const auto grid = Observations::dense({120, 3}, small_table(120, 3));
+  const Observations sparse = Observations::list({1000, 3000}, grid.to(Storage::list).cells(),
+                                                 grid.to(Storage::list).values());
+  const Cells cells({{0, 5, kUnseen, 119}, {1, 2, 0, kUnseen}});
+  for (const Observations& data : {grid, sparse}) {
+    const auto model = fit(data, {.effort = Effort::quick});
+    const auto restored = restore_model(model->state());
+    EXPECT_EQ(restored->predict(cells), model->predict(cells));
+    EXPECT_EQ(restored->intervals(cells, 0.8).upper, model->intervals(cells, 0.8).upper);
+  }
+}
+
+TEST(Auto, FillsNewRowsWithoutAnotherFit) {
+  const auto model = fit(Observations::dense({200, 3}, small_table(200, 4)),
+                         {.settings = {{"rows", true}}, .effort = Effort::quick});
+  const std::vector<double> rows{6, kNaN, kNaN, kNaN, 4000, 0.04};
+  const auto filled = model->fill_rows(rows);
+  EXPECT_EQ(filled[0], 6);
+  EXPECT_NEAR(filled[1], 6000, 150);
+  EXPECT_NEAR(filled[2], 0.06, 0.0015);
+  EXPECT_NEAR(filled[3], 4, 0.15);
+  EXPECT_EQ(restore_model(model->state())->fill_rows(rows), filled);
+}
+
+}  // namespace
+}  // namespace tenfill

@@ -1,0 +1,84 @@
+#include "select/holdout.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <map>
+
+#include "methods/gaussian/structure.hpp"
+#include "tenfill/summary.hpp"
+
+namespace tenfill {
+namespace {
+
+/// Noise, in which each run of `run` cells is missing with this chance.
+Observations with_runs_missing(const Shape& shape, std::size_t run, double chance) {
+  Random random(1);
+  std::vector<double> grid(cell_count(shape));
+  bool missing = false;
+  for (std::size_t at = 0; at < grid.size(); ++at) {
+    if (at % run == 0) missing = random.uniform() < chance;
+    grid[at] = missing ? kNaN : random.normal();
+  }
+  return Observations::dense(shape, std::move(grid));
+}
+
+TEST(HoldOuts, AreScatteredWhereTheGapsAreAndNeverRepeat) {
+  const Observations data = with_runs_missing({30, 20, 10}, 1, 0.7);
+  HoldOuts hold_outs(data, {}, 0);
+  EXPECT_FALSE(hold_outs.shaped());
+  const Split first = hold_outs.next(180);
+  const Split second = hold_outs.next(180);
+  EXPECT_EQ(first.train.count(), data.count() - 180);
+  const auto offsets = second.cells.offsets(data.shape());
+  for (std::size_t k = 0; k < offsets.size(); ++k) {
+    EXPECT_TRUE(std::isnan(second.train.values()[offsets[k]]));
+    EXPECT_EQ(first.train.values()[offsets[k]], second.truth[k]);
+  }
+}
+
+TEST(HoldOuts, AreWholeDaysWhereTheGapsAre) {
+  const Observations data = with_runs_missing({30, 20, 24}, 24, 0.3);
+  const Split split = HoldOuts(data, {}, 0).next(1000);
+  std::map<std::size_t, int> days;
+  for (const std::size_t at : split.cells.offsets(data.shape())) ++days[at / 24];
+  EXPECT_EQ(days.size(), 42);
+  for (const auto& day : days) EXPECT_EQ(day.second, 24);
+}
+
+TEST(HoldOuts, IgnoreGapsThatStayMissing) {
+  std::vector<double> grid = with_runs_missing({10, 40, 40}, 1, 0.2).values().copy<double>();
+  std::vector<std::uint8_t> land(grid.size(), 0);
+  for (std::size_t at = 0; at < grid.size(); ++at) {
+    if (at % 1600 >= 600) continue;
+    land[at] = 1;
+    grid[at] = kNaN;
+  }
+  const auto data = Observations::dense({10, 40, 40}, grid);
+  EXPECT_TRUE(HoldOuts(data, {}, 0).shaped());
+  EXPECT_FALSE(HoldOuts(data, land, 0).shaped());
+}
+
+TEST(Structure, FindsTimeWithItsDayAndWeekAndNothingInNoise) {
+  std::vector<double> grid = with_runs_missing({2000, 6}, 1, 0.2).values().copy<double>();
+  EXPECT_TRUE(ordered_axes(with_structure(Observations::dense({2000, 6}, grid)).axes()).empty());
+  for (std::size_t at = 0; at < grid.size(); ++at) {
+    const std::size_t hour = at / 6;
+    grid[at] += 4 * std::sin(static_cast<double>(hour) * M_PI / 12) + (hour / 24 % 7 > 4 ? 3 : 0);
+  }
+  const auto axes = with_structure(Observations::dense({2000, 6}, grid)).axes();
+  EXPECT_EQ(ordered_axes(axes), (Shape{0}));
+  EXPECT_EQ(axes[0].periods, (Shape{24, 168}));
+}
+
+TEST(Structure, FindsNoPeriodInARandomWalk) {
+  Random random(2);
+  std::vector<double> walk(6000, 0);
+  for (std::size_t t = 1; t < walk.size(); ++t) walk[t] = 0.98 * walk[t - 1] + random.normal();
+  const auto axes = with_structure(Observations::dense({6000}, walk)).axes();
+  EXPECT_EQ(axes[0].ordered, true);
+  EXPECT_TRUE(axes[0].periods.empty());
+}
+
+}  // namespace
+}  // namespace tenfill
