@@ -52,7 +52,7 @@ std::size_t extent_along(const GapCorrelation& correlation, std::size_t axis, st
   constexpr double kFaint = 0.1;
   if (length < 2 || correlation.at(axis, 1) < kFaint) return 1;
   for (std::size_t lag = 2; 2 * lag <= length; lag *= 2) {
-    if (correlation.at(axis, lag) < kFaint) return std::min(4 * lag, length);
+    if (correlation.at(axis, lag) < kFaint) return std::min(8 * lag, length);
   }
   return length;
 }

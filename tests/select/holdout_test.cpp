@@ -75,7 +75,7 @@ TEST(Structure, FindsNoPeriodInARandomWalk) {
   Random random(2);
   std::vector<double> walk(6000, 0);
   for (std::size_t t = 1; t < walk.size(); ++t) walk[t] = 0.98 * walk[t - 1] + random.normal();
-  const auto axes = with_structure(Observations::dense({6000}, walk)).axes();
+  const auto axes = with_structure(Observations::dense(Shape{6000}, walk)).axes();
   EXPECT_EQ(axes[0].ordered, true);
   EXPECT_TRUE(axes[0].periods.empty());
 }
