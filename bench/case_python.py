@@ -1,0 +1,53 @@
+"""What a call from Python adds to the library's own time, on a million cells."""
+
+import sys
+import time
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from frame import ROOT, Bench
+
+sys.path.append(str(ROOT / "build" / "python"))
+import tenfill
+
+
+def overhead(x: Any, method: str, threads: int, repeats: int) -> tuple[float, float]:
+    """The least seconds spent outside the library's complete(), and the least spent in it."""
+    native: Any = tenfill._native
+    complete = native.complete
+    inside: list[float] = []
+    outside = []
+
+    def timed(*arguments: Any) -> Any:
+        start = time.perf_counter()
+        result = complete(*arguments)
+        inside.append(time.perf_counter() - start)
+        return result
+
+    native.complete = timed
+    try:
+        for _ in range(repeats):
+            start = time.perf_counter()
+            tenfill.fill(x, method, threads=threads, progress=False)
+            outside.append(time.perf_counter() - start - inside[-1])
+    finally:
+        native.complete = complete
+    return min(outside), min(inside)
+
+
+def run(bench: Bench) -> None:
+    bench.tenfill(
+        "synth", "--kind", "sensors", "--shape", "100,100,100", "--noise", 0.1, "-o", "x.npy"
+    )
+    cube = np.load(bench.scratch / "x.npy")
+    times = pd.date_range("2024", periods=10_000, freq="15min", tz="UTC")
+    table = pd.DataFrame(cube.reshape(100, -1).T, times)
+    for what, x, method, repeats in (
+        ("ndarray", cube, "tnn", 3),
+        ("ndarray", cube, "auto", 1),
+        ("DataFrame with times", table, "auto", 1),
+    ):
+        outside, inside = overhead(x, method, bench.threads, repeats)
+        note = f"{1000 * outside:.1f} ms on {inside:.3g} s"
+        bench.row(f"{what}, {method}", 100 * outside / inside, "%", most=5, note=note)

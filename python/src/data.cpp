@@ -1,0 +1,123 @@
+// Axes, cells and observations.
+#include "bindings.hpp"
+#include "core/memory.hpp"
+#include "labels.hpp"
+#include "tenfill/complete.hpp"
+#include "tenfill/inspect.hpp"
+
+namespace tenfill::python {
+namespace {
+
+using IndexArray = nb::ndarray<const Index, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using TickArray = nb::ndarray<const table::Ticks, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+void bind_axes(nb::module_& module) {
+  nb::class_<Axis>(module, "Axis")
+      .def(
+          "__init__",
+          [](Axis* axis, std::size_t size, std::string name, std::optional<bool> ordered,
+             std::vector<std::size_t> periods, bool time) {
+            new (axis) Axis{size, std::move(name), {}, ordered, std::move(periods), time};
+          },
+          nb::arg("size"), nb::arg("name") = "", nb::arg("ordered") = nb::none(),
+          nb::arg("periods") = std::vector<std::size_t>(), nb::arg("time") = false)
+      .def_ro("size", &Axis::size)
+      .def_ro("name", &Axis::name)
+      .def_ro("labels", &Axis::labels)
+      .def_ro("ordered", &Axis::ordered)
+      .def_ro("periods", &Axis::periods)
+      .def_ro("time", &Axis::time);
+  module.def("column_axis", &table::column_axis);
+  module.def("coordinate_axis", [](const std::string& name, std::size_t size,
+                                   const Numbers& positions, std::vector<std::string> words,
+                                   const std::map<std::string, std::string>& attributes) {
+    return coordinate_axis(name, size, view_of(positions), std::move(words), attributes);
+  });
+  module.def("find_axis", [](const std::vector<Axis>& axes, const std::string& name) {
+    return find_axis(axes, name);
+  });
+}
+
+void bind_labels(nb::module_& module) {
+  using DayFirst = std::optional<bool>;
+  nb::class_<LabelColumn>(module, "LabelColumn")
+      .def_static("of_text",
+                  [](std::string name, std::vector<std::string> cells) {
+                    return LabelColumn{std::move(name), std::move(cells)};
+                  })
+      .def_static("of_times", [](std::string name, const TickArray& local, const TickArray& utc) {
+        std::vector<table::Moment> times(local.size());
+        for (std::size_t k = 0; k < times.size(); ++k) times[k] = {local(k), local(k) - utc(k)};
+        return LabelColumn{std::move(name), std::move(times)};
+      });
+  module.def("may_label_rows", &may_label_rows);
+  module.def("row_axis", [](const std::vector<LabelColumn>& columns, DayFirst day_first) {
+    RowAxis rows = apart([&] { return row_axis(columns, day_first); });
+    return std::tuple(std::move(rows.axis), array_of(std::move(rows.places)), rows.hidden,
+                      rows.measured, rows.warnings);
+  });
+  module.def("long_columns", [](const std::vector<LabelColumn>& sample,
+                                const std::vector<std::string>& index, const std::string& value) {
+    const auto found =
+        apart([&] { return long_columns(sample, {.index = index, .value = value}); });
+    return found ? std::optional(std::pair(found->index, found->value)) : std::nullopt;
+  });
+  module.def("id_axis", [](const LabelColumn& ids, const std::string& bin, DayFirst day_first) {
+    table::MadeAxis made = apart([&] { return id_axis(ids, bin, day_first); });
+    return std::pair(std::move(made.axis), array_of(std::move(made.places)));
+  });
+  module.def("find_ids", [](const LabelColumn& ids, const Axis& axis, DayFirst day_first) {
+    return array_of(apart([&] { return find_ids(ids, axis, day_first); }));
+  });
+}
+
+void bind_observations(nb::module_& module) {
+  nb::class_<Cells>(module, "Cells")
+      .def("__init__", [](Cells* cells, const std::vector<IndexArray>& arrays) {
+        Cells::Columns columns;
+        for (const IndexArray& array : arrays) {
+          columns.emplace_back(array.data(), array.data() + array.size());
+        }
+        new (cells) Cells(std::move(columns));
+      });
+  nb::class_<Observations>(module, "Observations")
+      .def_static("dense",
+                  [](const std::vector<Axis>& axes, const Numbers& grid) {
+                    const Values values = view_of(grid);
+                    return apart([&] { return Observations::dense(axes, values); });
+                  })
+      .def_static("list",
+                  [](const std::vector<Axis>& axes, const Cells& cells, const Numbers& listed) {
+                    const Values values = view_of(listed);
+                    return apart([&] { return Observations::list(axes, cells, values); });
+                  })
+      .def_prop_ro("count", &Observations::count)
+      .def("with_ordered", &with_ordered)
+      .def("missing_code", [](const Observations& data) {
+        const auto code = apart([&] { return find_missing_code(data); });
+        return code ? std::optional(std::pair(code->advice("missing="), code->certain))
+                    : std::nullopt;
+      });
+  module.def("require_memory",
+             [](double bytes, const std::string& what) { require_memory(bytes, what); });
+}
+
+}  // namespace
+
+Values view_of(const Numbers& array) {
+  const auto view = [&]<class T>(T /*kind*/) {
+    return Values(std::span(static_cast<const T*>(array.data()), array.size()),
+                  std::make_shared<const Numbers>(array));
+  };
+  if (array.dtype() == nb::dtype<double>()) return view(double{});
+  if (array.dtype() == nb::dtype<float>()) return view(float{});
+  throw nb::type_error("the array must hold float32 or float64");
+}
+
+void bind_data(nb::module_& module) {
+  bind_axes(module);
+  bind_labels(module);
+  bind_observations(module);
+}
+
+}  // namespace tenfill::python

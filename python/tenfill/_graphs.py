@@ -1,0 +1,42 @@
+"""Ordering within a Dask graph.
+
+`dask.graph_manipulation.bind` is meant for this, but breaks graphs that were sliced or rechunked.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import dask.array as da
+from dask._task_spec import convert_legacy_graph
+from dask.base import tokenize
+from dask.graph_manipulation import checkpoint
+from dask.highlevelgraph import HighLevelGraph
+from dask.task_spec import DataNode, Task, TaskRef
+
+
+def _first(value: Any, _awaited: None) -> Any:
+    return value
+
+
+def computed_again_after(array: Any, parents: Sequence[Any]) -> Any:
+    """The same array, whose chunks are computed anew once `parents` are done.
+
+    Otherwise the chunks that the parents read would all be held until they are used again.
+    """
+    gate = checkpoint(*parents)
+    prefix = f"again-{tokenize(array, gate)}-"
+    nodes = convert_legacy_graph(dict(array.dask))
+    renamed = {
+        key: (prefix + key[0], *key[1:]) if isinstance(key, tuple) else f"{prefix}{key}"
+        for key, node in nodes.items()
+        if not isinstance(node, DataNode)
+    }
+    if (array.name, *[0] * array.ndim) not in renamed:
+        return array  # Its chunks are in memory already.
+    layer = {}
+    for key, new_key in renamed.items():
+        node = nodes[key].substitute(renamed, key=new_key)
+        starts = not any(needed in renamed for needed in nodes[key].dependencies)
+        layer[new_key] = Task(new_key, _first, node, TaskRef(gate.key)) if starts else node
+    graph = HighLevelGraph.from_collections(prefix + array.name, layer, [array, gate])
+    return da.Array(graph, prefix + array.name, array.chunks, meta=array)
