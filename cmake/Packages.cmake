@@ -13,7 +13,7 @@ function(tenfill_require_packages)
     endforeach()
     unset(found)
     find_file(found ${file} NO_CACHE
-              PATH_SUFFIXES ../share eigen3 hdf5/serial nifti openblas openblas-openmp stb)
+              PATH_SUFFIXES ../share hdf5/serial nifti openblas openblas-openmp stb)
     if(NOT found AND (needed_by OR NOT formats))
       list(APPEND missing ${package})
     endif()

@@ -4,8 +4,9 @@ add_library(tenfill_numeric STATIC ${sources})
 target_include_directories(
   tenfill_numeric PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                          $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
-target_link_libraries(tenfill_numeric PUBLIC OpenMP::OpenMP_CXX fmt::fmt hwy::hwy Eigen3::Eigen
-                      PRIVATE tenfill_blas)
+target_link_libraries(tenfill_numeric PUBLIC OpenMP::OpenMP_CXX fmt::fmt hwy::hwy PRIVATE tenfill_blas)
+# The rest of a sanitizer build is not optimised, but the fits would be too slow.
+target_compile_options(tenfill_numeric PRIVATE $<$<CONFIG:Sanitize>:-O1>)
 
 set_source_files_properties(kernels/blas.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                             COMPILE_DEFINITIONS TENFILL_BLAS_PREFIX=${TENFILL_BLAS_PREFIX})
