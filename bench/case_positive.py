@@ -59,7 +59,7 @@ def against_grid(bench: Bench) -> None:
     file = listed(values, lots < 0.1).write(bench.scratch / "cells.tns")
     test = listed(values, lots > 0.9)
     grid = [
-        flags("nmf", rank=rank, **{"lambda": weight})
+        [*flags("nmf", rank=rank, **{"lambda": weight}), "--no-validate"]
         for rank, weight in itertools.product((1, 2, 3, 5, 10, 20, 100), (0.3, 1, 3, 10, 30))
     ]
     best = min(fit_and_test(bench, file, test, words)[1] for words in grid)

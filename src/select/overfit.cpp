@@ -13,14 +13,18 @@ namespace {
 constexpr double kClearly = 1.05;
 
 /// What the method's own values of the `suspects` do, if that is clearly better than `error`.
-std::optional<std::string> better_defaults(const Settings& given, const Settings& suspects,
-                                           double error, const TrialRunner& runner) {
+std::optional<std::string> better_defaults(const Method& method, const Settings& given,
+                                           const Settings& suspects, double error,
+                                           const TrialRunner& runner) {
   Settings others = given;
   std::erase_if(others, [&](const auto& entry) { return suspects.contains(entry.first); });
   const Trial usual = runner.run(others, false, Effort::quick);
   if (usual.least * kClearly >= error) return {};
-  Settings advice = usual.model->summary.settings;
-  std::erase_if(advice, [&](const auto& entry) { return !suspects.contains(entry.first); });
+  Settings advice;
+  for (const SettingSpec& spec : method.settings) {
+    const auto used = usual.model->summary.settings.find(spec.key);
+    if (spec.searched && used != usual.model->summary.settings.end()) advice.insert(*used);
+  }
   return fmt::format("the defaults ({}) reach {:.3g}", describe_settings(advice), usual.least);
 }
 
@@ -55,7 +59,7 @@ std::optional<std::string> overfit_warning(const Method& method, const Settings&
         best.iteration, best.train_rmse, last.train_rmse, best.validation_rmse,
         last.validation_rmse);
   } else if (last.validation_rmse > 1.5 * last.train_rmse) {
-    const auto defaults = better_defaults(given, suspects, last.validation_rmse, runner);
+    const auto defaults = better_defaults(method, given, suspects, last.validation_rmse, runner);
     if (!defaults) return {};
     evidence =
         fmt::format("the training error is {:.3g} but that on held-out cells {:.3g}, where {}",

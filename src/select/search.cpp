@@ -92,7 +92,9 @@ bool Search::walk(const TrialRunner& runner, std::size_t range, bool to_simpler)
 }
 
 Trial Search::run(const TrialRunner& runner) {
-  const int rounds = effort_ == Effort::quick ? 1 : effort_ == Effort::normal ? 4 : 8;
+  // Whoever gives the iterations has said what the fit may cost.
+  const bool brief = effort_ == Effort::quick || given_.contains("iterations");
+  const int rounds = brief ? 1 : effort_ == Effort::normal ? 4 : 8;
   visit(runner, Point(best_), least_);
   bool moved = true;
   for (int round = 0; moved && round < rounds; ++round) {

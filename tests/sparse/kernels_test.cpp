@@ -157,7 +157,7 @@ TEST_P(Kernels, RowsSolveTheirNormalEquations) {
   });
 }
 
-TEST_P(Kernels, NonNegativeRowsTakeTwoPassesOfCoordinateDescent) {
+TEST_P(Kernels, NonNegativeRowsTakeTenPassesOfCoordinateDescent) {
   for_each_pass([&](Engine& engine, std::size_t axis) {
     const std::size_t size = start.matrices[axis].columns();
     auto plain = plain_rows(start, axis);
@@ -166,7 +166,7 @@ TEST_P(Kernels, NonNegativeRowsTakeTwoPassesOfCoordinateDescent) {
     for (std::size_t i = 0; i < plain.size(); ++i) {
       if (list.by(axis).count(i) == 0) continue;
       std::vector<double> row(start.matrices[axis].row(i), start.matrices[axis].row(i) + size);
-      for (std::size_t turn = 0; turn < 2 * size; ++turn) {
+      for (std::size_t turn = 0; turn < 10 * size; ++turn) {
         const std::size_t r = turn % size;
         const double slope = 3 * plain[i].descent[r] + 2 * (0.1 - row[r]);
         const double step = std::max(slope / (3 * plain[i].gram[r * size + r] + 2), -row[r]);

@@ -103,7 +103,10 @@ class RowSolver {
  private:
   static constexpr float kDamping = 4e-6F;
   static constexpr float kLeastDiagonal = 1e-20F;
-  static constexpr std::size_t kDescentPasses = 2;
+
+  /// Positive factors are nearly parallel, so one pass of coordinate descent gains little. Many
+  /// cost less than the Gram matrix, while the systems fit in the cache.
+  [[nodiscard]] std::size_t descent_passes() const { return size_ <= 64 ? 10 : 5; }
 
   /// Sets the row's errors, and the lane's descent and Gram matrix.
   void sum_cells(std::size_t row, std::size_t lane) {
@@ -156,7 +159,7 @@ class RowSolver {
     const bool draw = how_.move == RowMove::draw;
     if (draw) draw_normals(how_.noise, rows_, size_, noise_.data());
     Floats change = how_.move == RowMove::non_negative
-                        ? batch_.descend(starts_.data(), kDescentPasses)
+                        ? batch_.descend(starts_.data(), descent_passes())
                         : batch_.solve(noise_.data(), draw ? hn::Sqrt(per_weight) : hn::Zero(kTag));
     for (std::size_t i = 0; i < size_; ++i) {
       const Floats x = at(batch_.x(), i);
