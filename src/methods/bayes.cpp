@@ -79,7 +79,7 @@ std::vector<SearchRange> search_bayes(const Observations& data, const Settings& 
   if (given.contains("rank") && given.contains("iterations")) return {};
   std::vector<SearchRange> ranges;
   if (data.order() > 2) {
-    ranges.push_back({"terms", {std::string("pairs"), std::string("all"), std::string("cp")}, 1});
+    ranges.push_back({"terms", {std::string("pairs"), std::string("all"), std::string("cp")}});
   }
   if (has_spikes(data, moments(data.values()), kOneProcess)) {
     ranges.push_back({"robust", {true, false}});

@@ -40,6 +40,7 @@ Average::Average(const Factorisation& like, std::size_t draws, std::size_t cells
   constexpr std::size_t kMostCopies = 3;
   // The floats that one term may take, in the model and while it is gathered.
   const std::size_t room = std::max(std::size_t{1} << 20, cells / 16);
+  const auto shortest = std::ranges::min_element(like.shape()) - like.shape().begin();
   std::vector<Term> wide;
   for (const Term& term : like.terms()) {
     std::size_t rows = 0;
@@ -56,7 +57,8 @@ Average::Average(const Factorisation& like, std::size_t draws, std::size_t cells
       columns = runs * term.rank;
     }
     plans_.push_back(plan);
-    wide.push_back({term.axes, std::max<std::size_t>(columns, 1)});
+    // A term with one run keeps nothing here; a single number on the shortest axis holds its place.
+    wide.push_back(columns > 0 ? Term{term.axes, columns} : Term{1U << shortest, 1});
   }
   kept_ = zeros_like(like, wide);
 }
@@ -112,6 +114,7 @@ Factorisation Average::so_far() const {
   Factorisation mean = zeros_like(sums_, terms);
   for (std::size_t t = 0; t < terms.size(); ++t) {
     for_axes(terms[t], [&](std::size_t n) {
+      if (plans_[t].used == 0) return;
       copy_columns(kept_.block(t, n), plans_[t].used, 1, mean.block(t, n), 0);
     });
     if (plans_[t].open > 0) write_run(t, mean, plans_[t].used);

@@ -65,7 +65,8 @@ void add_pair(const CellList& list, std::size_t a, std::size_t b, bool main, Des
     const bool turn = std::pair(design.axes[a].chained, a) > std::pair(design.axes[b].chained, b);
     Pairs pairs = turn ? find_pairs(list, b, a) : find_pairs(list, a, b);
     met = pairs.columns.size();
-    if (2 * met <= list.count()) design.tables.push_back(std::move(pairs));
+    const std::size_t room = std::max(std::size_t{1} << 20, list.count() / 64);
+    if (met <= std::min(list.count() / 2, room)) design.tables.push_back(std::move(pairs));
   }
   const double share =
       main ? 1 : std::min(static_cast<double>(met) / static_cast<double>(size), 0.5);

@@ -184,7 +184,7 @@ Features implicit_features(const CellList& list, std::size_t axis,
   constexpr std::size_t kVectors = 48;
   const Shape& shape = list.shape();
   // Features take a few bytes a cell at most, once that is worth counting.
-  const std::size_t room = std::max(std::size_t{1} << 21, list.count() / 2) / shape[axis];
+  const std::size_t room = std::max(std::size_t{1} << 21, list.count() / 8) / shape[axis];
   FeatureBuilder builder(list.by(axis));
   builder.add(log_counts(list.by(axis)), 2, Basis::row);
   if (axes[axis].in_order) {

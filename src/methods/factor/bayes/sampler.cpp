@@ -202,7 +202,9 @@ Variances Sampler::variances() const {
 
 std::unique_ptr<Model> Sampler::finish() {
   if (kept_ == 0) keep_draw();  // The monitor ended the fit during the burn-in.
-  return std::make_unique<FactorModel>("bayes", with_tables(average_.finish()), variances());
+  Variances spreads = variances();
+  priors_.clear();  // On a long list the mean needs their memory.
+  return std::make_unique<FactorModel>("bayes", with_tables(average_.finish()), std::move(spreads));
 }
 
 void Sampler::archive(Archive& archive) {
