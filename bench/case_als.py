@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import surprise
 from frame import Bench
-from lists import Cells, fit_and_test, flags, movielens, synthetic
+from lists import Cells, fit, fit_and_test, flags, movielens, synthetic
 from threadpoolctl import threadpool_limits
 
 RANK = 16
@@ -54,6 +54,8 @@ def compare(bench: Bench, name: str, cells: Cells, penalty: float) -> None:
                 ours = fitted.fit_seconds
                 break
         bench.versus(f"{name}, {peer}, RMSE {goal:.4f}", ours, seconds, least)
+        bare = fit(bench, file, [*flags("als", **settings), "--no-validate"])
+        bench.versus("  without the check on held-out cells", bare.fit_seconds, seconds)
 
 
 def run(bench: Bench) -> None:

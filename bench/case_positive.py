@@ -52,6 +52,8 @@ def same_cost(bench: Bench, rank: int) -> None:
     ours = fit(bench, file, flags("nmf", **settings, iterations=needed)).fit_seconds
     ours = ours if costs.min() <= goal else np.inf
     bench.versus(f"nmf, 5 % of 1500 x 1000, rank {rank}, the same cost", ours, seconds, least=50)
+    bare = fit(bench, file, [*flags("nmf", **settings, iterations=needed), "--no-validate"])
+    bench.versus("  without the check on held-out cells", bare.fit_seconds, seconds)
 
 
 def against_grid(bench: Bench) -> None:

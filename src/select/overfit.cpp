@@ -16,8 +16,12 @@ constexpr double kClearly = 1.05;
 std::optional<std::string> better_defaults(const Method& method, const Settings& given,
                                            const Settings& suspects, double error,
                                            const TrialRunner& runner) {
+  // Given iterations stay, so that this fit is no longer than the one that it checks.
   Settings others = given;
-  std::erase_if(others, [&](const auto& entry) { return suspects.contains(entry.first); });
+  const auto is_tried = [&](const auto& entry) {
+    return suspects.contains(entry.first) && entry.first != "iterations";
+  };
+  if (std::erase_if(others, is_tried) == 0) return {};
   const Trial usual = runner.run(others, false, Effort::quick);
   if (usual.least * kClearly >= error) return {};
   Settings advice;

@@ -51,9 +51,13 @@ TEST_F(Tune, IsWithinThreePercentOfAFullGrid) {
 }
 
 TEST_F(Tune, ReportsThatGivenSettingsOverfitAndLeavesThemAlone) {
+  // The penalty is in the data's units: at this scale lambda=1 is light.
+  std::vector<double> values = problem.train.values().copy<double>();
+  for (double& value : values) value *= 30;
+  split = split_of(problem.train.with_values(std::move(values)));
   for (const char* solver : {"mu", "cd"}) {
     const Settings given =
-        lasting(150, {{"rank", std::int64_t{100}}, {"lambda", 30.0}, {"solver", solver}});
+        lasting(150, {{"rank", std::int64_t{100}}, {"lambda", 1.0}, {"solver", solver}});
     const Tuning tuning = tuned("nmf", given);
     EXPECT_EQ(tuning.settings, given);
     const Summary& summary = tuning.model->summary;
