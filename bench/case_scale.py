@@ -15,6 +15,7 @@ from pathlib import Path
 from frame import Bench, Run
 from lists import fit, flags, write_synthetic
 
+HUGE = bool(os.environ.get("TENFILL_BENCH_HUGE"))
 ITERATIONS = {"als": 10, "bayes": 6}
 
 
@@ -46,16 +47,17 @@ def bytes_received(run: Run) -> int:
 def many_processes(bench: Bench, file: Path, method: str, alone: Run) -> None:
     shared = shared_fit(bench, file, timed(method))
     what = f"{method}, two processes"
-    bench.versus(f"{what}, the whole command", shared.wall_seconds, alone.wall_seconds, least=1.6)
-    bench.row(f"{what}, memory of each over one's", shared.peak_bytes / alone.peak_bytes, most=0.6)
+    # The targets are for 50 million cells, beside which MPI's own start-up is small.
+    least, most = (1.6, 0.6) if HUGE else (None, None)
+    bench.versus(f"{what}, the whole command", shared.wall_seconds, alone.wall_seconds, least)
+    bench.row(f"{what}, memory of each over one's", shared.peak_bytes / alone.peak_bytes, most=most)
     few, more = (shared_fit(bench, file, [*timed(method, n), "--no-validate"]) for n in (1, 3))
     bench.row(f"{what}, received a pass", (bytes_received(more) - bytes_received(few)) / 2e6, "MB")
     bench.row(f"{what}, received in all, with one pass", bytes_received(few) / 1e6, "MB")
 
 
 def run(bench: Bench) -> None:
-    huge = bool(os.environ.get("TENFILL_BENCH_HUGE"))
-    count = 100_000_000 if huge else 10_000_000
+    count = 100_000_000 if HUGE else 10_000_000
     file = ratings(bench, count // 10)
     short = {method: fit(bench, file, timed(method), threads=2) for method in ITERATIONS}
     file = ratings(bench, count)
@@ -66,7 +68,7 @@ def run(bench: Bench) -> None:
         growth = two.fit_seconds / short[method].fit_seconds
         bench.row(f"{what}, time over a tenth's", growth, most=13)
         bench.row(f"{what}, peak memory", two.peak_bytes / count, "B/cell", most=64)
-    if huge:
+    if HUGE:
         file = ratings(bench, count // 2)
     for method in ITERATIONS:
         one, two = (fit(bench, file, timed(method), threads=threads) for threads in (1, 2))
