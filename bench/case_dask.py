@@ -1,7 +1,6 @@
 """A Dask cube of four times a worker's memory limit, filled in tiles."""
 
 import logging
-import sys
 import time
 from typing import Any
 
@@ -9,18 +8,16 @@ import dask.array as da
 import numpy as np
 import xarray as xr
 from distributed import Client
-from frame import ROOT, Bench
+from frame import Bench
 from numpy.typing import NDArray
-
-sys.path.append(str(ROOT / "build" / "python"))
-import tenfill
+from package import with_package
 
 WORKER_BYTES = 400 * 10**6
 SIDE = 96
 CHUNK = 112
 #: The defaults take too long on 200 million cells for a routine run, so get a smaller cube.
-FULL_METHOD = "halrtc"
-SETTINGS: dict[str, dict[str, Any]] = {"auto": {}, FULL_METHOD: {"iterations": 10}}
+FULL_METHOD = "tnn"
+SETTINGS: dict[str, dict[str, Any]] = {"auto": {}, FULL_METHOD: {"rho_growth": 1.5}}
 
 
 def chunk_of(gaps: bool, block_id: tuple[int, ...]) -> NDArray[np.float64]:
@@ -45,6 +42,8 @@ def step_errors(filled: Any) -> NDArray[np.float64]:
 
 
 def compare(bench: Bench, method: str, chunks: int, untiled_chunks: int) -> None:
+    import tenfill
+
     cube = cube_of(chunks, gaps=True)
     options = {"threads_per_worker": 1, "dashboard_address": None, "silence_logs": logging.ERROR}
     limit = WORKER_BYTES if method == FULL_METHOD else None
@@ -65,6 +64,10 @@ def compare(bench: Bench, method: str, chunks: int, untiled_chunks: int) -> None
     bench.row(f"{method}: RMSE, at the seams over everywhere", ratio, most=1.1)
 
 
-def run(bench: Bench) -> None:
+def measure(bench: Bench) -> None:
     compare(bench, "auto", chunks=3, untiled_chunks=3)
     compare(bench, FULL_METHOD, -(-4 * WORKER_BYTES // (8 * CHUNK * SIDE**2)), untiled_chunks=8)
+
+
+def run(bench: Bench) -> None:
+    with_package(measure, bench)

@@ -1,19 +1,18 @@
 """What a call from Python adds to the library's own time, on a million cells."""
 
-import sys
 import time
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from frame import ROOT, Bench
-
-sys.path.append(str(ROOT / "build" / "python"))
-import tenfill
+from frame import Bench
+from package import with_package
 
 
 def overhead(x: Any, method: str, threads: int, repeats: int) -> tuple[float, float]:
     """The least seconds spent outside the library's complete(), and the least spent in it."""
+    import tenfill
+
     native: Any = tenfill._native
     complete = native.complete
     inside: list[float] = []
@@ -36,7 +35,7 @@ def overhead(x: Any, method: str, threads: int, repeats: int) -> tuple[float, fl
     return min(outside), min(inside)
 
 
-def run(bench: Bench) -> None:
+def measure(bench: Bench) -> None:
     bench.tenfill(
         "synth", "--kind", "sensors", "--shape", "100,100,100", "--noise", 0.1, "-o", "x.npy"
     )
@@ -51,3 +50,7 @@ def run(bench: Bench) -> None:
         outside, inside = overhead(x, method, bench.threads, repeats)
         note = f"{1000 * outside:.1f} ms on {inside:.3g} s"
         bench.row(f"{what}, {method}", 100 * outside / inside, "%", most=5, note=note)
+
+
+def run(bench: Bench) -> None:
+    with_package(measure, bench)

@@ -64,8 +64,9 @@ void parse_npy_type(std::string_view text, NpyHeader& header) {
 
 std::unique_ptr<Dataset> read_npy(const Path& path, const ReadOptions& options) {
   const Bytes file = read_unpacked(path);
+  StoredArray array = parse_npy(file);
   return std::make_unique<EmbeddedDataset>(
-      file, ArrayContent{.array = parse_npy(file), .kind = "NumPy array"}, options);
+      file, ArrayContent{.array = std::move(array), .kind = "NumPy array"}, options);
 }
 
 void write_npy(const Export& what, const Path& path) {
