@@ -9,7 +9,7 @@
 #include "tenfill/complete.hpp"
 
 // complete() for numbers that the caller holds. Each call replaces the NaNs in place, and changes
-// nothing if it throws.
+// nothing if it throws. Write tenfill::fill in full, or a std::vector argument may find std::fill.
 namespace tenfill {
 
 namespace detail {

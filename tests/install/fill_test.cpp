@@ -32,7 +32,7 @@ TEST(Fill, SpansAndBothMemoryOrdersAgree) {
   const auto gaps = static_cast<std::size_t>(by_rows.array().isNaN().count());
   EXPECT_EQ(fill(by_columns, kLowRank).filled, gaps);
   fill(by_rows, kLowRank);
-  fill(flat, {kRows, kColumns}, kLowRank);
+  tenfill::fill(flat, {kRows, kColumns}, kLowRank);
   for (int i = 0; i < kRows; ++i) {
     for (int j = 0; j < kColumns; ++j) {
       EXPECT_NEAR(by_columns(i, j), product_at(i, j), 0.01);
