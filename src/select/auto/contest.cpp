@@ -17,7 +17,7 @@ namespace {
 
 constexpr int kStages = 3;
 /// The share of the budget that the first round may take.
-constexpr double kFirstRoundShare = 0.5;
+constexpr double kFirstRoundShare = 0.45;
 /// Enough cells, and enough made-up gaps, to choose among fits.
 constexpr std::size_t kChoosingCells = 4000;
 constexpr std::size_t kChoosingGaps = 150;
@@ -178,9 +178,12 @@ void Contest::keep_the_useful() {
   std::stable_sort(order.begin() + 1, order.end(),
                    [&](auto a, auto b) { return weights[a] > weights[b]; });
 
-  // Those with weight must each be affordable once more. A near miss may yet help in some kind of
-  // gap, and stays if it is cheap beside the further splits.
-  const double left = budget_ - spent_;
+  // Where the splits so far have too few gaps to tell the error by, more of them come before more
+  // members. A near miss may yet help in some kind of gap, and stays if it is cheap.
+  const std::size_t needed = splits_for(splits_[0], kChoosingCells, 4 * kChoosingGaps);
+  const std::size_t passes =
+      1 + std::min<std::size_t>(needed - std::min(needed, splits_.size()), 3);
+  const double left = (budget_ - spent_) / static_cast<double>(passes);
   std::vector<bool> stays(entries_.size(), false);
   double cost = 0;
   for (const std::size_t m : order) {
@@ -188,8 +191,8 @@ void Contest::keep_the_useful() {
     for (std::optional e = in[m]; e && !stays[*e]; e = entries_[*e].parent)
       more += entries_[*e].recipe.cost;
     const bool weighty =
-        weights[m] >= kLeastWeight && cost + more <= left * (weights[m] > 0.2 ? 1 : 0.5);
-    const bool near = entries_[in[m]].loss < 1.3 * least && (cost + more) * 5 <= left;
+        weights[m] >= kLeastWeight && cost + more <= left * (weights[m] > 0.2 ? 1.3 : 0.7);
+    const bool near = entries_[in[m]].loss < 1.3 * least && (cost + more) * 4 <= left;
     if (m != order[0] && !weighty && !near) continue;
     cost += more;
     for (std::optional e = in[m]; e; e = entries_[*e].parent) stays[*e] = true;

@@ -280,7 +280,7 @@ double search_budget(const Observations& data, Effort effort) {
                                                           : 26'000;
   // Past a million cells, more data makes up for a shorter search.
   const double counted = cells < 1e6 ? cells : 1e6 + (cells - 1e6) / 2;
-  const double normal = std::max(std::min(0.6 + 1e-4 * cells, 5.0), kNano * per_cell * counted);
+  const double normal = std::max(std::min(0.6 + 2e-4 * cells, 6.0), kNano * per_cell * counted);
   return normal * (effort == Effort::quick ? 0.16 : effort == Effort::thorough ? 6 : 1);
 }
 
