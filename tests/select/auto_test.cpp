@@ -28,15 +28,15 @@ TEST(Blend, GivesEachKindToTheFitThatIsRightThere) {
   Features predictions(2);
   std::vector<float> truth;
   std::vector<Index> kinds;
-  std::vector<Index> parts;
+  std::vector<std::size_t> gaps;
   for (Index k = 0; k < 3000; ++k) {
     truth.push_back(static_cast<float>(random.normal()));
     kinds.push_back(k % 2);
-    parts.push_back(k / 2 % kParts);
+    gaps.push_back(k / 2);
     predictions[k % 2].push_back(truth[k]);
     predictions[1 - k % 2].push_back(static_cast<float>(random.normal()));
   }
-  const Blend blend = fit_blend(predictions, truth, kinds, 2, parts, std::vector<float>(3000, 1));
+  const Blend blend = fit_blend({predictions, truth, kinds, 2, gaps});
   EXPECT_THAT(blend.weights.weights,
               testing::Pointwise(testing::DoubleNear(0.02), std::vector<double>{1, 0, 0, 1}));
 }
@@ -50,7 +50,7 @@ TEST(Contest, GoesOnWithoutACandidateThatFails) {
   const Contest contest(data, data, units,
                         {{.name = "nmf", .method = "nmf", .units = 1},
                          {.name = "mixture", .method = "mixture", .units = 1}},
-                        1, false, context);
+                        1, false, true, context);
   EXPECT_THAT(contest.entries()[0].out, testing::HasSubstr("dropped out"));
   EXPECT_EQ(contest.entries()[1].out, "");
   EXPECT_NE(contest.entries()[1].model, nullptr);
@@ -66,7 +66,7 @@ TEST(Contest, KeepsHeldOutCellsFromTheFitsThatTheyJudge) {
         data, data, units,
         {{.name = "tnn", .method = "tnn", .units = 1},
          {.name = "kron", .method = "kron", .stage = 1, .power = 0.5, .units = 1}},
-        1, true, context);
+        1, true, true, context);
     held = contest.splits()[0].cells.offsets(data.shape());
     return contest.entries()[1].opinions[0].values;
   };

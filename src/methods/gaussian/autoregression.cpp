@@ -16,23 +16,14 @@ void factorise(Matrix<double>& matrix) {
   if (!cholesky(matrix.view())) throw FitError("the fit diverged");
 }
 
-Matrix<double> submatrix(const Matrix<double>& matrix, std::span<const std::size_t> rows,
-                         std::span<const std::size_t> cols) {
-  Matrix<double> part(rows.size(), cols.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    for (std::size_t j = 0; j < cols.size(); ++j) part(i, j) = matrix(rows[i], cols[j]);
-  }
-  return part;
-}
-
 /// Takes from each of `filter`'s `rows` the ridge regression of its output on the `inputs`.
 void regress_out(const Matrix<double>& gram, std::span<const std::size_t> rows,
                  std::span<const std::size_t> inputs, double ridge, const Matrix<double>& moments,
                  Matrix<double>& filter) {
-  Matrix<double> normal = submatrix(gram, inputs, inputs);
+  Matrix<double> normal = gram.pick(inputs, inputs);
   normal.add_to_diagonal(ridge);
   factorise(normal);
-  Matrix<double> slopes = submatrix(moments, rows, inputs);
+  Matrix<double> slopes = moments.pick(rows, inputs);
   cholesky_solve<double>(normal.view(), slopes.view());
   for (std::size_t i = 0; i < rows.size(); ++i) {
     for (std::size_t j = 0; j < inputs.size(); ++j) filter(rows[i], inputs[j]) -= slopes(i, j);

@@ -46,6 +46,14 @@ class Matrix {
   }
   void scale(double factor) { mix(factor, 0, *this); }
 
+  [[nodiscard]] Matrix pick(std::span<const std::size_t> rows,
+                            std::span<const std::size_t> cols) const {
+    Matrix part(rows.size(), cols.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      for (std::size_t j = 0; j < cols.size(); ++j) part(i, j) = (*this)(rows[i], cols[j]);
+    }
+    return part;
+  }
   [[nodiscard]] Matrix transposed() const {
     Matrix result(cols_, rows_);
     for (std::size_t i = 0; i < rows_; ++i) {

@@ -64,8 +64,11 @@ std::vector<std::size_t> periods_in(const Variogram& variogram, std::size_t leng
   const double far = variogram.far();
   std::vector<double> sureness(gamma.size(), 0);
   for (std::size_t lag = 4; lag < gamma.size() && 3 * lag <= length; ++lag) {
-    // A long period must also stand out from the weather: slow swings that look like one.
-    if (lag <= 48 || gamma[lag] < 0.7 * far) sureness[lag] = repeated_dip(gamma, lag, lag / 2);
+    // A faint period shows only over many short cycles. Any other must be a strong likeness, or
+    // it could be a slow swing of the weather, or the two rush hours of one day.
+    const bool many = lag <= 48 && 20 * lag <= length;
+    const double dip = repeated_dip(gamma, lag, lag / 2);
+    if (many || (gamma[lag] < 0.6 * far && dip > 0.1)) sureness[lag] = dip;
   }
   const double surest = std::ranges::max(sureness);
   if (surest < 0.01) return {};

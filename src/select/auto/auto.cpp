@@ -65,43 +65,22 @@ std::vector<Recipe> named_in(const std::string& names, std::vector<Recipe> menu)
   return menu;
 }
 
-std::vector<double> mean_weights(const Stack& stack, const std::vector<Index>& kinds) {
-  const BlendWeights& blend = stack.weights();
-  std::vector<double> means(blend.members, 0);
-  for (const Index kind : kinds) {
-    for (std::size_t m = 0; m < means.size(); ++m) {
-      means[m] += blend.weights[kind * means.size() + m] / static_cast<double>(kinds.size());
-    }
-  }
-  return means;
-}
-
 std::unique_ptr<Model> search_and_blend(const Observations& data, const Units& units,
                                         const AutoOptions& options, const FitContext& context) {
   const Observations sample = search_sample(data, {}, context);
   std::vector<Recipe> menu = menu_for(sample, units.axis(), context.effort, options.rows);
   if (options.candidates) menu = named_in(*options.candidates, std::move(menu));
-  const Contest contest(data, sample, units, std::move(menu), search_budget(sample, context.effort),
-                        options.candidates.has_value(), context);
-
-  context.monitor.progress("blending", 1);
   // New rows have no surroundings, and a sample's are not those of all the data.
   const bool has_clues = !options.rows && sample.count() == data.count();
+  const Contest contest(data, sample, units, std::move(menu), search_budget(sample, context.effort),
+                        options.candidates.has_value(), has_clues, context);
+
+  context.monitor.progress("blending", 1);
   Members members;
   for (const Contest::Entry& entry : contest.entries()) {
     if (entry.out.empty()) members.push_back(entry.model);
   }
-  HeldCells held;
-  for (std::size_t s = 0; s < contest.splits().size(); ++s) {
-    const Split& split = contest.splits()[s];
-    std::vector<Opinion> opinions;
-    for (const Contest::Entry& entry : contest.entries()) {
-      if (entry.out.empty()) opinions.push_back(entry.opinions[s]);
-    }
-    Clues clues = has_clues ? Surroundings(split.train, units).clues(split.cells)
-                            : IndexStatistics().clues(split.cells);
-    held.add(split, gather_evidence(opinions, std::move(clues), split.cells, units));
-  }
+  const HeldCells held = contest.held_cells();
   const auto freedom = options.rows ? Stack::Freedom::blend : Stack::Freedom::correct;
   Validation validation = validate(held, units, freedom, contest.first_judge());
   if (!validation.finds_structure) validation = validate(held, units, Stack::Freedom::baseline);
@@ -116,7 +95,7 @@ std::unique_ptr<Model> search_and_blend(const Observations& data, const Units& u
     validation.describe(model->summary);
   }
   tell_story(data, units, contest, validation,
-             mean_weights(validation.stack, held.evidence.clues.kinds), model->summary);
+             validation.stack.weights().shares(held.evidence.clues.kinds), model->summary);
   if (sample.count() < data.count()) model->summary.notes.push_back(sample_note(sample.count()));
   return model;
 }

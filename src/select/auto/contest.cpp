@@ -44,12 +44,14 @@ std::size_t how_many_fit(double allowance, double each, std::size_t most) {
 }  // namespace
 
 Contest::Contest(const Observations& data, const Observations& sample, const Units& units,
-                 std::vector<Recipe> menu, double budget, bool keep_all, const FitContext& context)
+                 std::vector<Recipe> menu, double budget, bool keep_all, bool with_clues,
+                 const FitContext& context)
     : data_(data),
       units_(units),
       context_(context),
       budget_(budget),
       keep_all_(keep_all),
+      with_clues_(with_clues),
       split_size_(held_out_count(sample.count())),
       hold_outs_(sample, context.unwanted, context.seed) {
   for (Recipe& recipe : menu) entries_.push_back({std::move(recipe)});
@@ -65,6 +67,13 @@ Contest::Contest(const Observations& data, const Observations& sample, const Uni
 
 void Contest::add_splits(std::size_t count) {
   for (std::size_t k = 0; k < count; ++k) splits_.push_back(hold_outs_.next(split_size_));
+  clues_.resize(splits_.size());
+  run_tasks(count, [&](std::size_t k) {
+    const Split& split = splits_[splits_.size() - 1 - k];
+    clues_[splits_.size() - 1 - k] = with_clues_
+                                         ? Surroundings(split.train, units_).clues(split.cells)
+                                         : IndexStatistics().clues(split.cells);
+  });
   for (Entry& entry : entries_) entry.opinions.resize(splits_.size());
 }
 
@@ -85,15 +94,6 @@ void Contest::first_round() {
   for (const Split& split : splits_) cells += split.truth.size();
   const std::size_t gaps = gaps_made(splits_);
   choosing_gaps_ = std::min(gaps, std::max(kChoosingGaps, 2 * kChoosingCells * gaps / cells));
-  Cells::Columns columns(data_.order());
-  for (const Split& split : splits_) {
-    for (std::size_t k = 0; k < split.truth.size(); ++k) {
-      if (split.gaps[k] >= choosing_gaps_) continue;
-      for (std::size_t n = 0; n < columns.size(); ++n) columns[n].push_back(split.cells.axis(n)[k]);
-      choosers_truth_.push_back(split.truth[k]);
-    }
-  }
-  choosers_ = Cells(std::move(columns));
 
   double allowance = kFirstRoundShare * budget_ / static_cast<double>(splits_.size());
   for (int stage = 0; stage < kStages; ++stage) {
@@ -137,46 +137,47 @@ void Contest::admit(int stage, double& allowance) {
   }
 }
 
-std::vector<double> Contest::of_choosers(const std::vector<Opinion>& opinions) const {
-  std::vector<double> values;
+HeldCells Contest::held_cells() const {
+  HeldCells held;
   for (std::size_t s = 0; s < splits_.size(); ++s) {
-    for (std::size_t k = 0; k < splits_[s].gaps.size(); ++k) {
-      if (splits_[s].gaps[k] < choosing_gaps_) values.push_back(opinions[s].values[k]);
+    std::vector<Opinion> opinions;
+    for (const Entry& entry : entries_) {
+      if (entry.out.empty()) opinions.push_back(entry.opinions[s]);
     }
+    held.add(splits_[s], gather_evidence(opinions, clues_[s], splits_[s].cells, units_));
   }
-  return values;
-}
-
-std::vector<float> Contest::standard_choosers(const std::vector<double>& values) const {
-  return standard_values(values, choosers_, units_);
+  return held;
 }
 
 void Contest::score(Entry& entry) const {
-  const auto values = of_choosers(entry.opinions);
-  entry.errors = errors_of(values, choosers_truth_);
-  std::vector<float> misses = standard_choosers(values);
-  const auto truth = standard_choosers(choosers_truth_);
-  for (std::size_t k = 0; k < misses.size(); ++k) misses[k] -= truth[k];
+  std::vector<double> values;
+  std::vector<double> truth;
+  std::vector<double> misses;
+  for (std::size_t s = 0; s < splits_.size(); ++s) {
+    const Split& split = splits_[s];
+    for (std::size_t k = 0; k < split.gaps.size(); ++k) {
+      if (split.gaps[k] >= choosing_gaps_) continue;
+      const std::size_t quantity = units_.quantity(split.cells, k);
+      values.push_back(entry.opinions[s].values[k]);
+      truth.push_back(split.truth[k]);
+      misses.push_back(units_.standard(values.back(), quantity) -
+                       units_.standard(truth.back(), quantity));
+    }
+  }
+  entry.errors = errors_of(values, truth);
   entry.loss = moments(std::move(misses)).rms;
 }
 
 void Contest::keep_the_useful() {
-  constexpr double kLeastWeight = 0.04;
+  constexpr double kClearGain = 0.02;
+  constexpr double kLeastGain = 0.002;
   std::vector<std::size_t> in;
-  Features predictions;
   for (std::size_t e = 0; e < entries_.size(); ++e) {
-    if (!entries_[e].out.empty()) continue;
-    in.push_back(e);
-    predictions.push_back(standard_choosers(of_choosers(entries_[e].opinions)));
+    if (entries_[e].out.empty()) in.push_back(e);
   }
   if (in.empty()) return;
-  const auto weights = overall_weights(predictions, standard_choosers(choosers_truth_));
-  std::vector<std::size_t> order(in.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::size_t m) { return entries_[in[m]].loss; });
-  const double least = entries_[in[order[0]]].loss;
-  std::stable_sort(order.begin() + 1, order.end(),
-                   [&](auto a, auto b) { return weights[a] > weights[b]; });
+  const auto order = rank_fits(held_cells(), units_, choosing_gaps_);
+  const double least = entries_[in[order[0].member]].loss;
 
   // Where the splits so far have too few gaps to tell the error by, more of them come before more
   // members. A near miss may yet help in some kind of gap, and stays if it is cheap.
@@ -186,14 +187,15 @@ void Contest::keep_the_useful() {
   const double left = (budget_ - spent_) / static_cast<double>(passes);
   std::vector<bool> stays(entries_.size(), false);
   double cost = 0;
-  for (const std::size_t m : order) {
+  for (const auto [m, gain] : order) {
     double more = 0;
     for (std::optional e = in[m]; e && !stays[*e]; e = entries_[*e].parent)
       more += entries_[*e].recipe.cost;
-    const bool weighty =
-        weights[m] >= kLeastWeight && cost + more <= left * (weights[m] > 0.2 ? 1.3 : 0.7);
-    const bool near = entries_[in[m]].loss < 1.3 * least && (cost + more) * 4 <= left;
-    if (m != order[0] && !weighty && !near) continue;
+    const double allowed = gain >= kClearGain   ? std::max(left, (budget_ - spent_) / 2)
+                           : gain >= kLeastGain ? left
+                                                : 0;
+    const bool near = entries_[in[m]].loss < 1.3 * least && (cost + more) * 3 <= left;
+    if (m != order[0].member && cost + more > allowed && !near) continue;
     cost += more;
     for (std::optional e = in[m]; e; e = entries_[*e].parent) stays[*e] = true;
   }

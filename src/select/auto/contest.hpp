@@ -1,7 +1,7 @@
 #pragma once
 
 #include "select/auto/recipe.hpp"
-#include "select/stack/evidence.hpp"
+#include "select/stack/validation.hpp"
 
 namespace tenfill {
 
@@ -26,12 +26,16 @@ class Contest {
   };
 
   /// Holds out cells of `sample`, which is `data` or a part of it. With `keep_all`, no recipe is
-  /// dropped for its error or its cost. Throws FitError where every recipe fails.
+  /// dropped for its error or its cost. `with_clues` notes what surrounds each held-out cell.
+  /// Throws FitError where every recipe fails.
   Contest(const Observations& data, const Observations& sample, const Units& units,
-          std::vector<Recipe> menu, double budget, bool keep_all, const FitContext& context);
+          std::vector<Recipe> menu, double budget, bool keep_all, bool with_clues,
+          const FitContext& context);
 
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
   [[nodiscard]] const std::vector<Split>& splits() const { return splits_; }
+  /// The held-out cells, with the predictions of the entries still in.
+  [[nodiscard]] HeldCells held_cells() const;
   [[nodiscard]] bool shaped() const { return hold_outs_.shaped(); }
   /// The first made-up gap that had no say in who stayed, or 0 where too few had none.
   [[nodiscard]] std::size_t first_judge() const;
@@ -52,8 +56,6 @@ class Contest {
   void run(std::vector<Job> jobs);
   void run_one(const Job& job, std::shared_ptr<const Model>& model);
   void score(Entry& entry) const;
-  [[nodiscard]] std::vector<double> of_choosers(const std::vector<Opinion>& opinions) const;
-  [[nodiscard]] std::vector<float> standard_choosers(const std::vector<double>& values) const;
   [[nodiscard]] double cost_of_those_in() const;
 
   const Observations& data_;
@@ -61,14 +63,14 @@ class Contest {
   const FitContext& context_;
   double budget_;
   bool keep_all_;
+  bool with_clues_;
   double spent_ = 0;
   std::size_t split_size_;
   HoldOuts hold_outs_;
   std::vector<Split> splits_;
-  /// The made-up gaps before this one choose; these are their cells and true values.
+  std::vector<Clues> clues_;
+  /// The made-up gaps before this one choose who stays.
   std::size_t choosing_gaps_ = 0;
-  Cells choosers_;
-  std::vector<double> choosers_truth_;
   std::vector<Entry> entries_;
   /// The fits that later stages may start from, by entry and split.
   std::map<std::pair<std::size_t, std::size_t>, std::shared_ptr<const Model>> starts_;

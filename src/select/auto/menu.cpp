@@ -39,6 +39,15 @@ Recipe nuclear_recipe(Recipe recipe, const Shape& shape, double iterations) {
   return recipe;
 }
 
+/// Whether most gaps are whole fibres along the longest ordered axis, such as a sensor's day. Their
+/// level must be guessed, and squaring a root would magnify a wrong guess.
+bool lacks_whole_curves(const Observations& grid) {
+  const auto ordered = ordered_axes(grid.axes());
+  if (ordered.empty()) return false;
+  const std::size_t fibres = unmarked_fibres(observed_mask(grid), ordered[0]).count();
+  return 2 * fibres * grid.shape()[ordered[0]] > grid.values().size() - grid.count();
+}
+
 /// Writes the recipes for one grid.
 class GridMenu {
  public:
@@ -52,7 +61,7 @@ class GridMenu {
         cells_(static_cast<double>(grid.values().size())),
         observed_(static_cast<double>(grid.count())),
         ordered_(ordered_axes(grid.axes()).size()),
-        root_(suits_a_root(grid) ? 0.5 : 1) {}
+        root_(suits_a_root(grid) && !lacks_whole_curves(grid) ? 0.5 : 1) {}
 
   std::vector<Recipe> all() {
     const bool matrix =

@@ -13,25 +13,47 @@ struct BlendWeights {
 
   [[nodiscard]] std::vector<float> apply(const Features& predictions,
                                          std::span<const Index> kinds) const;
+  /// Each member's weight, averaged over cells of these kinds.
+  [[nodiscard]] std::vector<double> shares(std::span<const Index> kinds) const;
+};
+
+/// Held-out cells, and what several fits predicted for them.
+struct BlendProblem {
+  const Features& predictions;
+  std::span<const float> truth;
+  std::span<const Index> kinds;
+  std::size_t kind_count;
+  /// The made-up gap of each cell. Cells of one gap never judge each other.
+  std::span<const std::size_t> gaps;
 };
 
 struct Blend {
   BlendWeights weights;
-  /// For each cell, the blend's prediction from weights that were fitted without its part.
+  /// For each cell, the blend's prediction from weights that were fitted without its gap.
   std::vector<float> cross_fitted;
 };
 
-/// The weights of least squared error, with each cell counting as `weights` says. Each kind's lean
-/// on the overall ones, as far as does best across the parts. `parts` holds a number under kParts
-/// for each cell.
-[[nodiscard]] Blend fit_blend(const Features& predictions, std::span<const float> truth,
-                              std::span<const Index> kinds, std::size_t kind_count,
-                              std::span<const Index> parts, std::span<const float> weights);
+/// The weights of least squared error over `spreads`, or over 1 where that is empty. Dividing by
+/// the spread, not its square, lets the many quiet cells teach the few wild ones.
+///
+/// Each kind's weights lean on the overall ones, as far as does best on gaps left out. Where a few
+/// gaps hold most of the error, fits that do about as well share their weight.
+[[nodiscard]] Blend fit_blend(const BlendProblem& problem, std::span<const float> spreads = {});
 
-/// The weights of least squared error, the same for all cells.
-[[nodiscard]] std::vector<double> overall_weights(const Features& predictions,
-                                                  std::span<const float> truth);
+/// A fit, and the share of the blend's squared error that it takes off.
+struct Addition {
+  std::size_t member;
+  double gain;
+};
 
-inline constexpr std::size_t kParts = 6;
+/// All the fits, each the one that adds most to a blend of those before it. A fit that is nearly
+/// the same as an earlier one comes late, however good it is.
+[[nodiscard]] std::vector<Addition> order_by_gain(const BlendProblem& problem,
+                                                  std::span<const float> spreads);
+
+/// The mean of `sizes` over the cells of each kind, which leans on that of all and is above 0.
+[[nodiscard]] std::vector<double> mean_by_kind(std::span<const float> sizes,
+                                               std::span<const Index> kinds,
+                                               std::size_t kind_count);
 
 }  // namespace tenfill

@@ -8,9 +8,6 @@
 namespace tenfill {
 namespace {
 
-/// An exact fit still has float32's rounding in standard form.
-constexpr double kLeastSpread = 1e-9;
-
 /// The facts, the blend, and `derive` of how far each fit and each level lies from the blend.
 template <class Derive>
 Features features_around(const Evidence& evidence, const std::vector<float>& blend, Derive derive) {
@@ -43,19 +40,19 @@ Features correction_features(const Evidence& evidence, const Estimates& blend) {
   return features;
 }
 
-/// Trees for each half of the parts, and for each cell the sum of the other half's.
+/// Trees for each half of the gaps, and for each cell the sum of the other half's.
 struct CrossedTrees {
   CrossedTrees(const Features& features, std::span<const float> target,
-               std::span<const float> weights, std::span<const Index> parts,
+               std::span<const float> weights, std::span<const std::size_t> gaps,
                const TreeOptions& options)
       : sums(target.size()) {
     run_tasks(2, [&](std::size_t half) {
       std::vector<float> own(weights.begin(), weights.end());
-      for (std::size_t k = 0; k < own.size(); ++k) own[k] *= parts[k] % 2 == half ? 1.0F : 0.0F;
+      for (std::size_t k = 0; k < own.size(); ++k) own[k] *= gaps[k] % 2 == half ? 1.0F : 0.0F;
       halves[half] = Trees(features, target, own, options);
       const auto all = halves[half].sum(features);
       for (std::size_t k = 0; k < own.size(); ++k) {
-        if (parts[k] % 2 != half) sums[k] = all[k];
+        if (gaps[k] % 2 != half) sums[k] = all[k];
       }
     });
   }
@@ -70,24 +67,6 @@ struct CrossedTrees {
   std::vector<float> sums;
 };
 
-/// The mean size over the cells of each kind, which leans on that of all.
-std::vector<double> mean_by_kind(std::span<const float> sizes, std::span<const Index> kinds,
-                                 std::size_t kind_count) {
-  constexpr double kLent = 4;
-  double all = 0;
-  for (const double size : sizes) all += size / static_cast<double>(sizes.size());
-  std::vector<double> means(kind_count, kLent * all);
-  std::vector<double> counts(kind_count, kLent);
-  for (std::size_t k = 0; k < sizes.size(); ++k) {
-    means[kinds[k]] += sizes[k];
-    counts[kinds[k]] += 1;
-  }
-  for (std::size_t kind = 0; kind < kind_count; ++kind) {
-    means[kind] = std::max(means[kind] / counts[kind], kLeastSpread);
-  }
-  return means;
-}
-
 }  // namespace
 
 void Evidence::append(const Evidence& more) {
@@ -98,31 +77,24 @@ void Evidence::append(const Evidence& more) {
 Stack::Stack(const Evidence& held, std::span<const float> truth, std::span<const std::size_t> gaps,
              std::size_t kinds, Freedom freedom, Estimates& cross_fitted) {
   constexpr std::size_t kLeastToCorrect = 2000;
-  std::vector<Index> parts;
-  for (const std::size_t gap : gaps) parts.push_back(static_cast<Index>(gap % kParts));
-  const auto blend_by = [&](const std::vector<float>& weights) {
-    Blend blend = fit_blend(held.predictions, truth, held.clues.kinds, kinds, parts, weights);
+  const auto blend_by = [&](std::span<const float> spreads) {
+    Blend blend = fit_blend({held.predictions, truth, held.clues.kinds, kinds, gaps}, spreads);
     weights_ = std::move(blend.weights);
     cross_fitted.values = std::move(blend.cross_fitted);
   };
   const bool blends = freedom == Freedom::blend || freedom == Freedom::correct;
   if (blends) {
-    blend_by(std::vector<float>(truth.size(), 1));
+    blend_by({});
   } else {
     const std::size_t members = held.predictions.size();
     weights_ = {members, std::vector<double>(kinds * members, freedom == Freedom::none ? 1 : 0)};
     cross_fitted.values = weights_.apply(held.predictions, held.clues.kinds);
   }
   kind_spreads_.resize(kinds);
-  fit_spread(held, truth, parts, cross_fitted);
-  if (blends) {
-    // Over its spread, a squared error lets the many quiet cells teach the few wild ones.
-    std::vector<float> weights = cross_fitted.spreads;
-    for (float& weight : weights) weight = 1 / weight;
-    blend_by(weights);
-  }
+  fit_spread(held, truth, gaps, cross_fitted);
+  if (blends) blend_by(cross_fitted.spreads);
   if (freedom == Freedom::correct && truth.size() >= kLeastToCorrect) {
-    fit_correction(held, truth, parts, cross_fitted);
+    fit_correction(held, truth, gaps, cross_fitted);
   }
 }
 
@@ -135,7 +107,7 @@ std::vector<float> Stack::spreads_from(std::vector<float> logs,
 }
 
 void Stack::fit_spread(const Evidence& held, std::span<const float> truth,
-                       std::span<const Index> parts, Estimates& cross_fitted) {
+                       std::span<const std::size_t> gaps, Estimates& cross_fitted) {
   constexpr std::size_t kLeastForTrees = 200;
   const auto& kinds = held.clues.kinds;
   std::vector<float> sizes(truth.size());
@@ -149,7 +121,7 @@ void Stack::fit_spread(const Evidence& held, std::span<const float> truth,
   if (sizes.size() >= kLeastForTrees) {
     const bool many = sizes.size() >= 25 * kLeastForTrees;
     const CrossedTrees trees(spread_features(held, cross_fitted.values), sizes,
-                             std::vector<float>(sizes.size(), 1), parts,
+                             std::vector<float>(sizes.size(), 1), gaps,
                              {.loss = TreeOptions::Loss::gamma,
                               .trees = many ? 40 : 16,
                               .depth = many ? 3 : 2,
@@ -174,7 +146,7 @@ void Stack::fit_spread(const Evidence& held, std::span<const float> truth,
 }
 
 void Stack::fit_correction(const Evidence& held, std::span<const float> truth,
-                           std::span<const Index> parts, Estimates& cross_fitted) {
+                           std::span<const std::size_t> gaps, Estimates& cross_fitted) {
   constexpr float kWildest = 6;
   constexpr double kWorthwhile = 0.003;
   auto& [values, spreads] = cross_fitted;
@@ -183,7 +155,7 @@ void Stack::fit_correction(const Evidence& held, std::span<const float> truth,
     misses[k] = std::clamp((truth[k] - values[k]) / spreads[k], -kWildest, kWildest);
   }
   // The same loss as the blend's, since the misses are in spreads.
-  const CrossedTrees trees(correction_features(held, cross_fitted), misses, spreads, parts,
+  const CrossedTrees trees(correction_features(held, cross_fitted), misses, spreads, gaps,
                            {.trees = 70, .depth = 4, .rate = 0.1, .features = 0.35, .ridge = 100});
   double along = 0;
   double size = 0;

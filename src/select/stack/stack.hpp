@@ -53,10 +53,10 @@ class Stack {
  private:
   [[nodiscard]] std::vector<float> spreads_from(std::vector<float> logs,
                                                 std::span<const Index> kinds) const;
-  void fit_spread(const Evidence& held, std::span<const float> truth, std::span<const Index> parts,
-                  Estimates& cross_fitted);
+  void fit_spread(const Evidence& held, std::span<const float> truth,
+                  std::span<const std::size_t> gaps, Estimates& cross_fitted);
   void fit_correction(const Evidence& held, std::span<const float> truth,
-                      std::span<const Index> parts, Estimates& cross_fitted);
+                      std::span<const std::size_t> gaps, Estimates& cross_fitted);
 
   BlendWeights weights_;
   /// The spread is its kind's, times the exponential of the trees' sum.

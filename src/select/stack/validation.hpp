@@ -22,8 +22,9 @@ struct Validation {
   Calibration calibration{};
   /// Whether the stack is clearly better than the plain baseline.
   bool finds_structure = false;
-  /// The cells that judge it, their spreads in the data's units, and the baseline's error there.
+  /// The cells that judge it, with its errors and spreads there, and the baseline's errors.
   HeldOut judged{};
+  Errors typical{};
   Moments spreads{};
   Errors baseline{};
 
@@ -31,6 +32,10 @@ struct Validation {
   /// carry the expected error over to them, which may be wider or in wilder places.
   void describe(Summary& summary, const std::optional<Moments>& gap_spreads = {}) const;
 };
+
+/// order_by_gain on the made-up gaps before `end_gap`.
+[[nodiscard]] std::vector<Addition> rank_fits(const HeldCells& held, const Units& units,
+                                              std::size_t end_gap);
 
 /// The made-up gaps from `first_judge` on are the ones that judge.
 [[nodiscard]] Validation validate(const HeldCells& held, const Units& units, Stack::Freedom freedom,
