@@ -29,12 +29,3 @@ endif()
 set(TENFILL_SKIPPED_TARGETS ${skipped} CACHE STRING "Highway's targets to build no kernels for")
 target_compile_definitions(tenfill_numeric PUBLIC
   "$<BUILD_INTERFACE:HWY_DISABLED_TARGETS=(${TENFILL_SKIPPED_TARGETS})>")
-
-file(GLOB methods CONFIGURE_DEPENDS methods/*.cpp)
-foreach(method ${methods})
-  get_filename_component(name ${method} NAME_WE)
-  string(APPEND table "TENFILL_METHOD(${name})\n")
-endforeach()
-file(CONFIGURE OUTPUT method_table.inc CONTENT "${table}")
-set_source_files_properties(methods/common/registry.cpp PROPERTIES
-  INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR} SKIP_UNITY_BUILD_INCLUSION ON)

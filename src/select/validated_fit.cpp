@@ -39,8 +39,13 @@ Rehearsal rehearse(const Method& method, const Observations& sample, bool whole,
           statistics_of(sample), validate(held, units, Stack::Freedom::none)};
 }
 
-void add_rehearsal(const Rehearsal& rehearsal, const Settings& given, Summary& summary) {
+void add_rehearsal(const Rehearsal& rehearsal, const Settings& given, bool whole,
+                   Summary& summary) {
   const Summary& trial = rehearsal.summary;
+  // Settings can overfit a thin sample and still suit all the data.
+  const bool may_overfit =
+      whole || summary.history.empty() || trial.history.empty() ||
+      2 * summary.history.back().train_rmse < trial.history.back().validation_rmse;
   rehearsal.validation.describe(summary);
   summary.history = trial.history;
   summary.best_iteration = trial.best_iteration;
@@ -54,7 +59,8 @@ void add_rehearsal(const Rehearsal& rehearsal, const Settings& given, Summary& s
   // The trial's other warnings are about its own cells and iterations, and the final fit has its
   // own.
   for (const std::string& warning : trial.warnings) {
-    if (warning.find("overfit") != std::string::npos) summary.warnings.push_back(warning);
+    if (may_overfit && warning.find("overfit") != std::string::npos)
+      summary.warnings.push_back(warning);
   }
 }
 
@@ -84,7 +90,7 @@ std::unique_ptr<Model> validated_fit(const Method& method, const Observations& d
   auto model = std::make_unique<StackedModel>(Members{fitted}, rehearsal.units,
                                               rehearsal.statistics, rehearsal.validation, true);
   model->summary = fitted->summary;
-  add_rehearsal(rehearsal, given, model->summary);
+  add_rehearsal(rehearsal, given, sampled == count, model->summary);
   if (sampled < count) model->summary.notes.push_back(sample_note(sampled));
   return model;
 }

@@ -8,15 +8,21 @@
 
 namespace tenfill {
 
-#define TENFILL_METHOD(name) Method name##_method();
-#include "method_table.inc"
-#undef TENFILL_METHOD
+// A method is a file src/methods/NAME.cpp that defines NAME_method(), and its name in this list.
+// clang-format off
+#define TENFILL_METHODS(X) \
+  X(halrtc) X(silrtc) X(falrtc) X(tnn) \
+  X(nmf) X(nlf) X(nncp) X(wspred) X(bnlft) X(plft) X(als) X(bayes) \
+  X(kron) X(var) X(smooth) X(patch) X(mixture) X(boost) \
+  X(mean) X(bias)
+// clang-format on
+
+#define TENFILL_DECLARE(name) Method name##_method();
+#define TENFILL_ENTER(name) name##_method(),
+TENFILL_METHODS(TENFILL_DECLARE)
 
 const std::vector<Method>& base_methods() {
-  static const std::vector<Method> table = {
-#define TENFILL_METHOD(name) name##_method(),
-#include "method_table.inc"
-  };
+  static const std::vector<Method> table = {TENFILL_METHODS(TENFILL_ENTER)};
   return table;
 }
 

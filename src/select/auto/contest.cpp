@@ -104,10 +104,11 @@ void Contest::first_round() {
       for (std::size_t s = 0; s < splits_.size(); ++s) jobs.push_back({e, s});
     }
     // A tuned recipe's other fits need the settings that its first one finds.
-    const auto later = std::ranges::stable_partition(
-        jobs, [&](const Job& job) { return job.split == 0 || !entries_[job.entry].recipe.tuned; });
-    run({jobs.begin(), later.begin()});
-    run({later.begin(), later.end()});
+    const auto later = std::stable_partition(jobs.begin(), jobs.end(), [&](const Job& job) {
+      return job.split == 0 || !entries_[job.entry].recipe.tuned;
+    });
+    run({jobs.begin(), later});
+    run({later, jobs.end()});
     for (Entry& entry : entries_) {
       if (entry.recipe.stage == stage && entry.out.empty()) score(entry);
     }
@@ -119,7 +120,9 @@ void Contest::admit(int stage, double& allowance) {
   std::optional<std::size_t> best;
   for (std::size_t e = 0; e < entries_.size(); ++e) {
     const Entry& entry = entries_[e];
-    if (entry.out.empty() && entry.loss < (best ? entries_[*best].loss : HUGE_VAL)) best = e;
+    if (entry.out.empty() && entry.recipe.good_start &&
+        entry.loss < (best ? entries_[*best].loss : HUGE_VAL))
+      best = e;
   }
   double left = allowance;
   bool any = best.has_value();

@@ -61,7 +61,8 @@ class GridMenu {
         cells_(static_cast<double>(grid.values().size())),
         observed_(static_cast<double>(grid.count())),
         ordered_(ordered_axes(grid.axes()).size()),
-        root_(suits_a_root(grid) && !lacks_whole_curves(grid) ? 0.5 : 1) {}
+        whole_curves_(lacks_whole_curves(grid)),
+        root_(suits_a_root(grid) && !whole_curves_ ? 0.5 : 1) {}
 
   std::vector<Recipe> all() {
     const bool matrix =
@@ -73,6 +74,7 @@ class GridMenu {
     if (is_series()) var("var", root_);
     if (matrix) tnn(picture || units_ ? 0.02 : 0.1);
     if (picture) kron("kron-picture", {{"prior", 40.0}, {"scales", false}}, 1);
+
     if (!picture && (matrix || ordered_ > 0)) kron("kron", {}, root_);
     if (matrix) bayes("cp");
     mixture(4, 1);
@@ -134,16 +136,18 @@ class GridMenu {
   }
 
   void tnn(double theta) {
-    const double growth = quick_ ? 1.15 : 1.06;
+    // Faster growth freezes the fill before it has crossed long gaps.
+    const double growth = quick_ && !whole_curves_ ? 1.12 : 1.06;
     add(nuclear_recipe({.name = fmt::format("tnn-{}", theta),
                         .method = "tnn",
                         .settings = {{"theta", theta}, {"rho_growth", growth}},
-                        .units = units_},
+                        .units = units_,
+                        .good_start = theta <= 0.1},
                        grid_.shape(), 4.9 / std::log(growth)));
   }
 
   void kron(std::string name, Settings settings, double power) {
-    const double sweeps = scaled(std::clamp(12 + 10 * (1 - observed_ / cells_), 12.0, 20.0));
+    const double sweeps = scaled(std::min(22 - 10 * observed_ / cells_, 20.0));
     const bool stationary = settings.contains("stationary");
     double sweep = 30 * cells_;
     const Folding folding(grid_.axes());
@@ -155,6 +159,7 @@ class GridMenu {
       if (learned) sweep += 0.9 * size * size * size;
     }
     settings["iterations"] = whole(sweeps);
+
     add({.name = std::move(name),
          .method = "kron",
          .settings = std::move(settings),
@@ -233,6 +238,7 @@ class GridMenu {
   double cells_;
   double observed_;
   std::size_t ordered_;
+  bool whole_curves_;
   double root_;
   std::vector<Recipe> recipes_;
 };

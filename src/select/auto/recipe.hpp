@@ -20,6 +20,8 @@ struct Recipe {
   double power = 1;
   /// The axis whose indices are each put in standard form first.
   std::optional<std::size_t> units{};
+  /// Whether later stages may start from it. A start of high rank passes its noise on.
+  bool good_start = true;
   /// Whether its settings are searched on the first hold-out.
   bool tuned = false;
 };
