@@ -75,7 +75,7 @@ class GridMenu {
     if (matrix) tnn(picture || units_ ? 0.02 : 0.1);
     if (picture) kron("kron-picture", {{"prior", 40.0}, {"scales", false}}, 1);
 
-    if (!picture && (matrix || ordered_ > 0)) kron("kron", {}, root_);
+    if (!picture && (matrix || ordered_ > 0)) kron("kron", {{"scales", !whole_curves_}}, root_);
     if (matrix) bayes("cp");
     mixture(4, 1);
     if (ordered_ > 0) smooth("smooth-loose", {{"noise", 2.0}, {"tension", 1.0}});
@@ -86,7 +86,8 @@ class GridMenu {
     if (matrix && !picture) kron("kron-firm", {{"prior", 40.0}}, root_);
     mixture(1, 0.01);
     mixture(2, 20);
-    if (matrix && grid_.order() > 2 && grid_.order() < 5) bayes("all");
+    // Its term for each pair of axes has nothing to go on where a whole curve is missing.
+    if (matrix && grid_.order() > 2 && grid_.order() < 5 && !whole_curves_) bayes("all");
     if (!units_ && is_series()) mixture(1, 1);
     if (is_series() && root_ != 1) var("var", 1);
     if (ordered_ > 1) kron("kron-stationary", {{"stationary", true}, {"scales", false}}, 1);
@@ -147,7 +148,7 @@ class GridMenu {
   }
 
   void kron(std::string name, Settings settings, double power) {
-    const double sweeps = scaled(std::min(22 - 10 * observed_ / cells_, 20.0));
+    const double sweeps = scaled(whole_curves_ ? 14 : std::min(22 - 10 * observed_ / cells_, 20.0));
     const bool stationary = settings.contains("stationary");
     double sweep = 30 * cells_;
     const Folding folding(grid_.axes());
@@ -159,6 +160,11 @@ class GridMenu {
       if (learned) sweep += 0.9 * size * size * size;
     }
     settings["iterations"] = whole(sweeps);
+    // A solve needs more steps to carry what is known across a whole curve.
+    if (whole_curves_ && !quick_) {
+      settings["steps"] = whole(14);
+      sweep *= 2.2;
+    }
 
     add({.name = std::move(name),
          .method = "kron",
