@@ -155,7 +155,7 @@ Method mixture_method() {
               .about =
                   "Rows of a table as a mixture of Gaussians. Suits columns in different units "
                   "and rows in clusters, and fills new rows.",
-              .source = "EM with missing values: Ghahramani and Jordan, NIPS 1993. Averaging "
+              .source = "EM with missing values: Ghahramani and Jordan, NIPS 6, 1994. Averaging "
                         "several starts is ours.",
               .fills_new_rows = true,
               .search = mixture_search,

@@ -83,7 +83,7 @@ class GridMenu {
     if (matrix && !is_series()) kron("kron-plain", {{"scales", false}, {"whitening", 0.4}}, 1);
     if (matrix) tnn(0.25);
     mixture(16, 1);
-    if (matrix && !picture) kron("kron-firm", {{"prior", 40.0}}, root_);
+    if (!picture && (matrix || ordered_ > 0)) kron("kron-firm", {{"prior", 40.0}}, root_);
     mixture(1, 0.01);
     mixture(2, 20);
     // Its term for each pair of axes has nothing to go on where a whole curve is missing.
