@@ -76,7 +76,12 @@ std::vector<std::size_t> HoldOuts::next_gap() {
   std::vector<std::pair<std::size_t, std::size_t>> moves{{0, 0}};
   for (std::size_t n = 0; n < shape.size(); ++n) {
     const std::size_t first = tile / steps[n] % shape[n];
-    const std::size_t shift = extent_[n] == shape[n] ? 0 : random_.below(shape[n]);
+    // Gaps keep their time of day: outages that start together are harder than any others.
+    const auto& periods = data_.axes()[n].periods;
+    const std::size_t cycle =
+        periods.empty() || extent_[n] == 1 || periods[0] > shape[n] ? 1 : periods[0];
+    const std::size_t target = random_.below(shape[n] / cycle) * cycle + first % cycle;
+    const std::size_t shift = extent_[n] == shape[n] ? 0 : target + shape[n] - first;
     decltype(moves) longer;
     for (const auto& [from, to] : moves) {
       for (std::size_t i = first; i < std::min(first + extent_[n], shape[n]); ++i) {

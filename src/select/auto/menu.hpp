@@ -13,9 +13,6 @@ namespace tenfill {
 /// The recipe for data with too few cells to choose on.
 [[nodiscard]] Recipe safe_recipe(const Observations& data, bool rows);
 
-/// `halrtc`, set to find out quickly whether a grid is exactly of low rank.
-[[nodiscard]] Recipe exact_recipe(const Observations& grid);
-
 /// What a search may spend in all, as Recipe::cost counts.
 [[nodiscard]] double search_budget(const Observations& data, Effort effort);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/moments.hpp"
 #include "methods/common/quiet_monitor.hpp"
 #include "methods/common/registry.hpp"
 #include "select/metrics.hpp"
@@ -56,6 +57,11 @@ std::unique_ptr<Model> cook_with(const Recipe& recipe, const Observations& data,
 }
 
 }  // namespace
+
+bool suits_a_root(const Observations& data) {
+  const Moments values = moments(data.values());
+  return values.least >= 0 && values.most - values.mean > 2.5 * (values.mean - values.least);
+}
 
 std::unique_ptr<Model> cook(const Recipe& recipe, const Observations& data, FitContext context) {
   return cook_with(recipe, data, Transform(data, recipe.power, recipe.units), std::move(context));

@@ -26,6 +26,12 @@ struct Recipe {
   bool tuned = false;
 };
 
+/// Costs are worked out in nanoseconds.
+inline constexpr double kNano = 1e-9;
+
+/// Whether the values are counts or other amounts, whose noise grows with their size.
+[[nodiscard]] bool suits_a_root(const Observations& data);
+
 /// Fits a recipe to all of `data`. FitContext::start is in the data's units, as the model is.
 [[nodiscard]] std::unique_ptr<Model> cook(const Recipe& recipe, const Observations& data,
                                           FitContext context);

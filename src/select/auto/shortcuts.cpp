@@ -8,6 +8,7 @@
 #include "methods/common/grid_model.hpp"
 #include "methods/common/quiet_monitor.hpp"
 #include "methods/common/registry.hpp"
+#include "select/auto/grid_menu.hpp"
 #include "select/auto/menu.hpp"
 #include "select/metrics.hpp"
 #include "select/stack/stacked_model.hpp"
