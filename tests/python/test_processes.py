@@ -18,6 +18,7 @@ from planted import low_rank
 from threadpoolctl import threadpool_info, threadpool_limits
 
 _, X = low_rank((40, 40, 40), noise=0.1)
+pytestmark = pytest.mark.filterwarnings("ignore:the fit had not converged")
 ENDLESS = {"method": "tnn", "iterations": 10**9, "tolerance": 0}
 
 
