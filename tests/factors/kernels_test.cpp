@@ -4,8 +4,8 @@
 
 #include <numeric>
 
+#include "factors/planted.hpp"
 #include "methods/factor/engine.hpp"
-#include "sparse/planted.hpp"
 
 namespace tenfill::factor {
 namespace {

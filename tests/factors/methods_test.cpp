@@ -3,7 +3,7 @@
 
 #include "core/moments.hpp"
 #include "core/parallel.hpp"
-#include "sparse/planted.hpp"
+#include "factors/planted.hpp"
 
 namespace tenfill::testing {
 namespace {

@@ -1,9 +1,9 @@
 // Each method's update and cost against its formula, in the data's own units.
 #include <gtest/gtest.h>
 
+#include "factors/planted.hpp"
 #include "methods/factor/descent.hpp"
 #include "methods/factor/positive.hpp"
-#include "sparse/planted.hpp"
 
 namespace tenfill::testing {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <gtest/gtest.h>
 
-#include "sparse/planted.hpp"
+#include "factors/planted.hpp"
 
 namespace tenfill::factor {
 namespace {

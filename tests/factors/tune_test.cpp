@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "factors/planted.hpp"
 #include "select/sample.hpp"
-#include "sparse/planted.hpp"
 
 namespace tenfill::testing {
 namespace {
