@@ -159,8 +159,7 @@ Method smooth_method() {
              {.name = "smooth",
               .about = "A spline in tension along the ordered axes: from linear to cubic "
                        "interpolation in time, from harmonic to biharmonic in images and maps.",
-              .source =
-                  "Smith and Wessel, 1990. The coupling of channels is ours.",
+              .source = "Smith and Wessel, 1990. The coupling of channels is ours.",
               .search = smooth_search},
              fit_smooth)
       .setting("tension", &SmoothOptions::tension,

@@ -9,6 +9,7 @@ else with that of docs/cpp.md.
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -51,8 +52,7 @@ def run_program(code, project):
 def main(page):
     Path("examples").symlink_to(ROOT / "examples")
     Path("build").mkdir()
-    command = subprocess.check_output(["which", "tenfill"], text=True).strip()
-    Path("build/tenfill").symlink_to(command)
+    Path("build/tenfill").symlink_to(shutil.which("tenfill"))
     os.environ["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
     project = next(code for kind, _, code in blocks(ROOT / "docs/cpp.md") if kind == "cmake")
     variables = {"__name__": "__main__"}
