@@ -61,6 +61,12 @@ HoldOuts::HoldOuts(Observations data, std::span<const std::uint8_t> unwanted, st
     gaps_.marks[at] = gaps_.marks[at] == 0 && (unwanted.empty() || unwanted[at] == 0) ? 1 : 0;
   }
   extent_ = gap_extent(gaps_, unwanted);
+  for (std::size_t n = 0; n < extent_.size(); ++n) {
+    // Whole cycles cut no lost day in two.
+    const auto& periods = data_.axes()[n].periods;
+    if (!periods.empty() && extent_[n] < data_.shape()[n] && extent_[n] > periods[0])
+      extent_[n] -= extent_[n] % periods[0];
+  }
   if (cell_count(extent_) > 1) tiles_ = tiles_with_gaps(gaps_, extent_);
 }
 
