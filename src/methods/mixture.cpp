@@ -142,9 +142,16 @@ std::unique_ptr<Model> fit_mixture(const Observations& data, const MixtureOption
   return model;
 }
 
-std::vector<SearchRange> mixture_search(const Observations& /*data*/, const Settings& /*given*/) {
-  return {{"clusters", {1.0, 2.0, 4.0, 8.0, 16.0, 32.0}, 1},
-          {"shrinkage", {100.0, 10.0, 1.0, 0.1, 0.001}, 2}};
+std::vector<SearchRange> mixture_search(const Observations& data, const Settings& /*given*/) {
+  const std::size_t rows = data.shape()[0];
+  const std::size_t columns = cell_count(data.shape()) / rows;
+  // A cluster needs about as many rows as there are columns.
+  SearchRange clusters{"clusters", {1.0}};
+  for (std::size_t count = 2; count <= 32 && count * (columns + 2) <= rows; count *= 2) {
+    clusters.values.emplace_back(static_cast<double>(count));
+    clusters.first = 1;
+  }
+  return {clusters, {"shrinkage", {100.0, 10.0, 1.0, 0.1, 0.001}, 2}};
 }
 
 }  // namespace

@@ -98,7 +98,9 @@ void Autoregression::learn(const Field& grid, double ridge, double tails) {
                                 filter, Transpose::yes);
   const double shrinkage = static_cast<double>(sensors_) / static_cast<double>(weights_.size());
   for (std::size_t s = 0; s < sensors_; ++s)
-    root(s, s) = root(s, s) * (1 + shrinkage) + kLeastNoise;
+    root(s, s) = (root(s, s) + kLeastNoise) * (1 + shrinkage);
+  // The variances stay as they were, or the draws would inflate them sweep by sweep.
+  root.scale(1 / (1 + shrinkage));
   if (!invert_positive(root.view())) throw FitError("the fit diverged");
   factorise(root);
   const Matrix<double> white = product(root, Transpose::yes, filter, Transpose::no);
