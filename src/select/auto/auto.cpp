@@ -30,7 +30,10 @@ Observations in_best_storage(const Observations& data, bool rows) {
   const double density = static_cast<double>(data.count()) / cells;
   const double least = data.storage() == Storage::dense ? 0.01 : data.order() == 2 ? 0.15 : 0.08;
   const bool fits = data.storage() == Storage::dense || 200 * cells < available_memory();
-  return data.to(rows || (density >= least && fits) ? Storage::dense : Storage::list);
+  if (!rows && !(density >= least && fits)) return data.to(Storage::list);
+  // A grid has one value a cell, and could not tell how far a repeat may differ from it.
+  Observations grid = data.to(Storage::dense);
+  return rows || 20 * grid.count() >= 19 * data.count() ? grid : data;
 }
 
 /// Finds the ordered axes with each quantity in standard form, lest the largest hide the others.
