@@ -14,10 +14,11 @@ PYTHON ?= python3
 JOBS ?= $(shell nproc)
 PACKAGES := scripts/install-packages
 CONFIGURE := cmake --log-level=WARNING --preset
+WITH_PYTHON := -DTENFILL_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/.venv/bin/python"
 # See scripts/wheel.
 BUILD := CCACHE_BASEDIR="$(CURDIR)/build" cmake --build build --parallel $(JOBS)
 
-.PHONY: all configure demo everything test lint sanitize configure-sanitize bench wheel deb clean
+.PHONY: all configure demo everything test lint sanitize bench wheel deb clean
 .NOTPARALLEL:
 
 all: configure
@@ -33,21 +34,22 @@ demo: configure
 
 everything: .venv/installed
 	@$(PACKAGES) build test
-	@$(CONFIGURE) release -DTENFILL_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/.venv/bin/python" > /dev/null
+	@$(CONFIGURE) release $(WITH_PYTHON) > /dev/null
 	@$(BUILD)
 
 test: everything
 	OMP_WAIT_POLICY=passive ctest --preset release --parallel $(JOBS)
 	OMP_WAIT_POLICY=passive .venv/bin/pytest --numprocesses $(JOBS)
 
-configure-sanitize: .venv/installed
+# clang-tidy needs the compile commands of every part, as clang takes them. Nothing is built there.
+lint: .venv/installed
 	@$(PACKAGES) build test lint
-	@$(CONFIGURE) sanitize > /dev/null
-
-lint: configure-sanitize
+	@$(CONFIGURE) sanitize -B build/lint -DTENFILL_BENCH=ON $(WITH_PYTHON) > /dev/null
 	scripts/lint
 
-sanitize: configure-sanitize
+sanitize:
+	@$(PACKAGES) build test lint
+	@$(CONFIGURE) sanitize > /dev/null
 	cmake --build --preset sanitize --parallel $(JOBS)
 	OMP_WAIT_POLICY=passive ctest --preset sanitize --parallel $(JOBS)
 
