@@ -18,7 +18,7 @@ void translate_system_error(const std::exception_ptr& thrown, void* /*payload*/)
 // nanobind itself turns InputError into ValueError.
 NB_MODULE(_native, module) {
   using namespace tenfill;
-  nanobind::exception<FitError>(module, "FitError", PyExc_RuntimeError);
+  const nanobind::exception<FitError> registered(module, "FitError", PyExc_RuntimeError);
   nanobind::register_exception_translator(translate_system_error);
   module.def("version", &version);
   python::bind_data(module);

@@ -22,8 +22,8 @@ TEST_F(WideText, EveryWayOfSavingGivesTheSameNumbers) {
            "site\ta\tb\nx, the first\t1.5\t1,200\ny\t\t(4)\nz\t3\tNaN\n",
            "site a   b\n  x  1.5 1200\n  y  NA  -4\n  z  3   NA\n",
            "site|a|b\nx|15e-1|+1200\ny||4-\nz|3.0|\n",
-           "\"site\",\"a\",\"b\"\n\"x\n\"\"1\"\"\",\"1.5\",\"1,200\"\n\"y\",\"\",\"-4\"\n\"z\","
-           "\"3\",\"\"\n",
+           ("\"site\",\"a\",\"b\"\n\"x\n\"\"1\"\"\",\"1.5\",\"1,200\"\n\"y\",\"\",\"-4\"\n\"z\","
+            "\"3\",\"\"\n"),
            "site, a, b\nx, 1.5, 1200\ny, , -4\nz, 3, \n",
            "Flow in May\n\nsite,a,b\nx,1.5,1200\n\ny,,-4\n  \nz,3,\n\n\n",
            "Report,,\n,,\nsite,a,b\nx,1.5,1200\n,,\ny,,-4\nz,3,\n,,\n,,\n",

@@ -52,7 +52,7 @@ void parse_npy_type(std::string_view text, NpyHeader& header) {
   header.descr = "records";
   if (text.starts_with('[')) return;
   const std::size_t end = text.find(text.front(), 1);
-  if (end == std::string_view::npos || end > 32) refuse_npy_header("descr");
+  if (end > 32) refuse_npy_header("descr");  // npos too
   std::string_view descr = text.substr(1, end - 1);
   header.descr = descr;
   header.array.swapped = descr.starts_with('>');
@@ -64,9 +64,10 @@ void parse_npy_type(std::string_view text, NpyHeader& header) {
 
 std::unique_ptr<Dataset> read_npy(const Path& path, const ReadOptions& options) {
   const Bytes file = read_unpacked(path);
-  StoredArray array = parse_npy(file);
-  return std::make_unique<EmbeddedDataset>(
-      file, ArrayContent{.array = std::move(array), .kind = "NumPy array"}, options);
+  ArrayContent content;
+  content.array = parse_npy(file);
+  content.kind = "NumPy array";
+  return std::make_unique<EmbeddedDataset>(file, std::move(content), options);
 }
 
 void write_npy(const Export& what, const Path& path) {

@@ -99,7 +99,8 @@ std::string canonical_id(std::string_view text) {
 }
 
 Axis column_axis(std::vector<std::string> names) {
-  Axis axis{.size = names.size(), .name = "column", .labels = std::move(names)};
+  Axis axis{.size = names.size(), .name = "column"};
+  axis.labels = std::move(names);
   std::vector<Moment> dates;
   for (const std::string& name : axis.labels) {
     const auto date = name.size() > 4 ? moment_of_label(name) : std::nullopt;
