@@ -154,7 +154,9 @@ bool worth_packing(const Product<T>& p) {
 }
 
 template <class T>
-void blocked(const Product<T>& p) {
+void blocked(Product<T> p) {
+  // Empty factors may have null pointers, which must not be stepped from.
+  if (p.a.cols == 0) p.a.row_step = p.b.col_step = 0;
   constexpr std::size_t kDepth = 256;
   constexpr std::size_t kBlockOfB = 256 * 1024 / sizeof(T);
   const std::size_t depth = even_piece(p.a.cols, kDepth);
