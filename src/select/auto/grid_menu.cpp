@@ -154,7 +154,7 @@ class GridMenu {
     // A solve needs more steps to carry what is known across a whole curve.
     if (whole_curves_ && !quick_) {
       settings["steps"] = whole(14);
-      sweep *= 2.2;
+      sweep *= 2.8;
     }
 
     add({.name = std::move(name),

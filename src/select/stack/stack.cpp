@@ -40,6 +40,28 @@ Features correction_features(const Evidence& evidence, const Estimates& blend) {
   return features;
 }
 
+/// Takes from the blend whatever a fit adds by lying more than a spread from the fits' weighted
+/// median. A fit can go astray in one real gap in a way that no held-out gap showed.
+void ignore_strays(const Evidence& evidence, const BlendWeights& blend, Estimates& estimates) {
+  std::vector<std::pair<float, float>> fits(blend.members);
+  for (std::size_t k = 0; fits.size() > 1 && k < estimates.values.size(); ++k) {
+    float half = 0;
+    for (std::size_t m = 0; m < fits.size(); ++m) {
+      const double weight = blend.weights[evidence.clues.kinds[k] * fits.size() + m];
+      fits[m] = {evidence.predictions[m][k], static_cast<float>(weight)};
+      half += fits[m].second / 2;
+    }
+    std::ranges::sort(fits);
+    std::size_t middle = 0;
+    while (middle + 1 < fits.size() && (half -= fits[middle].second) > 0) ++middle;
+    const float median = fits[middle].first;
+    const float reach = estimates.spreads[k];
+    for (const auto& [value, weight] : fits) {
+      estimates.values[k] += weight * (std::clamp(value, median - reach, median + reach) - value);
+    }
+  }
+}
+
 /// Trees for each half of the gaps, and for each cell the sum of the other half's.
 struct CrossedTrees {
   CrossedTrees(const Features& features, std::span<const float> target,
@@ -93,6 +115,7 @@ Stack::Stack(const Evidence& held, std::span<const float> truth, std::span<const
   kind_spreads_.resize(kinds);
   fit_spread(held, truth, gaps, cross_fitted);
   if (blends) blend_by(cross_fitted.spreads);
+  ignore_strays(held, weights_, cross_fitted);
   if (freedom == Freedom::correct && truth.size() >= kLeastToCorrect) {
     fit_correction(held, truth, gaps, cross_fitted);
   }
@@ -181,6 +204,7 @@ Estimates Stack::apply(const Evidence& evidence) const {
       spreads_from(spread_.empty() ? std::vector<float>(kinds.size(), 0)
                                    : spread_.sum(spread_features(evidence, result.values)),
                    kinds);
+  ignore_strays(evidence, weights_, result);
   if (correction_.empty()) return result;
   const auto shifts = correction_.sum(correction_features(evidence, result));
   for (std::size_t k = 0; k < shifts.size(); ++k) result.values[k] += shifts[k] * result.spreads[k];
