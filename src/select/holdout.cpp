@@ -138,7 +138,9 @@ Split HoldOuts::next(std::size_t count) {
 }
 
 std::size_t held_out_count(std::size_t observations) {
-  return std::clamp<std::size_t>(observations / 10, 1, 100'000);
+  // A fit misses what is held out, most of all where data is scarce, and so seems worse than it is.
+  const std::size_t parts = observations < kScarce ? 20 : 10;
+  return std::clamp<std::size_t>(observations / parts, 1, 100'000);
 }
 
 }  // namespace tenfill

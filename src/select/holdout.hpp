@@ -49,6 +49,9 @@ class HoldOuts {
   std::size_t made_ = 0;
 };
 
+/// Under this many observations, each hold-out is half the usual share.
+inline constexpr std::size_t kScarce = 5000;
+
 /// How many of a fit's observations to hold out at once.
 [[nodiscard]] std::size_t held_out_count(std::size_t observations);
 

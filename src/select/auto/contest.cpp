@@ -32,8 +32,9 @@ std::size_t gaps_made(const std::vector<Split>& splits) {
 
 /// How many splits like the first hold this many cells and gaps.
 std::size_t splits_for(const Split& first, std::size_t cells, std::size_t gaps) {
-  return std::min(kMostSplits, 1 + std::max((cells - 1) / first.truth.size(),
-                                            (gaps - 1) / (std::ranges::max(first.gaps) + 1)));
+  return std::min(kMostSplits * (first.train.count() < kScarce ? 2 : 1),
+                  1 + std::max((cells - 1) / first.truth.size(),
+                               (gaps - 1) / (std::ranges::max(first.gaps) + 1)));
 }
 
 std::size_t how_many_fit(double allowance, double each, std::size_t most) {
