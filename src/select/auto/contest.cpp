@@ -212,7 +212,10 @@ void Contest::second_round() {
   const std::size_t first = splits_.size();
   const std::size_t wanted = std::max(first, splits_for(splits_[0], kEnoughCells, kEnoughGaps));
   const double cost = cost_of_those_in();
-  if (!keep_all_) add_splits(how_many_fit(budget_ - spent_ - cost, cost, wanted - first));
+  // A few small splits with long gaps tell the error poorly, which is worth going over the budget.
+  const bool unsure = split_size_ < kChoosingCells && gaps_made(splits_) < kChoosingGaps;
+  const double allowance = budget_ * (unsure ? 1.7 : 1) - spent_ - cost;
+  if (!keep_all_) add_splits(how_many_fit(allowance, cost, wanted - first));
   budget_ = spent_ + cost * static_cast<double>(splits_.size() - first + 1);
   starts_.clear();
   for (int stage = 0; stage < kStages; ++stage) {
