@@ -85,9 +85,9 @@ class SplineEnergy {
     });
   }
 
-  /// Estimates the channels' precision from how they bend together. False where there are none.
-  bool learn_channels(const Field& fill) {
-    if (!channels_) return false;
+  /// Estimates the channels' precision from how they bend together.
+  void learn_channels(const Field& fill) {
+    if (!channels_) return;
     laplacian(shape_, pulls_, fill, bend_);
     const std::size_t count = shape_[*channels_];
     Matrix<double> precision(count, count);
@@ -96,10 +96,9 @@ class SplineEnergy {
     const double ridge = 0.004 * static_cast<double>(count);
     for (std::size_t c = 0; c < count; ++c) precision(c, c) *= 1 + ridge;
     precision.add_to_diagonal(1e-4 * precision.mean_diagonal());
-    if (!invert_positive(precision.view())) return false;
+    if (!invert_positive(precision.view())) return;
     precision.scale(1 / precision.mean_diagonal());
     coupling_ = precision.to<float>();
-    return true;
   }
 
  private:
