@@ -64,7 +64,7 @@ FlagGroup cell_reading_flags(ReadOptions& options) {
       {{"--index", "A,B,C",
         "A long table's axis columns; a time column may be binned, as in timestamp:month",
         into_list(options.index)},
-       {"--value", "COLUMN", "A long table's value column", into(options.value)},
+       {"--value", "A[,B]", "A long table's value column or columns", into(options.value)},
        {"--sheet", "NAME", "Which sheet of a workbook", into(options.sheet)},
        {"--encoding", "NAME", "The encoding of a text file that is not UTF-8, such as cp1252",
         into(options.encoding)},
@@ -84,16 +84,39 @@ FlagGroup reading_flags(Reading& reading) {
   FlagGroup group = cell_reading_flags(options);
   group.flags.insert(
       group.flags.begin(),
-      {{"--missing", "V", "A value that means missing, such as 0 or -999; NaN and empty cells do",
+      {{"--missing", "[COLUMN=]V",
+        "A value that means missing, such as 0 or -999; NaN and empty cells do",
         [&](const std::string& text) { options.missing.push_back(text); }, Times::any},
        {"--mask", "FILE",
         "A file of the same shape in which anything but 0 (white, in an image) marks a gap",
         into(options.mask)},
-       {"--variable", "NAME", "Which array, in a file with several", into(options.variable)},
+       {"--variable", "A[,B]", "Which array or arrays, in a file with several",
+        into(options.variable)},
        {"--columns", "A,B", "Use only these columns of a wide table", into_list(options.columns),
         Times::any},
        {"--skip-columns", "A,B", "Pass these columns of a wide table through untouched",
         into_list(options.skip_columns), Times::any},
+       {"--kind", "COLUMN=KIND",
+        "What a column is: number, count, ordinal, category, circular, cumulative, id or text",
+        [&](const std::string& text) {
+          const Pair given = pair_from(text, "COLUMN=KIND");
+          options.kinds[given.key] = kind_named(given.value);
+        },
+        Times::any},
+       {"--time", "A[,B,C]", "The column or columns that hold a table's time",
+        into_list(options.time)},
+       {"--time-format", "F", "How the time is spelled, as strptime takes it: %Y%m%d%H",
+        into(options.time_format)},
+       {"--drivers", "A,B", "Columns or variables that inform the others and are not filled",
+        into_list(options.drivers), Times::any},
+       {"--side", "AXIS=FILE",
+        "A table of ids of an axis and what is known of them: coordinates, genres, ages",
+        [&](const std::string& text) {
+          const Pair given = pair_from(text, "AXIS=FILE");
+          options.side[given.key] = given.value;
+        },
+        Times::any},
+       {"--leave", "FILE", "A mask of the cells to leave alone, such as land", into(options.leave)},
        {"--ordered", "AXES",
         "The axes (names, numbers from 0, or none) along which neighbours are alike; otherwise "
         "taken from the file or found from the data",

@@ -184,7 +184,9 @@ Subcommand FillJob::describe() {
         [this](const std::string& text) { rules_.max_gap = count_from(text); }},
        bounds_flag(rules_.bounds),
        {"--complete-time", "", "Add the rows of timestamps that a table skips",
-        switch_on(reading_.options.complete_time)}}};
+        switch_on(reading_.options.complete_time)},
+       {"--horizon", "K", "Add K steps after the end, and fill them",
+        [this](const std::string& text) { reading_.options.horizon = count_from(text); }}}};
   return {"fill",
           "Fill the gaps of a file, and write it back in kind",
           {files, what, reading_flags(reading_), fitting_flags(request_), message_flags(console_)},

@@ -9,8 +9,9 @@ ROOT = Path(__file__).resolve().parents[1]
 
 #: The layers in order, each with its headers in include/tenfill.
 LAYERS = {
-    "core": "cells cluster error model monitor observations settings summary values",
+    "core": "cells cluster context error model monitor observations schema settings summary values",
     "kernels": "version",
+    "problem": "",
     "methods": "method synth",
     "select": "compare",
     "run": "complete fill inspect text top",

@@ -1,5 +1,5 @@
 # The numeric library, which knows nothing of files.
-tenfill_sources(sources core kernels methods select run)
+tenfill_sources(sources core kernels problem methods select run)
 add_library(tenfill_numeric STATIC ${sources})
 target_include_directories(
   tenfill_numeric PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <limits>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -14,15 +15,15 @@ namespace tenfill {
 
 /// What a file cannot say of itself.
 struct ReadOptions {
-  /// Values that mean missing, as typed: "0", "-999".
+  /// Values that mean missing, as typed: "0", "-999"; or for one column, "age=99".
   std::vector<std::string> missing{};
-  /// Which array, in a file with several.
+  /// Which array, in a file with several; or several to fill together, with commas between.
   std::string variable{};
   /// A file of the same shape in which anything but 0 (white, in an image) marks a gap.
   std::filesystem::path mask{};
   /// A long table's axis columns; a time column may be binned, as in "timestamp:month".
   std::vector<std::string> index{};
-  /// A long table's value column.
+  /// A long table's value column, or several with commas between.
   std::string value{};
   /// The columns of a wide table to use, and those to pass through untouched.
   std::vector<std::string> columns{};
@@ -45,6 +46,20 @@ struct ReadOptions {
   bool lossy = false;
   /// Makes a negative value an error that names its place. Holds the method that asks for that.
   std::string non_negative_for{};
+  /// Overrules what a column or variable is found to be.
+  std::map<std::string, Kind> kinds{};
+  /// The column or columns of a table that hold its time, and their strptime format.
+  std::vector<std::string> time{};
+  std::string time_format{};
+  /// Columns or variables that inform the others and are not filled.
+  std::vector<std::string> drivers{};
+  /// For an axis, a table whose first column holds its ids and whose others describe them.
+  std::map<std::string, std::filesystem::path> side{};
+  /// A file of the data's shape, or of one time step's, in which anything but 0 marks a cell to
+  /// leave alone.
+  std::filesystem::path leave{};
+  /// How many steps to add after the last.
+  std::size_t horizon = 0;
 };
 
 /// The values that a file can hold: a pixel type's range, a variable's valid_range.

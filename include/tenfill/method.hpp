@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tenfill/cluster.hpp"
+#include "tenfill/context.hpp"
 #include "tenfill/model.hpp"
 #include "tenfill/monitor.hpp"
 #include "tenfill/observations.hpp"
@@ -13,23 +13,8 @@
 
 namespace tenfill {
 
-/// How hard a search looks.
-enum class Effort { quick, normal, thorough };
-
-/// What a fit is given besides its data and settings.
-struct FitContext {
-  Monitor& monitor;
-  std::uint64_t seed = 0;
-  Effort effort = Effort::normal;
-  /// A whole grid to start from, or empty. Methods that cannot use one ignore it.
-  Values start{};
-  /// Never null. More than one process needs Method::scales_out.
-  const Cluster* cluster = &kOneProcess;
-  /// May be null. Needs Method::scales_out.
-  Checkpoint* checkpoint = nullptr;
-  /// Marks the gaps of a grid that will stay missing, such as land. Empty means none.
-  std::span<const std::uint8_t> unwanted{};
-};
+struct Offer;
+struct Profile;
 
 /// The values to try for one setting, from the simplest model to the most flexible.
 struct SearchRange {
@@ -52,7 +37,7 @@ struct Method {
   bool non_negative = false;
   /// Whether it can overfit by iterating, so that held-out cells choose when it stops.
   bool stops_early = false;
-  /// Whether its models have Model::fill_rows.
+  /// Whether its models have Model::condition. Any other can only refit.
   bool fills_new_rows = false;
   /// Whether it honours FitContext::cluster and FitContext::checkpoint.
   bool scales_out = false;
@@ -67,6 +52,8 @@ struct Method {
   std::function<std::vector<SearchRange>(const Observations&, const Settings&)> search{};
   /// Rebuilds a model whose ModelState::kind is this method's name. May be empty.
   std::function<std::unique_ptr<Model>(const ModelState&)> restore{};
+  /// Its candidates for the race of `auto` on such data. May be empty.
+  std::function<std::vector<Offer>(const Profile&, Effort)> offer{};
 };
 
 /// Every method, `auto` first.

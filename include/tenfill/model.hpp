@@ -6,10 +6,13 @@
 #include <vector>
 
 #include "tenfill/cells.hpp"
+#include "tenfill/observations.hpp"
 #include "tenfill/summary.hpp"
 #include "tenfill/values.hpp"
 
 namespace tenfill {
+
+struct FitContext;
 
 /// All that a model needs to predict, as plain data: what a model file holds.
 struct ModelState {
@@ -56,12 +59,12 @@ class Predictor {
   [[nodiscard]] virtual std::vector<double> predict(const Cells& cells) const = 0;
 };
 
-/// The result of a fit.
-class Model : public Predictor {
+/// What a model believes of the cells of some data, given those that are observed.
+class Posterior : public Predictor {
  public:
-  explicit Model(Shape shape) { summary.shape = std::move(shape); }
+  explicit Posterior(Shape shape) : shape_(std::move(shape)) {}
 
-  [[nodiscard]] const Shape& shape() const { return summary.shape; }
+  [[nodiscard]] const Shape& shape() const { return shape_; }
 
   /// The prediction for every cell of the shape.
   [[nodiscard]] virtual Values grid() const;
@@ -73,12 +76,29 @@ class Model : public Predictor {
   /// held cells out (Request::validate).
   [[nodiscard]] virtual Intervals intervals(const Cells& cells, double level) const;
 
+  /// Plausible values for these gaps, drawn jointly and with their noise. Each seed also draws the
+  /// parameters anew. Empty where it cannot draw.
+  [[nodiscard]] virtual std::vector<double> draw(const Cells& cells, std::uint64_t seed) const;
+
+ private:
+  Shape shape_;
+};
+
+/// The result of a fit: parameters, and their posterior for the data that they were learned from.
+class Model : public Posterior {
+ public:
+  explicit Model(const Shape& shape) : Posterior(shape) { summary.shape = shape; }
+
+  /// The posterior for other data of the same kind, without learning again: new rows, later steps,
+  /// new users. Throws InputError unless the method has Method::fills_new_rows.
+  [[nodiscard]] virtual std::unique_ptr<Posterior> condition(const Observations& data,
+                                                             const FitContext& context) const;
+
+  /// Fills the NaNs of new rows of a table, given row-major, by `condition`.
+  [[nodiscard]] std::vector<double> fill_rows(std::span<const double> rows) const;
+
   /// Throws InputError for a model that has no factors.
   [[nodiscard]] virtual Factors factors() const;
-
-  /// Fills the NaNs of new rows of a table, given row-major, from what the fit learned.
-  /// Throws InputError unless the method has Method::fills_new_rows.
-  [[nodiscard]] virtual std::vector<double> fill_rows(std::span<const double> rows) const;
 
   [[nodiscard]] virtual ModelState state() const = 0;
 

@@ -5,9 +5,38 @@
 #include <vector>
 
 #include "tenfill/cells.hpp"
+#include "tenfill/schema.hpp"
 #include "tenfill/values.hpp"
 
 namespace tenfill {
+
+/// How an axis of time lies in the calendar, in seconds. Its cycles follow from this.
+struct Clock {
+  /// The time of index 0, from the start of 1970.
+  double start = 0;
+  /// The usual time between indices. A month is a twelfth of the year.
+  double step = 0;
+  double year = 365.2425 * 86400;
+};
+
+/// Something that is known of each index of an axis: a station's latitude, a film's genre.
+struct Covariate {
+  enum class Role {
+    number,
+    /// Indices with the same whole number, from 0, belong together.
+    label,
+    /// In degrees.
+    latitude,
+    longitude,
+    /// A coordinate in the same unit as the axis's other positions.
+    position,
+  };
+
+  std::string name{};
+  Role role = Role::number;
+  /// One for each index; NaN where it is not known.
+  Values values{};
+};
 
 /// What is known of one axis.
 struct Axis {
@@ -23,6 +52,14 @@ struct Axis {
   bool time = false;
   /// The calendar bin that labels were made with ("month"), or empty.
   std::string bin{};
+  std::optional<Clock> clock{};
+  /// Where an ordered axis is unevenly spaced, each index's place, in steps from the first and
+  /// never falling. Empty means 0, 1, 2, ….
+  Values coordinates{};
+  std::vector<Covariate> covariates{};
+  /// Set once the data has been searched for its order and its periods, so that no period means
+  /// that there is none.
+  bool described = false;
 };
 
 enum class Storage { dense, list };
@@ -44,6 +81,7 @@ class Observations {
   [[nodiscard]] std::size_t order() const { return shape_.size(); }
   [[nodiscard]] const Shape& shape() const { return shape_; }
   [[nodiscard]] const std::vector<Axis>& axes() const { return *axes_; }
+  [[nodiscard]] const Schema& schema() const { return *schema_; }
   /// The grid, or the listed cells' values.
   [[nodiscard]] const Values& values() const { return values_; }
   /// The listed cells; empty for dense storage.
@@ -58,6 +96,8 @@ class Observations {
   [[nodiscard]] Observations with_values(Values values) const;
   /// The same cells, with other knowledge of the axes.
   [[nodiscard]] Observations with_axes(std::vector<Axis> axes) const;
+  /// The same cells, with this meaning. Throws InputError where it does not suit the shape.
+  [[nodiscard]] Observations with_schema(Schema schema) const;
 
  private:
   /// Throws InputError for a bad shape, an index out of range or an infinite value.
@@ -67,6 +107,7 @@ class Observations {
   Storage storage_ = Storage::dense;
   Shape shape_;
   std::shared_ptr<const std::vector<Axis>> axes_ = std::make_shared<std::vector<Axis>>();
+  std::shared_ptr<const Schema> schema_ = std::make_shared<Schema>();
   Cells cells_;
   Values values_;
   std::size_t count_ = 0;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tenfill/cells.hpp"
+#include "tenfill/schema.hpp"
 #include "tenfill/settings.hpp"
 
 namespace tenfill {
@@ -15,6 +16,8 @@ inline constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 struct Errors {
   double rmse = kNaN;
   double mae = kNaN;
+  /// For a category, in the place of the others: the share of wrong labels.
+  double wrong = kNaN;
 };
 
 /// One iteration of a fit. What a method does not compute is NaN.
@@ -46,6 +49,18 @@ struct HeldOut {
   std::vector<double> predicted;
 };
 
+/// What became of one variable.
+struct ColumnSummary {
+  std::string name;
+  Kind kind = Kind::number;
+  std::size_t filled = 0;
+  std::size_t left_missing = 0;
+  /// In its own unit. Unset where it has no gap, or nothing was held out.
+  std::optional<Errors> expected{};
+  /// The error of the best plain fill.
+  std::optional<Errors> baseline{};
+};
+
 /// How a fit went.
 struct Summary {
   std::string method;
@@ -67,7 +82,7 @@ struct Summary {
   double fit_seconds = 0;
   /// The error to expect on the missing cells. Unset where nothing was held out.
   std::optional<Errors> expected;
-  /// The error of the plain baseline on the same held-out cells.
+  /// The error of the best plain fill on the same held-out cells.
   std::optional<Errors> baseline;
   std::vector<Step> history;
   /// The iteration in `history` with the least validation error, or 0.
@@ -77,6 +92,10 @@ struct Summary {
   /// A few plain lines: what was tried, what was chosen and why.
   std::vector<std::string> notes;
   std::vector<std::string> warnings;
+  /// For a table, or several variables.
+  std::vector<ColumnSummary> columns;
+  /// Where the fit ran.
+  std::string device = "cpu";
 };
 
 }  // namespace tenfill

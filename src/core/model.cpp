@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <numeric>
 
 #include "core/memory.hpp"
-#include "tenfill/error.hpp"
+#include "tenfill/context.hpp"
 
 namespace tenfill {
 namespace {
@@ -35,7 +36,7 @@ const ModelState& ModelState::part(std::size_t place) const {
   return parts[place];
 }
 
-Values Model::grid() const {
+Values Posterior::grid() const {
   constexpr std::size_t kBatch = std::size_t{1} << 18;
   const std::size_t size = cell_count(shape());
   require_memory(static_cast<double>(size) * sizeof(double),
@@ -51,10 +52,14 @@ Values Model::grid() const {
   return all;
 }
 
-std::vector<double> Model::spread(const Cells& /*cells*/) const { return {}; }
+std::vector<double> Posterior::spread(const Cells& /*cells*/) const { return {}; }
 
-Intervals Model::intervals(const Cells& /*cells*/, double /*level*/) const {
+Intervals Posterior::intervals(const Cells& /*cells*/, double /*level*/) const {
   throw InputError("this model has no intervals, since its fit held no cells out");
+}
+
+std::vector<double> Posterior::draw(const Cells& /*cells*/, std::uint64_t /*seed*/) const {
+  return {};
 }
 
 Factors Model::factors() const {
@@ -62,8 +67,27 @@ Factors Model::factors() const {
       fmt::format("this {} model has no factors; als, bayes and nmf have them", summary.method));
 }
 
-std::vector<double> Model::fill_rows(std::span<const double> /*rows*/) const {
-  throw InputError(fmt::format("this {} model cannot fill new rows", summary.method));
+std::unique_ptr<Posterior> Model::condition(const Observations& /*data*/,
+                                            const FitContext& /*context*/) const {
+  throw InputError(
+      fmt::format("this {} model cannot fill new data: it can only refit", summary.method));
+}
+
+std::vector<double> Model::fill_rows(std::span<const double> rows) const {
+  Shape table = shape();
+  const std::size_t columns = cell_count(table) / table[0];
+  if (rows.size() % columns != 0) {
+    throw InputError(fmt::format("new rows must have {} columns", columns));
+  }
+  table[0] = rows.size() / columns;
+  if (rows.empty()) return {};
+  Monitor unwatched;
+  const Values fill = condition(Observations::dense(table, Values(rows)), {unwatched})->grid();
+  std::vector<double> filled(rows.begin(), rows.end());
+  for (std::size_t at = 0; at < filled.size(); ++at) {
+    if (std::isnan(filled[at])) filled[at] = fill[at];
+  }
+  return filled;
 }
 
 }  // namespace tenfill

@@ -140,13 +140,34 @@ Observations Observations::list(std::vector<Axis> axes, Cells cells, Values valu
 
 Observations Observations::to(Storage storage) const {
   if (storage == storage_) return *this;
-  return values_.visit([&](auto numbers) {
+  Observations result = values_.visit([&](auto numbers) {
     return storage == Storage::list ? listed_from(*this, numbers) : gridded_from(*this, numbers);
   });
+  result.schema_ = schema_;
+  return result;
 }
 
 Observations Observations::with_values(Values values) const {
-  return {storage_, axes_, cells_, std::move(values)};
+  Observations result(storage_, axes_, cells_, std::move(values));
+  result.schema_ = schema_;
+  return result;
+}
+
+Observations Observations::with_schema(Schema schema) const {
+  const auto& [axis, variables, censored, passed, fates] = schema;
+  if (axis ? *axis >= order() || variables.size() != shape_[*axis] : variables.size() > 1) {
+    throw InputError("the schema must have one variable for each index of its axis, or one in all");
+  }
+  if (axis && storage_ == Storage::dense && *axis + 1 != order()) {
+    throw InputError("the variables of a grid must lie along its last axis");
+  }
+  const std::size_t cells = cell_count(shape_);
+  if ((fates && fates->size() != cells) || (!censored.empty() && censored.back().offset >= cells)) {
+    throw InputError("the schema names cells that the data does not have");
+  }
+  Observations result = *this;
+  result.schema_ = std::make_shared<const Schema>(std::move(schema));
+  return result;
 }
 
 Observations Observations::with_axes(std::vector<Axis> axes) const {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "methods/common/offer.hpp"
 #include "methods/factor/factor_model.hpp"
 #include "methods/factor/penalised.hpp"
 #include "methods/factor/progress.hpp"
@@ -96,6 +97,11 @@ std::vector<SearchRange> search_als(const Observations& data, const Settings& /*
           factor::rank_range(data, AlsOptions().rank)};
 }
 
+std::vector<Offer> offer_als(const Profile& profile, Effort /*effort*/) {
+  if (profile.dense()) return {};
+  return {{.name = "als", .work = profile.cells * 8'000, .tuned = true}};
+}
+
 }  // namespace
 
 Method als_method() {
@@ -111,7 +117,8 @@ Method als_method() {
        .stops_early = true,
        .scales_out = true,
        .search = search_als,
-       .restore = factor::restore_factors},
+       .restore = factor::restore_factors,
+       .offer = offer_als},
       fit_als);
   builder.setting("rank", &AlsOptions::rank, "the number of factors", factor::kRanks)
       .searched()

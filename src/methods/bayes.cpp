@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <numeric>
 
 #include "core/gather.hpp"
+#include "methods/common/offer.hpp"
 #include "methods/factor/bayes/sampler.hpp"
 #include "methods/factor/options.hpp"
 
@@ -93,6 +95,35 @@ std::vector<SearchRange> search_bayes(const Observations& data, const Settings& 
   return ranges;
 }
 
+std::vector<Offer> offer_bayes(const Profile& profile, Effort effort) {
+  const bool quick = effort == Effort::quick;
+  std::vector<Offer> offers;
+  if (!profile.dense()) {
+    const double work = profile.cells * (quick ? 8'000 : 40'000);
+    offers = {{.name = "bayes", .work = work, .tier = Offer::Tier::first, .tuned = !quick}};
+    if (profile.skewed)
+      offers.push_back({.name = "bayes", .work = work, .tier = Offer::Tier::first, .warped = true});
+    return offers;
+  }
+  if (!profile.matrix()) return {};
+  const Shape& shape = profile.data.shape();
+  const double sweeps = at_effort(std::clamp(8e6 / profile.observed, 60.0, 250.0), effort);
+  const auto rows = static_cast<double>(std::reduce(shape.begin(), shape.end()));
+  const auto add = [&](const std::string& terms, double each, Offer::Tier tier) {
+    const double cells = std::min(profile.observed, 0.35 * profile.cells);
+    offers.push_back(
+        {.name = "bayes-" + terms,
+         .settings = {{"iterations", whole(sweeps)}, {"terms", terms}},
+         .work = sweeps * (each * static_cast<double>(shape.size()) * cells + 800 * rows),
+         .tier = tier});
+  };
+  add("cp", 10, Offer::Tier::first);
+  // Its term for each pair of axes has nothing to go on where a whole curve is missing.
+  if (shape.size() > 2 && shape.size() < 5 && !profile.whole_curves)
+    add("all", 40, Offer::Tier::third);
+  return offers;
+}
+
 }  // namespace
 
 Method bayes_method() {
@@ -110,7 +141,8 @@ Method bayes_method() {
               .storage = Storage::list,
               .scales_out = true,
               .search = search_bayes,
-              .restore = factor::restore_factors},
+              .restore = factor::restore_factors,
+              .offer = offer_bayes},
              fit_bayes)
       .setting("rank", &BayesOptions::rank,
                "the most factors in a term; the priors switch off those that are not needed",

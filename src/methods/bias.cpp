@@ -1,3 +1,4 @@
+#include "methods/common/offer.hpp"
 #include "methods/factor/factor_model.hpp"
 #include "methods/factor/penalised.hpp"
 
@@ -22,6 +23,11 @@ std::vector<SearchRange> search_bias(const Observations& /*data*/, const Setting
   return {{"lambda", factor::multiples(1, {1000, 100, 25, 10, 4, 2, 1, 0.1, 1e-3, 0}), 4}};
 }
 
+std::vector<Offer> offer_bias(const Profile& profile, Effort /*effort*/) {
+  const Offer::Tier tier = profile.dense() ? Offer::Tier::third : Offer::Tier::plain;
+  return {{.name = "bias", .work = profile.observed * 300, .tier = tier}};
+}
+
 }  // namespace
 
 Method bias_method() {
@@ -32,7 +38,8 @@ Method bias_method() {
                  "for any number of axes.",
        .storage = Storage::list,
        .search = search_bias,
-       .restore = factor::restore_factors},
+       .restore = factor::restore_factors,
+       .offer = offer_bias},
       fit_bias);
   builder
       .setting("lambda", &BiasOptions::lambda,

@@ -1,10 +1,11 @@
 #include <numeric>
 
 #include "methods/common/builder.hpp"
+#include "methods/common/offer.hpp"
 #include "methods/gaussian/fold.hpp"
 #include "methods/gaussian/kronecker_prior.hpp"
 #include "methods/gaussian/stochastic_em.hpp"
-#include "methods/gaussian/structure.hpp"
+#include "problem/structure.hpp"
 
 namespace tenfill {
 namespace {
@@ -21,15 +22,18 @@ struct KronOptions {
 /// Learning a basis costs the cube of its length in each sweep.
 constexpr std::size_t kLongestLearned = 320;
 
+AxisBasis::Kind basis_kind(const Axis& axis, double cells, const KronOptions& options) {
+  const auto size = static_cast<double>(axis.size);
+  const bool ordered = axis.ordered == true;
+  const bool learnable = axis.size <= kLongestLearned && size * size <= cells;
+  if (learnable && !(ordered && options.stationary)) return AxisBasis::Kind::learned;
+  return ordered ? AxisBasis::Kind::stationary : AxisBasis::Kind::independent;
+}
+
 AxisBasis basis_for(const Axis& axis, double cells, double observed, const KronOptions& options) {
-  using Kind = AxisBasis::Kind;
   const auto size = static_cast<double>(axis.size);
   const double fibres = cells / size;
-  const bool ordered = axis.ordered == true;
-  const bool learnable = axis.size <= kLongestLearned && size <= fibres;
-  const Kind kind = learnable && !(ordered && options.stationary) ? Kind::learned
-                    : ordered                                     ? Kind::stationary
-                                                                  : Kind::independent;
+  const AxisBasis::Kind kind = basis_kind(axis, cells, options);
   const double prior_fibres = options.prior * size;
   return {axis.size, kind, prior_fibres / (prior_fibres + fibres * observed), options.scales};
 }
@@ -86,6 +90,59 @@ std::unique_ptr<Model> fit_kron(const Observations& given, const KronOptions& op
       [&](const Field& folded) { return grid.restore(folding.unfold(folded)); }, context.monitor);
 }
 
+Offer kron_offer(Offer offer, const Profile& profile, Effort effort) {
+  const double density = profile.observed / profile.cells;
+  const double sweeps =
+      at_effort(profile.whole_curves ? 14 : std::min(22 - 10 * density, 20.0), effort);
+  const KronOptions options{.stationary = offer.settings.contains("stationary")};
+  double sweep = 30 * profile.cells;
+  const Folding folding(profile.data.axes());
+  for (const Axis& axis : folding.axes()) {
+    const auto size = static_cast<double>(axis.size);
+    const auto kind = basis_kind(axis, profile.cells, options);
+    if (kind != AxisBasis::Kind::independent) sweep += profile.cells * (7 + 0.29 * size);
+    if (kind == AxisBasis::Kind::learned) sweep += 0.9 * size * size * size;
+  }
+  offer.settings["iterations"] = whole(sweeps);
+  // A solve needs more steps to carry what is known across a whole curve.
+  if (profile.whole_curves && effort != Effort::quick) {
+    offer.settings["steps"] = whole(14);
+    sweep *= 2.8;
+  }
+  offer.work = sweeps * sweep;
+  offer.stage = 1;
+  return offer;
+}
+
+std::vector<Offer> offer_kron(const Profile& profile, Effort effort) {
+  using Tier = Offer::Tier;
+  if (!profile.dense() || (!profile.matrix() && profile.ordered == 0)) return {};
+  // The level of a lost curve must be guessed, and squaring a root would magnify a wrong guess.
+  const bool warped = profile.skewed && !profile.whole_curves;
+  std::vector<Offer> offers;
+  if (profile.picture) {
+    offers = {{.name = "kron-picture",
+               .settings = {{"prior", 40.0}, {"scales", false}},
+               .tier = Tier::first}};
+  } else {
+    offers = {{.name = "kron",
+               .settings = {{"scales", !profile.whole_curves}},
+               .tier = Tier::first,
+               .warped = warped},
+              {.name = "kron-firm", .settings = {{"prior", 40.0}}, .warped = warped}};
+  }
+  if (profile.matrix()) {
+    offers.push_back({.name = "kron-plain", .settings = {{"scales", false}, {"whitening", 0.4}}});
+  }
+  if (profile.ordered > 1) {
+    offers.push_back({.name = "kron-stationary",
+                      .settings = {{"stationary", true}, {"scales", false}},
+                      .tier = Tier::third});
+  }
+  for (Offer& offer : offers) offer = kron_offer(std::move(offer), profile, effort);
+  return offers;
+}
+
 }  // namespace
 
 Method kron_method() {
@@ -95,7 +152,8 @@ Method kron_method() {
                   "A Gaussian with a learned covariance along every axis. The strongest single "
                   "method on sensor cubes and spectra.",
               .source = "The array normal model of Hoff, Bayesian Analysis 6(2), 2011. The banded "
-                        "spectrum, the stationary prior and the folding of long axes are ours."},
+                        "spectrum, the stationary prior and the folding of long axes are ours.",
+              .offer = offer_kron},
              fit_kron)
       .setting("prior", &KronOptions::prior,
                "How many fibres, per index of an axis, its stationary prior counts for.", kPositive)

@@ -8,6 +8,7 @@
 #include "methods/common/builder.hpp"
 #include "methods/common/grid_model.hpp"
 #include "methods/common/iterations.hpp"
+#include "methods/common/offer.hpp"
 #include "methods/gaussian/row_mixture.hpp"
 #include "methods/gaussian/working_grid.hpp"
 
@@ -70,11 +71,12 @@ class MixtureModel : public GridModel {
   MixtureModel(Shape shape, Values grid, Mixtures mixtures)
       : GridModel(std::move(shape), std::move(grid)), mixtures_(std::move(mixtures)) {}
 
-  [[nodiscard]] std::vector<double> fill_rows(std::span<const double> rows) const override {
-    if (rows.size() % mixtures_.units.size() != 0) {
+  [[nodiscard]] std::unique_ptr<Posterior> condition(const Observations& data,
+                                                     const FitContext& /*context*/) const override {
+    if (data.values().size() != data.shape()[0] * mixtures_.units.size()) {
       throw InputError(fmt::format("new rows must have {} columns", mixtures_.units.size()));
     }
-    return mixtures_.fill(Values(rows));
+    return std::make_unique<GridPosterior>(data.shape(), mixtures_.fill(data.values()));
   }
 
   [[nodiscard]] ModelState state() const override {
@@ -154,6 +156,35 @@ std::vector<SearchRange> mixture_search(const Observations& data, const Settings
   return {clusters, {"shrinkage", {100.0, 10.0, 1.0, 0.1, 0.001}, 2}};
 }
 
+std::vector<Offer> offer_mixture(const Profile& profile, Effort effort) {
+  const auto rows = static_cast<double>(profile.data.shape()[0]);
+  const double columns = profile.cells / rows;
+  if (!profile.dense() || columns < 2 || columns > 400 || rows < columns / 2 || profile.ordered > 1)
+    return {};
+  const double gaps = columns * (1 - profile.observed / profile.cells);
+  const double row =
+      100 + 12 * columns + 0.1 * columns * columns + 40 * gaps + gaps * gaps * (3 + 0.03 * gaps);
+  std::vector<Offer> offers;
+  const auto add = [&](std::string name, double clusters, double shrinkage, Offer::Tier tier) {
+    if (clusters > 1 && rows < 6 * clusters) return;
+    const double starts = clusters == 1 ? 1 : std::max(at_effort(4, effort), 2.0);
+    const double sample = std::min(rows, kMostMixtureRows * (clusters == 1 ? 4.0 : 1.0));
+    offers.push_back({.name = std::move(name),
+                      .settings = {{"clusters", whole(clusters)},
+                                   {"shrinkage", shrinkage},
+                                   {"starts", whole(starts)}},
+                      .work = clusters * starts * row * (12 * sample + rows),
+                      .tier = tier});
+  };
+  add("mixture-1", 1, 1,
+      profile.data.schema().axis || !profile.time ? Offer::Tier::plain : Offer::Tier::third);
+  add("mixture-4", 4, 1, Offer::Tier::second);
+  add("mixture-16", 16, 1, Offer::Tier::second);
+  add("mixture-1-loose", 1, 0.01, Offer::Tier::third);
+  add("mixture-2-firm", 2, 20, Offer::Tier::third);
+  return offers;
+}
+
 }  // namespace
 
 Method mixture_method() {
@@ -166,7 +197,8 @@ Method mixture_method() {
                         "several starts is ours.",
               .fills_new_rows = true,
               .search = mixture_search,
-              .restore = restore_mixture},
+              .restore = restore_mixture,
+              .offer = offer_mixture},
              fit_mixture)
       .setting("clusters", &MixtureOptions::clusters, "Gaussians in a mixture.", {.least = 1})
       .searched()

@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "core/parallel.hpp"
+#include "kernels/owned_matrix.hpp"
 #include "methods/common/builder.hpp"
 #include "methods/common/grid_model.hpp"
 #include "methods/common/iterations.hpp"
-#include "methods/gaussian/owned_matrix.hpp"
+#include "methods/common/offer.hpp"
 #include "methods/gaussian/patches.hpp"
-#include "methods/gaussian/structure.hpp"
 #include "methods/gaussian/working_grid.hpp"
+#include "problem/structure.hpp"
 
 namespace tenfill {
 namespace {
@@ -142,6 +143,16 @@ std::unique_ptr<Model> fit_patch(const Observations& given, const PatchOptions& 
   return model;
 }
 
+std::vector<Offer> offer_patch(const Profile& profile, Effort effort) {
+  if (profile.ordered < 2) return {};
+  const double sweeps = effort == Effort::quick ? 2 : at_effort(6, effort);
+  return {{.name = "patch",
+           .settings = {{"iterations", whole(sweeps)}},
+           .work = sweeps * profile.cells * 850,
+           .tier = profile.picture ? Offer::Tier::first : Offer::Tier::third,
+           .stage = 2}};
+}
+
 }  // namespace
 
 Method patch_method() {
@@ -150,7 +161,8 @@ Method patch_method() {
               .about = "Fills each small patch of an image or volume from a Gaussian fitted to the "
                        "patches nearby that look like it. Follows edges and texture.",
               .source = "After the non-local Bayes denoiser of Lebrun, Buades and Morel, SIAM "
-                        "Journal on Imaging Sciences 6(3), 2013; its use on gaps is ours."},
+                        "Journal on Imaging Sciences 6(3), 2013; its use on gaps is ours.",
+              .offer = offer_patch},
              fit_patch)
       .setting("side", &PatchOptions::side, "A patch's side. Unset: about a hundred cells in all.",
                {.least = 2})

@@ -5,12 +5,13 @@
 #include "kernels/axis_product.hpp"
 #include "kernels/field/conjugate_gradients.hpp"
 #include "kernels/field/multilevel.hpp"
+#include "kernels/owned_matrix.hpp"
 #include "methods/common/builder.hpp"
 #include "methods/common/grid_model.hpp"
 #include "methods/common/iterations.hpp"
-#include "methods/gaussian/owned_matrix.hpp"
-#include "methods/gaussian/structure.hpp"
+#include "methods/common/offer.hpp"
 #include "methods/gaussian/working_grid.hpp"
+#include "problem/structure.hpp"
 
 namespace tenfill {
 namespace {
@@ -151,6 +152,13 @@ std::vector<SearchRange> smooth_search(const Observations& /*data*/, const Setti
   return {{"noise", {30.0, 3.0, 0.3, 0.003}, 3}, {"tension", {30.0, 3.0, 0.3, 0.03, 0.0}, 2}};
 }
 
+std::vector<Offer> offer_smooth(const Profile& profile, Effort /*effort*/) {
+  if (profile.ordered == 0) return {};
+  const double work = 350 * profile.cells;
+  return {{.name = "smooth", .work = work, .tier = Offer::Tier::first},
+          {.name = "smooth-loose", .settings = {{"noise", 2.0}, {"tension", 1.0}}, .work = work}};
+}
+
 }  // namespace
 
 Method smooth_method() {
@@ -159,7 +167,8 @@ Method smooth_method() {
               .about = "A spline in tension along the ordered axes: from linear to cubic "
                        "interpolation in time, from harmonic to biharmonic in images and maps.",
               .source = "Smith and Wessel, 1990. The coupling of channels is ours.",
-              .search = smooth_search},
+              .search = smooth_search,
+              .offer = offer_smooth},
              fit_smooth)
       .setting("tension", &SmoothOptions::tension,
                "0 bends as little as it can; a large value stretches as little as it can.",

@@ -1,8 +1,12 @@
 // LRTC-TNN (Chen, Yang and Sun, Transportation Research Part C 117, 2020).
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "methods/common/iterations.hpp"
+#include "methods/common/offer.hpp"
 #include "methods/nuclear/admm.hpp"
+#include "methods/nuclear/offer.hpp"
 
 namespace tenfill {
 namespace {
@@ -69,6 +73,23 @@ std::unique_ptr<Model> fit_tnn(const Observations& data, const TnnOptions& optio
              : run_tnn<double>(problem, options, context);
 }
 
+std::vector<Offer> offer_tnn(const Profile& profile, Effort effort) {
+  if (!profile.dense() || !profile.matrix()) return {};
+  // Faster growth freezes the fill before it has crossed long gaps.
+  const double growth = effort == Effort::quick && !profile.whole_curves ? 1.12 : 1.06;
+  const double likeliest = profile.picture || profile.data.schema().axis ? 0.02 : 0.1;
+  std::vector<Offer> offers;
+  for (const double theta : {0.02, 0.1, 0.25}) {
+    offers.push_back(
+        nuclear_offer({.name = fmt::format("tnn-{}", theta),
+                       .settings = {{"theta", theta}, {"rho_growth", growth}},
+                       .tier = theta == likeliest ? Offer::Tier::first : Offer::Tier::second,
+                       .good_start = theta <= 0.1},
+                      profile.data.shape(), 4.9 / std::log(growth)));
+  }
+  return offers;
+}
+
 }  // namespace
 
 Method tnn_method() {
@@ -78,7 +99,8 @@ Method tnn_method() {
                                     "Suits traffic and other sensor cubes.",
                            .source = "Chen, Yang and Sun, Transportation Research Part C 117, "
                                      "2020. Without rho, its start is ours, and even a spared "
-                                     "value is dropped while it is under the threshold."},
+                                     "value is dropped while it is under the threshold.",
+                           .offer = offer_tnn},
                           fit_tnn))
       .setting("theta", &TnnOptions::theta,
                "The share of each axis's singular values that is not lowered.", kFraction)

@@ -2,14 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/mask.hpp"
 #include "core/random.hpp"
 #include "methods/common/builder.hpp"
+#include "methods/common/offer.hpp"
 #include "methods/gaussian/autoregression.hpp"
 #include "methods/gaussian/sensor_series.hpp"
 #include "methods/gaussian/stochastic_em.hpp"
-#include "methods/gaussian/structure.hpp"
+#include "problem/structure.hpp"
 
 namespace tenfill {
 namespace {
@@ -120,6 +122,24 @@ std::unique_ptr<Model> fit_var(const Observations& given, const VarOptions& opti
   return model;
 }
 
+std::vector<Offer> offer_var(const Profile& profile, Effort effort) {
+  const double sensors = profile.sensors();
+  if (!profile.time || sensors > 700 || profile.steps() < std::max(3 * sensors, 20.0)) return {};
+  const double sweeps = at_effort(8, effort);
+  const double steps = sensors <= 16 ? 60 : 25;
+  const double width = std::clamp(13 * sensors, 40.0, std::max(200.0, 2 * sensors));
+  Offer offer{.name = "var",
+              .settings = {{"iterations", whole(sweeps)}, {"steps", whole(steps)}},
+              .work = sweeps * profile.cells * steps * (6 + 0.04 * width),
+              .tier = Offer::Tier::first,
+              .stage = 1,
+              .warped = profile.skewed && !profile.whole_curves};
+  std::vector<Offer> offers{offer};
+  offer.tier = Offer::Tier::third;
+  if (std::exchange(offer.warped, false)) offers.push_back(offer);
+  return offers;
+}
+
 }  // namespace
 
 Method var_method() {
@@ -128,7 +148,8 @@ Method var_method() {
               .about = "A vector autoregression for time x sensors. It also fills steps that are "
                        "empty at every sensor.",
               .source = "The standard model, fitted by stochastic EM. The ridge towards each "
-                        "sensor's own autoregression and the weights of wild steps are ours."},
+                        "sensor's own autoregression and the weights of wild steps are ours.",
+              .offer = offer_var},
              fit_var)
       .setting("lags", &VarOptions::lags,
                "The earlier steps that predict a step. Unset: the first few, and the periods.",

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <map>
 
-#include "methods/gaussian/structure.hpp"
+#include "problem/structure.hpp"
 #include "tenfill/summary.hpp"
 
 namespace tenfill {

@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "tenfill/error.hpp"
+
 namespace tenfill {
 namespace {
 
@@ -23,6 +25,7 @@ double mean_over_unseen(const Shape& shape, const Values& grid, const std::vecto
 }  // namespace
 
 std::vector<double> read_grid(const Shape& shape, const Values& grid, const Cells& cells) {
+  if (grid.empty()) throw InputError("the model is damaged: it has no fills");
   const auto offsets = cells.offsets(shape);
   std::vector<double> values(offsets.size());
   std::map<std::vector<Index>, double> means;
@@ -40,8 +43,20 @@ std::vector<double> read_grid(const Shape& shape, const Values& grid, const Cell
   return values;
 }
 
-GridModel::GridModel(const ModelState& state)
-    : GridModel(state.shape, state.array("grid", cell_count(state.shape))) {
+std::vector<double> GridPosterior::predict(const Cells& cells) const {
+  return read_grid(shape(), grid_, cells);
+}
+
+std::vector<double> GridPosterior::spread(const Cells& cells) const {
+  return spreads_.empty() ? std::vector<double>() : read_grid(shape(), spreads_, cells);
+}
+
+std::vector<double> GridPosterior::draw(const Cells& cells, std::uint64_t seed) const {
+  return sampler_ ? read_grid(shape(), sampler_(seed), cells) : std::vector<double>();
+}
+
+GridModel::GridModel(const ModelState& state) : Model(state.shape) {
+  if (state.arrays.contains("grid")) grid_ = state.array("grid", cell_count(state.shape));
   if (state.arrays.contains("spreads")) spreads_ = state.array("spreads", grid_.size());
 }
 

@@ -58,13 +58,9 @@ std::vector<double> NmfModel::row_factors(std::span<const double> rows) const {
   return rows.empty() ? std::vector<double>() : fit_rows(rows).factors().factors.front();
 }
 
-std::vector<double> NmfModel::fill_rows(std::span<const double> rows) const {
-  if (rows.empty()) return {};
-  std::vector<double> filled = fit_rows(rows).grid().copy<double>();
-  for (std::size_t k = 0; k < rows.size(); ++k) {
-    if (!std::isnan(rows[k])) filled[k] = rows[k];
-  }
-  return filled;
+std::unique_ptr<Posterior> NmfModel::condition(const Observations& data,
+                                               const FitContext& /*context*/) const {
+  return std::make_unique<FactorModel>(fit_rows(data.to(Storage::dense).values().copy<double>()));
 }
 
 }  // namespace tenfill::factor

@@ -13,7 +13,8 @@ class NmfModel : public FactorModel {
   NmfModel(Factorisation parts, const Pull& pull);
   explicit NmfModel(const ModelState& state);
 
-  [[nodiscard]] std::vector<double> fill_rows(std::span<const double> rows) const override;
+  [[nodiscard]] std::unique_ptr<Posterior> condition(const Observations& data,
+                                                     const FitContext& context) const override;
   [[nodiscard]] ModelState state() const override;
 
   /// The factors behind fill_rows, row-major and on the scale of factors().

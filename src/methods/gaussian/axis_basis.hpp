@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/field/vectors.hpp"
-#include "methods/gaussian/owned_matrix.hpp"
+#include "kernels/owned_matrix.hpp"
 #include "tenfill/cells.hpp"
 
 namespace tenfill {

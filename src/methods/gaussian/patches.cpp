@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "kernels/field/box_distances.hpp"
-#include "methods/gaussian/structure.hpp"
+#include "problem/structure.hpp"
 
 namespace tenfill {
 namespace {

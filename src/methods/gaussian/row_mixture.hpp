@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/random.hpp"
-#include "methods/gaussian/owned_matrix.hpp"
+#include "kernels/owned_matrix.hpp"
 #include "tenfill/model.hpp"
 
 namespace tenfill {

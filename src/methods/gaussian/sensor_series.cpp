@@ -3,16 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "methods/gaussian/structure.hpp"
+#include "problem/structure.hpp"
 
 namespace tenfill {
-
-std::size_t time_axis_of(const std::vector<Axis>& axes) {
-  const auto rank = [](const Axis& axis) {
-    return std::tuple(axis.time, axis.ordered == true, axis.size);
-  };
-  return std::ranges::max_element(axes, {}, rank) - axes.begin();
-}
 
 SensorSeries::SensorSeries(const Observations& data, std::size_t axis, const Values& start,
                            std::size_t lead)

@@ -4,9 +4,6 @@
 
 namespace tenfill {
 
-/// The axis that the file calls time, or else the longest ordered one, or else the longest.
-[[nodiscard]] std::size_t time_axis_of(const std::vector<Axis>& axes);
-
 /// A grid as one row for each sensor (a cell of the other axes) along time. Each row is less its
 /// mean cycle and has unit variance, and begins with `lead` more steps, which are gaps.
 class SensorSeries {

@@ -7,7 +7,7 @@
 
 #include "core/memory.hpp"
 #include "methods/common/builder.hpp"
-#include "methods/gaussian/structure.hpp"
+#include "problem/structure.hpp"
 #include "select/auto/menu.hpp"
 #include "select/auto/shortcuts.hpp"
 #include "select/auto/story.hpp"

@@ -2,32 +2,31 @@
 
 #include <algorithm>
 
-#include "methods/gaussian/structure.hpp"
-#include "select/auto/grid_menu.hpp"
+#include "methods/common/offer.hpp"
+#include "methods/common/registry.hpp"
+#include "problem/structure.hpp"
 
 namespace tenfill {
-namespace {
-
-std::vector<Recipe> list_menu(const Observations& list, Effort effort) {
-  const auto cells = static_cast<double>(list.count());
-  const bool quick = effort == Effort::quick;
-  const double sampler = kNano * cells * (quick ? 8'000 : 40'000);
-  std::vector<Recipe> recipes{
-      {.name = "bayes", .method = "bayes", .cost = sampler, .tuned = !quick}};
-  if (suits_a_root(list)) {
-    recipes.push_back({.name = "bayes-root", .method = "bayes", .cost = sampler, .power = 0.5});
-  }
-  recipes.push_back({.name = "als", .method = "als", .cost = kNano * cells * 8'000, .tuned = true});
-  recipes.push_back({.name = "bias", .method = "bias", .cost = kNano * cells * 300});
-  return recipes;
-}
-
-}  // namespace
 
 std::vector<Recipe> menu_for(const Observations& data, std::optional<std::size_t> units,
                              Effort effort, bool rows) {
-  if (data.storage() == Storage::list) return list_menu(data, effort);
-  return grid_menu(data, units, effort, rows);
+  const bool last = units && *units + 1 == data.order();
+  const Profile profile(last ? data.with_schema({units, std::vector<Variable>(data.shape().back())})
+                             : data);
+  std::vector<Recipe> recipes;
+  for (const auto tier :
+       {Offer::Tier::plain, Offer::Tier::first, Offer::Tier::second, Offer::Tier::third}) {
+    for (const Method& method : base_methods()) {
+      if (!method.offer || (rows && !method.fills_new_rows)) continue;
+      for (const Offer& offer : method.offer(profile, effort)) {
+        if (offer.tier != tier) continue;
+        recipes.push_back({offer.name + (offer.warped ? "-root" : ""), method.name, offer.settings,
+                           kNano * offer.work, offer.stage, offer.warped ? 0.5 : 1, units,
+                           offer.good_start, offer.tuned});
+      }
+    }
+  }
+  return recipes;
 }
 
 Recipe safe_recipe(const Observations& data, bool rows) {

@@ -8,7 +8,7 @@
 #include "methods/common/grid_model.hpp"
 #include "methods/common/quiet_monitor.hpp"
 #include "methods/common/registry.hpp"
-#include "select/auto/grid_menu.hpp"
+#include "methods/nuclear/offer.hpp"
 #include "select/auto/menu.hpp"
 #include "select/metrics.hpp"
 #include "select/stack/stacked_model.hpp"
@@ -48,11 +48,12 @@ std::unique_ptr<Model> fit_if_exact(const Observations& data, const Units& units
   constexpr double kExact = 1e-4;
   if (data.storage() == Storage::list || data.order() < 2 || data.count() < kLeastToValidate)
     return nullptr;
-  const Recipe recipe = exact_recipe(data);
+  const Offer offer = nuclear_offer({.settings = {{"iterations", whole(25)}}}, data.shape(), 50);
+  const Recipe recipe{"halrtc", "halrtc", offer.settings, kNano * offer.work};
   if (recipe.cost > search_budget(data, Effort::normal)) return nullptr;
   context.monitor.progress("looking for an exact answer", 0);
-  std::shared_ptr<const Model> whole = exact_fit(recipe, data, context);
-  if (!whole) return nullptr;
+  std::shared_ptr<const Model> full = exact_fit(recipe, data, context);
+  if (!full) return nullptr;
 
   // Few cells are held out, since the data may have barely enough for an exact answer.
   const Split split = HoldOuts(data, context.unwanted, context.seed)
@@ -67,12 +68,12 @@ std::unique_ptr<Model> fit_if_exact(const Observations& data, const Units& units
   if (!(errors.rmse <= kExact * validation.baseline.rmse)) return nullptr;
 
   auto model =
-      std::make_unique<StackedModel>(Members{whole}, units, IndexStatistics(), validation, true);
+      std::make_unique<StackedModel>(Members{full}, units, IndexStatistics(), validation, true);
   Summary& summary = model->summary;
   validation.describe(summary);
   summary.expected = errors;
-  summary.iterations = whole->summary.iterations;
-  summary.history = whole->summary.history;
+  summary.iterations = full->summary.iterations;
+  summary.history = full->summary.history;
   summary.stopped = "the answer is exact";
   summary.candidates = {{recipe.name, errors, 1, "chosen"}};
   summary.notes = {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "methods/gaussian/owned_matrix.hpp"
+#include "kernels/owned_matrix.hpp"
 
 namespace tenfill {
 namespace {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "methods/common/grid_model.hpp"
 #include "select/stack/transformed_model.hpp"
 #include "tenfill/error.hpp"
 
@@ -101,9 +102,11 @@ Factors StackedModel::factors() const {
   return as_fitted_ ? members_[0]->factors() : Model::factors();
 }
 
-std::vector<double> StackedModel::fill_rows(std::span<const double> rows) const {
-  if (as_fitted_) return members_[0]->fill_rows(rows);
-  if (stack_.corrects() || shape().size() != 2) return Model::fill_rows(rows);
+std::unique_ptr<Posterior> StackedModel::condition(const Observations& data,
+                                                   const FitContext& context) const {
+  if (as_fitted_) return members_[0]->condition(data, context);
+  if (stack_.corrects() || shape().size() != 2) return Model::condition(data, context);
+  const std::vector<double> rows = data.values().copy<double>();
   std::vector<std::size_t> gaps;
   Cells::Columns columns(2);
   for (std::size_t at = 0; at < rows.size(); ++at) {
@@ -125,7 +128,7 @@ std::vector<double> StackedModel::fill_rows(std::span<const double> rows) const 
       stack_.weights().apply(evidence.predictions, evidence.clues.kinds), cells, units_);
   std::vector<double> filled(rows.begin(), rows.end());
   for (std::size_t k = 0; k < gaps.size(); ++k) filled[gaps[k]] = values[k];
-  return filled;
+  return std::make_unique<GridPosterior>(data.shape(), std::move(filled));
 }
 
 }  // namespace tenfill

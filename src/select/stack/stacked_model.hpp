@@ -17,7 +17,8 @@ class StackedModel : public Model {
   [[nodiscard]] std::vector<double> spread(const Cells& cells) const override;
   [[nodiscard]] Intervals intervals(const Cells& cells, double level) const override;
   [[nodiscard]] Factors factors() const override;
-  [[nodiscard]] std::vector<double> fill_rows(std::span<const double> rows) const override;
+  [[nodiscard]] std::unique_ptr<Posterior> condition(const Observations& data,
+                                                     const FitContext& context) const override;
   [[nodiscard]] ModelState state() const override;
 
  private:

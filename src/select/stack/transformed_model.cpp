@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/moments.hpp"
+#include "methods/common/grid_model.hpp"
 #include "methods/common/registry.hpp"
 
 namespace tenfill {
@@ -71,15 +72,12 @@ TransformedModel::TransformedModel(std::unique_ptr<Model> inner, Transform trans
   summary = inner_->summary;
 }
 
-std::vector<double> TransformedModel::fill_rows(std::span<const double> rows) const {
-  const std::size_t columns = cell_count(shape()) / shape()[0];
-  const Shape table{rows.size() / columns, columns};
-  if (cell_count(table) != rows.size()) return inner_->fill_rows(rows);
-  const auto changed = transform_.forward(Values(rows), table).copy<double>();
-  auto filled = transform_.back(inner_->fill_rows(changed), table).copy<double>();
-  for (std::size_t at = 0; at < rows.size(); ++at)
-    filled[at] = std::isnan(rows[at]) ? filled[at] : rows[at];
-  return filled;
+std::unique_ptr<Posterior> TransformedModel::condition(const Observations& data,
+                                                       const FitContext& context) const {
+  const auto inner =
+      inner_->condition(data.with_values(transform_.forward(data.values(), data.shape())), context);
+  return std::make_unique<GridPosterior>(data.shape(),
+                                         transform_.back(inner->grid(), data.shape()));
 }
 
 std::vector<double> TransformedModel::predict(const Cells& cells) const {

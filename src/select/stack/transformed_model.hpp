@@ -37,7 +37,8 @@ class TransformedModel : public Model {
   [[nodiscard]] std::vector<double> spread(const Cells& cells) const override {
     return inner_->spread(cells);
   }
-  [[nodiscard]] std::vector<double> fill_rows(std::span<const double> rows) const override;
+  [[nodiscard]] std::unique_ptr<Posterior> condition(const Observations& data,
+                                                     const FitContext& context) const override;
   [[nodiscard]] ModelState state() const override;
 
  private:

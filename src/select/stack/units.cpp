@@ -6,7 +6,7 @@
 
 #include "core/mask.hpp"
 #include "core/moments.hpp"
-#include "methods/gaussian/structure.hpp"
+#include "problem/structure.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {

@@ -1,11 +1,13 @@
-#include "methods/gaussian/structure.hpp"
+#include "problem/structure.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/mask.hpp"
 #include "core/moments.hpp"
 #include "core/random.hpp"
+#include "problem/profile.hpp"
 #include "tenfill/summary.hpp"
 
 namespace tenfill {
@@ -124,10 +126,17 @@ double Variogram::far() const {
 }
 
 Observations with_structure(const Observations& grid) {
+  if (std::ranges::all_of(grid.axes(), &Axis::described)) return grid;
   std::vector<Axis> axes = grid.axes();
   for (std::size_t n = 0; n < axes.size(); ++n) {
     Axis& axis = axes[n];
+    if (std::exchange(axis.described, true)) continue;
     if (!axis.ordered && axis.size < kShortestOrdered) axis.ordered = false;
+    if (axis.clock && axis.ordered != false && axis.periods.empty() && axis.coordinates.empty()) {
+      for (const double cycle : cycles_of(axis)) {
+        if (2 * cycle <= static_cast<double>(axis.size)) axis.periods.push_back(std::lround(cycle));
+      }
+    }
     const bool find_periods = axis.periods.empty() && axis.size >= kShortestPeriodic;
     if (axis.ordered && (!*axis.ordered || !find_periods)) continue;
     const Variogram variogram(grid, n);

@@ -1,0 +1,90 @@
+#include "problem/profile.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/mask.hpp"
+#include "core/moments.hpp"
+#include "problem/structure.hpp"
+
+namespace tenfill {
+namespace {
+
+bool lacks_whole_curves(const Observations& grid) {
+  const auto ordered = ordered_axes(grid.axes());
+  if (ordered.empty()) return false;
+  const std::size_t fibres = unmarked_fibres(observed_mask(grid), ordered[0]).count();
+  return 2 * fibres * grid.shape()[ordered[0]] > grid.values().size() - grid.count();
+}
+
+}  // namespace
+
+Profile::Profile(Observations described)
+    : data(std::move(described)),
+      cells(static_cast<double>(data.values().size())),
+      observed(static_cast<double>(data.count())) {
+  const Moments values = moments(data.values());
+  skewed = values.least >= 0 && values.most - values.mean > 2.5 * (values.mean - values.least);
+  if (!dense()) return;
+  ordered = ordered_axes(data.axes()).size();
+  if (const std::size_t n = time_axis_of(data.axes()); data.axes()[n].ordered == true) time = n;
+  picture = is_picture(data);
+  whole_curves = lacks_whole_curves(data);
+}
+
+bool Profile::matrix() const {
+  return std::ranges::count(data.shape(), 1) + 1 < std::ssize(data.shape());
+}
+
+double Profile::steps() const { return time ? static_cast<double>(data.shape()[*time]) : 1; }
+
+double Profile::columns() const { return static_cast<double>(table_width(data)); }
+
+std::size_t time_axis_of(const std::vector<Axis>& axes) {
+  const auto rank = [](const Axis& axis) {
+    return std::tuple(axis.time && axis.size > 1, axis.ordered == true, axis.size);
+  };
+  return std::ranges::max_element(axes, {}, rank) - axes.begin();
+}
+
+double position(const Axis& axis, std::size_t index) {
+  const double first = axis.clock ? axis.clock->start / axis.clock->step : 0;
+  return first + (axis.coordinates.empty() ? static_cast<double>(index) : axis.coordinates[index]);
+}
+
+std::vector<double> cycles_of(const Axis& axis) {
+  constexpr double kDay = 86400;
+  constexpr double kFewestSteps = 2.5;
+  std::vector<double> cycles;
+  if (axis.clock && axis.clock->year > 0) {
+    const double span = position(axis, axis.size - 1) - position(axis, 0) + 1;
+    for (const double seconds : {kDay, 7 * kDay, axis.clock->year}) {
+      const double steps = seconds / axis.clock->step;
+      if (steps >= kFewestSteps && span >= 1.3 * steps) cycles.push_back(steps);
+    }
+  }
+  if (cycles.empty()) cycles.assign(axis.periods.begin(), axis.periods.end());
+  return cycles;
+}
+
+std::size_t table_width(const Observations& grid) {
+  if (grid.schema().axis) return grid.schema().variables.size();
+  return cell_count(grid.shape()) / grid.shape()[0];
+}
+
+std::vector<Block> blocks_of(const Observations& grid) {
+  const Schema& schema = grid.schema();
+  std::vector<Block> blocks;
+  for (std::size_t c = 0; c < table_width(grid); ++c) {
+    if (!schema.axis) {
+      blocks.push_back({c});
+    } else if (const Variable& channel = schema.variables[c]; channel.part == 0) {
+      blocks.push_back({c, 1, channel.kind == Kind::category, channel.driver});
+    } else {
+      ++blocks.back().width;
+    }
+  }
+  return blocks;
+}
+
+}  // namespace tenfill
