@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -9,6 +10,9 @@
 #include "tenfill/method.hpp"
 
 namespace tenfill {
+
+/// Where to compute.
+enum class Device { any, cpu, cuda };
 
 /// How to fit. The defaults need no change.
 struct Request {
@@ -29,6 +33,7 @@ struct Request {
   Checkpoint* checkpoint = nullptr;
   /// As in FitContext; complete() sets it.
   std::span<const std::uint8_t> unwanted{};
+  Device device = Device::any;
 };
 
 /// Limits on the fills. Observed cells outside them stay as they are.
@@ -65,6 +70,9 @@ struct Completion {
   Summary summary;
   /// Null where no fit was needed, and from predict().
   std::shared_ptr<const Model> model;
+  /// Gives a plausible completion like `filled` for each number, for multiple imputation. Empty
+  /// where no cells were held out.
+  std::function<Values(std::size_t)> draw;
 };
 
 /// Fits a model to the observed cells. Throws InputError, FitError or Interrupted. Running out of
@@ -83,6 +91,15 @@ struct Completion {
 /// names most of its grid, what nothing informs stays missing, as in complete().
 [[nodiscard]] Completion complete_gaps(const Observations& data, const Cells& gaps,
                                        const Request& request = {}, const FillRules& rules = {});
+
+/// Fills new data from a fitted model, without a search: new rows, later steps, new users. `axes`
+/// are those that it was fitted to. Variables, labels and ids are matched by name. Of the request,
+/// the seed, the threads and the monitor apply. Given `gaps`, only these cells of a list are
+/// filled.
+[[nodiscard]] Completion complete_with(const std::shared_ptr<const Model>& model,
+                                       const std::vector<Axis>& axes, const Observations& data,
+                                       const Request& request = {}, const FillRules& rules = {},
+                                       const Cells* gaps = nullptr);
 
 /// Asks a model, fitted to data with these axes, for these cells.
 /// Throws FitError where a prediction is not finite.

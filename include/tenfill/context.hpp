@@ -29,6 +29,9 @@ struct FitContext {
   const Model* resume = nullptr;
   /// The share of its usual work that the fit is to do. Methods that cannot do less ignore it.
   double share = 1;
+  /// Whether the model is to serve other data too, so that every variable is validated and not
+  /// only those with gaps.
+  bool for_new_data = false;
 };
 
 }  // namespace tenfill

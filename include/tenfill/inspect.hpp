@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "tenfill/observations.hpp"
+#include "tenfill/summary.hpp"
 
 namespace tenfill {
 
@@ -42,6 +43,8 @@ struct Inspection {
   /// For the caller to fill in: how a file was understood, and what to know before a fit.
   std::vector<std::string> file{};
   std::vector<std::string> warnings{};
+  /// For a table or several variables: the kind of each, with its gaps as `left_missing`.
+  std::vector<ColumnSummary> columns{};
 };
 
 /// The cells of `hidden_rows`, as in FillRules, are not counted as missing.

@@ -47,6 +47,9 @@ struct HeldOut {
   Cells cells;
   std::vector<double> truth;
   std::vector<double> predicted;
+  /// The error that the fit expected of each, and what the best plain fill predicted.
+  std::vector<double> spreads;
+  std::vector<double> baseline;
 };
 
 /// What became of one variable.
