@@ -6,33 +6,18 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
-#include <fstream>
-#include <limits>
-#include <string>
 
+#include "core/control_group.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
-namespace {
-
-constexpr double kUnlimited = std::numeric_limits<double>::infinity();
-
-/// The number after `key` in a file of the kernel's, or its first number for an empty key.
-double kernel_figure(const char* path, std::string_view key, double otherwise) {
-  std::ifstream file(path);
-  for (std::string word; !key.empty() && file >> word && word != key;) {
-  }
-  double figure = 0;
-  return file >> figure ? figure : otherwise;
-}
-
-}  // namespace
 
 double available_memory() {
-  double bytes = 1024 * kernel_figure("/proc/meminfo", "MemAvailable:", kUnlimited);
-  bytes = std::min(bytes, kernel_figure("/sys/fs/cgroup/memory.max", "", kUnlimited) -
-                              kernel_figure("/sys/fs/cgroup/memory.stat", "anon", 0));
+  static const ControlGroups groups;
+  double bytes = std::min(1024 * kernel_figure("/proc/meminfo", "MemAvailable:", HUGE_VAL),
+                          groups.free_bytes());
   rlimit limit{};
   if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
     const double mapped = kernel_figure("/proc/self/statm", "", 0) * getpagesize();

@@ -9,7 +9,7 @@
 namespace tenfill {
 
 /// Bytes that this process can still take: the least of free memory and its own and its control
-/// group's limits.
+/// groups' limits.
 [[nodiscard]] double available_memory();
 
 /// Throws InputError, naming `what`, where `bytes` would not fit.

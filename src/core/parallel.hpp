@@ -5,7 +5,8 @@
 
 namespace tenfill {
 
-/// Sets the calling thread's number of OpenMP threads while it lives. 0 keeps the number in force.
+/// Sets the calling thread's number of OpenMP threads while it lives. 0 keeps the number in force,
+/// which at first is that of the usable cores, within a container's quota of processor time.
 class ThreadScope {
  public:
   explicit ThreadScope(int threads);
@@ -15,6 +16,7 @@ class ThreadScope {
 
  private:
   int before_;
+  bool chosen_before_;
 };
 
 /// The threads that a parallel loop started here would get: 1 inside another one.
