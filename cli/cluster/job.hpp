@@ -16,8 +16,8 @@ class Job : public Cluster {
   virtual void leave() {}
 };
 
-/// The job that this process was started in. Throws InputError under a launcher where MPI is not
-/// available, since each process would then do all the work and write the same file.
+/// The job that this process was started in. Throws InputError under a launcher that MPI cannot
+/// join, since each process would then do all the work and write the same file.
 [[nodiscard]] std::unique_ptr<Job> join_job();
 
 }  // namespace tenfill::cli

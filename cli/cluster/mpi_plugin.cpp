@@ -12,8 +12,11 @@ namespace {
 
 static_assert(sizeof(std::size_t) == sizeof(std::uint64_t));
 
+/// MPI counts in int, so a parcel goes in pieces. They arrive in the order in which they are sent.
+constexpr std::size_t kPieceBytes = std::size_t{1} << 20;
+
 int mpi_count(std::size_t count) {
-  if (count > INT_MAX) throw std::length_error("a message is too long for MPI; use more processes");
+  if (count > INT_MAX) throw std::length_error("MPI cannot share an axis of over 2^31 ids");
   return static_cast<int>(count);
 }
 
@@ -64,19 +67,22 @@ class MpiJob : public Job {
   }
 
   [[nodiscard]] std::vector<Bytes> exchange(std::vector<Bytes> parcels) const override {
-    std::vector<int> sizes;
-    for (const Bytes& parcel : parcels) sizes.push_back(mpi_count(parcel.size()));
-    MPI_Alltoall(MPI_IN_PLACE, 1, MPI_INT, sizes.data(), 1, MPI_INT, MPI_COMM_WORLD);
+    std::vector<std::size_t> sizes(size());
+    for (std::size_t p = 0; p < size(); ++p) sizes[p] = parcels[p].size();
+    MPI_Alltoall(MPI_IN_PLACE, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, MPI_COMM_WORLD);
     std::vector<Bytes> arrived(size());
     std::vector<MPI_Request> requests;
     for (std::size_t p = 0; p < size(); ++p) {
       if (p == self()) continue;
-      const auto peer = static_cast<int>(p);
-      arrived[p].resize(static_cast<std::size_t>(sizes[p]));
-      MPI_Irecv(arrived[p].data(), sizes[p], MPI_BYTE, peer, 0, MPI_COMM_WORLD,
-                &requests.emplace_back());
-      MPI_Isend(parcels[p].data(), mpi_count(parcels[p].size()), MPI_BYTE, peer, 0, MPI_COMM_WORLD,
-                &requests.emplace_back());
+      const auto in_pieces = [&](auto post, Bytes& bytes) {
+        for (std::size_t at = 0; at < bytes.size(); at += kPieceBytes) {
+          post(&bytes[at], mpi_count(std::min(kPieceBytes, bytes.size() - at)), MPI_BYTE,
+               static_cast<int>(p), 0, MPI_COMM_WORLD, &requests.emplace_back());
+        }
+      };
+      arrived[p].resize(sizes[p]);
+      in_pieces(MPI_Irecv, arrived[p]);
+      in_pieces(MPI_Isend, parcels[p]);
       received_ += arrived[p].size();
     }
     MPI_Waitall(mpi_count(requests.size()), requests.data(), MPI_STATUSES_IGNORE);

@@ -38,10 +38,10 @@ def mpirun(tenfill):
     if not (shutil.which("mpirun") and (tenfill.path.parent / "libtenfill_mpi.so").exists()):
         pytest.skip("tenfill was built without MPI")
 
-    def start(processes, *words):
+    def start(processes, *words, through=()):
         launcher = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", processes]
         local = ["--mca", "btl", "self,vader", "--mca", "mpi_yield_when_idle", 1]
-        line = [*launcher, *local, tenfill.path, "fit", *words, "--threads", 1, "--json"]
+        line = [*launcher, *local, *through, tenfill.path, "fit", *words, "--threads", 1, "--json"]
         return subprocess.Popen(
             list(map(str, line)),
             cwd=tenfill.folder,
@@ -87,6 +87,31 @@ def test_many_processes_give_the_result_of_one(tenfill, mpirun, ratings, method)
             assert shared[key] == alone[key]
         assert shared["expected"] == pytest.approx(alone["expected"], rel=1e-5)
         assert predictions(tenfill, "shared") == pytest.approx(predictions(tenfill, "alone"), 1e-5)
+
+
+def test_a_launcher_that_gives_only_the_rank_starts_one_job(mpirun, ratings):
+    as_srun = ("env", "-u", "OMPI_COMM_WORLD_SIZE")
+    shared = summary_of(mpirun(2, ratings, "-o", "model", *SHORT["als"], through=as_srun))
+    assert any("2 processes shared" in note for note in shared["notes"])
+
+
+@pytest.mark.parametrize("variable", ["PMI_SIZE", "SLURM_STEP_NUM_TASKS"])
+def test_a_launcher_that_mpi_cannot_join_is_refused(tenfill, mpirun, ratings, variable):
+    launched = {**os.environ, variable: "4", "ASAN_OPTIONS": "detect_leaks=0"}
+    done = tenfill.run("fit", ratings, "-o", "model", *SHORT["als"], env=launched)
+    assert done.returncode == 2 and f"unset {variable}" in done.stderr
+    assert not (tenfill.folder / "model").exists()
+
+
+def test_a_long_parcel_goes_in_pieces(tenfill, mpirun, ratings):
+    # Each process sends the other some 2 MB of cells, which is several pieces.
+    (tenfill.folder / "long.tns").write_text((tenfill.folder / ratings).read_text() * 20)
+    words = ("long.tns", "--method", "als", "--set", "rank=2", "--set", "iterations=2")
+    tenfill("fit", *words, "-o", "alone", "--effort", "quick")
+    summary_of(mpirun(2, *words, "-o", "shared", "--effort", "quick"))
+    np.testing.assert_allclose(
+        predictions(tenfill, "shared"), predictions(tenfill, "alone"), atol=1e-3
+    )
 
 
 def test_processes_agree_on_the_ids_of_a_table(tenfill, mpirun, tmp_path):
