@@ -1,3 +1,4 @@
+#include "io/foreign.hpp"
 #include "io/format.hpp"
 #include "io/formats/formats.hpp"
 #include "io/naming.hpp"
@@ -11,7 +12,10 @@ std::unique_ptr<Dataset> read_dataset(const std::filesystem::path& path,
                                  ? io::format_named(io::kFramesFormat)
                                  : io::find_format(path);
   if (format == nullptr) format = io::find_format("-");
-  auto dataset = io::naming_file(path, [&] { return format->read(path, options); });
+  auto dataset = io::naming_file(path, [&] {
+    if (format->text) io::refuse_foreign(path);
+    return format->read(path, options);
+  });
   dataset->source = path;
   dataset->format = format->name;
   dataset->lossy = options.lossy;
