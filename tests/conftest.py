@@ -43,7 +43,7 @@ def tenfill(tmp_path):
 
 @pytest.fixture
 def real_data():
-    folder = ROOT.parent / "shared" / "data"
+    folder = Path(os.environ.get("TENFILL_DATA", ROOT.parent / "shared" / "data")).resolve()
     if not folder.is_dir():
-        pytest.skip("the real data sets are not in ../shared/data")
+        pytest.skip(f"the real data sets are not in {folder}; TENFILL_DATA names their folder")
     return folder

@@ -122,46 +122,71 @@ Listed mirrored(const Listed& half, int sign) {
   return {{axis, axis}, cells, std::move(values), both_ways(half.gaps, nullptr)};
 }
 
-/// An array lists its columns in turn; a symmetric one only from the diagonal down.
-Observations read_array(const Preamble& head, const Table& table) {
-  const std::size_t size = head.shape[1];
-  require_memory(static_cast<double>(cell_count(head.shape)) * sizeof(double), "the matrix");
-  std::vector<double> grid(cell_count(head.shape), 0);
+/// Calls use(row, i, j) for an array's entries. It lists its columns in turn; a symmetric one only
+/// from the diagonal down.
+template <class Use>
+void for_each_array_entry(const Preamble& head, const Table& table, Use use) {
   BodyReader body(table, {0});
   Row row;
   std::size_t found = 0;
-  for (std::size_t j = 0; j < size; ++j) {
-    for (std::size_t i = head.mirror == 0  ? 0
-                         : head.mirror > 0 ? j
-                                           : j + 1;
-         i < head.shape[0]; ++i) {
+  for (std::size_t j = 0; j < head.shape[1]; ++j) {
+    const std::size_t first = head.mirror == 0 ? 0 : j + (head.mirror < 0 ? 1 : 0);
+    for (std::size_t i = first; i < head.shape[0]; ++i, ++found) {
       if (!body.next(row)) head.require_entries(found);
-      ++found;
-      grid[i * size + j] = table.number(row, 0);
-      if (head.mirror != 0 && i != j) grid[j * size + i] = head.mirror * grid[i * size + j];
+      use(row, i, j);
     }
   }
   while (body.next(row)) ++found;
   head.require_entries(found);
+}
+
+Observations read_array(const Preamble& head, const Table& table) {
+  const std::size_t size = head.shape[1];
+  require_memory(static_cast<double>(cell_count(head.shape)) * sizeof(double), "the matrix");
+  std::vector<double> grid(cell_count(head.shape), 0);
+  for_each_array_entry(head, table, [&](const Row& row, std::size_t i, std::size_t j) {
+    grid[i * size + j] = table.number(row, 0);
+    if (head.mirror != 0 && i != j) grid[j * size + i] = head.mirror * grid[i * size + j];
+  });
   return Observations::dense(head.shape, std::move(grid));
 }
 
+/// A number as typed, or its negative.
+std::string signed_digits(std::string_view typed, int sign) {
+  if (sign >= 0) return std::string(typed);
+  if (typed.starts_with('-')) return std::string(typed.substr(1));
+  return fmt::format("-{}", typed.substr(typed.starts_with('+') ? 1 : 0));
+}
+
+std::string coordinate_preamble(const std::vector<Axis>& axes, std::string_view comments,
+                                std::size_t entries) {
+  return fmt::format("%%MatrixMarket matrix coordinate real general\n{}{} {} {}\n", comments,
+                     last_coordinate(axes[0]), last_coordinate(axes[1]), entries);
+}
+
+std::size_t count_entries(const Values& values) {
+  std::size_t entries = 0;
+  for (std::size_t k = 0; k < values.size(); ++k) entries += std::isnan(values[k]) ? 0 : 1;
+  return entries;
+}
+
 /// Written back as a general real matrix, since fills are neither whole nor quite symmetric.
+/// Observed numbers are copied as typed, since a float may not hold them.
 class MatrixMarket final : public Dataset {
  public:
-  MatrixMarket(const Preamble& head, const ReadOptions& options) : comments_(head.comments) {
-    if (head.pattern) throw InputError("a pattern matrix lists cells and holds no values");
+  MatrixMarket(Preamble head, const ReadOptions& options)
+      : head_(std::move(head)), table_(head_.table(options)) {
+    if (head_.pattern) throw InputError("a pattern matrix lists cells and holds no values");
     if (options.parts > 1)
       throw InputError("Matrix Market cannot be read in parts; convert it to .tns");
-    const Table table = head.table(options);
-    if (head.array) {
-      data_ = read_array(head, table);
+    if (head_.array) {
+      data_ = read_array(head_, table_);
       return;
     }
-    Listed listed = read_listed(table, head.plan(), options);
-    head.require_entries(listed.cells.size() + listed.gaps.size());
+    Listed listed = read_listed(table_, head_.plan(), options);
+    head_.require_entries(listed.cells.size() + listed.gaps.size());
     if (listed.values.empty()) throw InputError("nothing is observed: no entry holds a number");
-    if (head.mirror != 0) listed = mirrored(listed, head.mirror);
+    if (head_.mirror != 0) listed = mirrored(listed, head_.mirror);
     data_ = Observations::list(std::move(listed.axes), listed.cells, listed.values);
     gaps_.listed = listed.gaps;
   }
@@ -185,12 +210,22 @@ class MatrixMarket final : public Dataset {
       }
       return write_with(Cells::at_offsets(data_.shape(), offsets), std::move(fills), path);
     }
+    const std::size_t width = data_.shape()[1];
+    // The diagonal of a skew-symmetric matrix is not listed.
+    std::vector<std::string_view> typed(grid.size(), "0");
+    for_each_array_entry(head_, table_, [&](const Row& row, std::size_t i, std::size_t j) {
+      typed[i * width + j] = row.text(0);
+      if (head_.mirror != 0) typed[j * width + i] = row.text(0);
+    });
     io::Sink sink(path);
-    sink.write(fmt::format("%%MatrixMarket matrix array real general\n{}{}\n", comments_,
+    sink.write(fmt::format("%%MatrixMarket matrix array real general\n{}{}\n", head_.comments,
                            fmt::join(data_.shape(), " ")));
-    for (std::size_t column = 0; column < data_.shape()[1]; ++column) {
-      for (std::size_t at = column; at < grid.size(); at += data_.shape()[1]) {
-        sink.write(exact_digits(std::isnan(known[at]) ? grid : known, at) + '\n');
+    for (std::size_t column = 0; column < width; ++column) {
+      for (std::size_t at = column; at < grid.size(); at += width) {
+        const int sign = at / width < column ? head_.mirror : 1;
+        sink.write(
+            (std::isnan(known[at]) ? exact_digits(grid, at) : signed_digits(typed[at], sign)) +
+            '\n');
       }
     }
     sink.close();
@@ -211,18 +246,21 @@ class MatrixMarket final : public Dataset {
 
   void write_with(const Cells& cells, const Values& fills,
                   const std::filesystem::path& path) const {
-    Cells::Columns columns(2);
-    std::vector<double> values = data_.values().copy<double>();
-    for (std::size_t k = 0; k < fills.size(); ++k) values.push_back(fills[k]);
-    for (std::size_t n = 0; n < 2; ++n) {
-      for (const Cells& part : {data_.cells(), cells})
-        std::ranges::copy(part.axis(n), std::back_inserter(columns[n]));
+    std::string lines = coordinate_preamble(data_.axes(), head_.comments,
+                                            data_.values().size() + count_entries(fills));
+    BodyReader body(table_, {0, 1});
+    for (Row row; body.next(row);) {
+      if (std::isnan(table_.number(row, 2))) continue;
+      lines += fmt::format("{} {} {}\n", row.text(0), row.text(1), row.text(2));
+      if (head_.mirror == 0 || table_.number(row, 0) == table_.number(row, 1)) continue;
+      lines += fmt::format("{} {} {}\n", row.text(1), row.text(0),
+                           signed_digits(row.text(2), head_.mirror));
     }
-    const Values all = Values(std::move(values)).to(data_.values().precision());
-    write_matrix_market({data_.axes(), Cells(std::move(columns)), all}, comments_, path);
+    write_coordinates({data_.axes(), cells, fills.to(data_.values().precision())}, lines, path);
   }
 
-  std::string comments_;
+  Preamble head_;
+  Table table_;
   Observations data_;
   GapEntries gaps_{*this};
 };
@@ -249,14 +287,8 @@ void require_matrix(std::size_t order) {
 void write_matrix_market(const Listing& listing, std::string_view comments,
                          const std::filesystem::path& path) {
   require_matrix(listing.axes.size());
-  std::size_t entries = 0;
-  for (std::size_t k = 0; k < listing.values.size(); ++k)
-    entries += std::isnan(listing.values[k]) ? 0 : 1;
   write_coordinates(
-      listing,
-      fmt::format("%%MatrixMarket matrix coordinate real general\n{}{} {} {}\n", comments,
-                  last_coordinate(listing.axes[0]), last_coordinate(listing.axes[1]), entries),
-      path);
+      listing, coordinate_preamble(listing.axes, comments, count_entries(listing.values)), path);
 }
 
 }  // namespace tenfill::table

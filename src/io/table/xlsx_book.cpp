@@ -79,10 +79,12 @@ std::optional<unsigned> escaped_code(std::string_view text) {
 
 }  // namespace
 
-bool is_element(pugi::xml_node node, std::string_view name) {
+std::string_view local_name(pugi::xml_node node) {
   const std::string_view own = node.name();
-  return own.substr(own.find(':') + 1) == name;
+  return own.substr(own.find(':') + 1);
 }
+
+bool is_element(pugi::xml_node node, std::string_view name) { return local_name(node) == name; }
 
 pugi::xml_node element(pugi::xml_node parent, std::string_view name) {
   return parent.find_child([&](pugi::xml_node child) { return is_element(child, name); });
@@ -133,11 +135,6 @@ std::string cell_text(std::string_view text) {
     escaped += odd ? fmt::format("_x{:04X}_", code) : std::string(1, text[k]);
   }
   return escaped;
-}
-
-std::string column_letters(std::size_t column) {
-  return (column < 26 ? "" : column_letters(column / 26 - 1)) +
-         static_cast<char>('A' + column % 26);
 }
 
 void for_each_numbered(pugi::xml_node parent,
@@ -200,6 +197,15 @@ void Book::load(const std::string& part, pugi::xml_document& document) const {
                                            pugi::parse_default | pugi::parse_ws_pcdata_single);
   if (!result)
     throw InputError(fmt::format("the workbook is damaged: {}: {}", part, result.description()));
+}
+
+std::vector<std::string> Book::related(const std::string& part, std::string_view type) const {
+  std::vector<std::string> parts;
+  if (!archive.has(relations_of(part))) return parts;
+  for (const auto& [id, relation] : read_relations(*this, part)) {
+    if (relation.type == type) parts.push_back(relation.part);
+  }
+  return parts;
 }
 
 void Book::read_styles() {

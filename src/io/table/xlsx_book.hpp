@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "io/table/calendar.hpp"
+#include "io/table/xlsx_range.hpp"
 #include "io/zip.hpp"
 
 /// The parts of a workbook (ECMA-376, SpreadsheetML) that all its sheets share.
@@ -15,6 +16,7 @@ namespace tenfill::table {
 inline constexpr const char* kFillTint = "FFFFF2CC";
 
 /// Elements are found by their local names, since some programs give them a prefix.
+[[nodiscard]] std::string_view local_name(pugi::xml_node node);
 [[nodiscard]] bool is_element(pugi::xml_node node, std::string_view name);
 [[nodiscard]] pugi::xml_node element(pugi::xml_node parent, std::string_view name);
 /// A new last child, with its parent's prefix.
@@ -27,9 +29,6 @@ pugi::xml_node add_element(pugi::xml_node parent, std::string_view name);
 [[nodiscard]] std::string string_item(pugi::xml_node item);
 /// Text with the characters that XML cannot hold written as _x001B_.
 [[nodiscard]] std::string cell_text(std::string_view text);
-
-/// "AB" for column 27.
-[[nodiscard]] std::string column_letters(std::size_t column);
 
 /// Calls use(node, number) for the rows of a sheet or the cells of a row, numbered from 0. Throws
 /// InputError where they are out of order or out of range.
@@ -50,6 +49,9 @@ class Book {
 
   /// Parses a part. Throws InputError where it is absent, damaged or too large.
   void load(const std::string& part, pugi::xml_document& document) const;
+  /// The parts of this type that a part links to.
+  [[nodiscard]] std::vector<std::string> related(const std::string& part,
+                                                 std::string_view type) const;
   /// How a cell's number format shows it.
   [[nodiscard]] Shown shown_as(pugi::xml_node cell) const;
 

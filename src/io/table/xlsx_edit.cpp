@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <deque>
 #include <map>
 
@@ -9,7 +10,7 @@
 #include "io/table/stamp.hpp"
 #include "io/table/words.hpp"
 #include "io/table/xlsx.hpp"
-#include "io/table/xlsx_sheet.hpp"
+#include "io/table/xlsx_rows.hpp"
 
 namespace tenfill::table {
 namespace {
@@ -63,37 +64,33 @@ class Tints {
   std::map<unsigned, std::size_t> twins_;
 };
 
-void set_reference(pugi::xml_node cell, std::size_t column, std::size_t row) {
-  attribute(cell, "r") = fmt::format("{}{}", column_letters(column), row + 1).c_str();
-}
-
 class WorkbookEditor final : public Editor {
  public:
   WorkbookEditor(const Worksheet& sheet, io::Path path)
-      : sheet_(sheet), book_(*sheet.book), path_(std::move(path)), tints_(book_) {
-    book_.load(sheet.tab.part, document_);
-    data_ = element(document_.document_element(), "sheetData");
-    for_each_numbered(data_, [&](pugi::xml_node row, std::size_t number) { rows_[number] = row; });
-  }
+      : sheet_(sheet), book_(*sheet.book), path_(std::move(path)), tints_(book_), rows_(sheet) {}
 
   void change(const Row& row, std::span<const Edit> edits) override {
     const std::size_t number = sheet_.row_at(row.begin);
-    apply(row_node(number), number, edits, cells_of(row_node(number)));
+    std::vector<Edit> allowed;
+    std::ranges::copy_if(edits, std::back_inserter(allowed), [&](const Edit& edit) {
+      return !sheet_.locked.contains(number, edit.column + sheet_.first_column);
+    });
+    apply(rows_.row(number), number, allowed, cells_of(rows_.row(number)));
   }
 
   void add(const Row& above, std::span<const Edit> edits) override {
     const std::size_t number = sheet_.row_at(above.begin);
-    const pugi::xml_node row = add_element(data_, "row");
-    apply(row, number, edits, cells_of(row_node(number)));
-    added_.emplace(number, row);
+    apply(rows_.add_below(number), number, edits, cells_of(rows_.row(number)));
+    grown_ = true;
   }
 
   void finish() override {
-    if (!added_.empty()) place_added_rows();
+    rows_.place_added();
     // The stated extent is optional, and readers that trust it would miss new cells.
-    if (grown_)
-      document_.document_element().remove_child(element(document_.document_element(), "dimension"));
-    store(sheet_.tab.part, document_);
+    pugi::xml_node top = rows_.document.document_element();
+    if (grown_) top.remove_child(element(top, "dimension"));
+    store(sheet_.tab.part, rows_.document);
+    for (const auto& table : rows_.tables) store(table.name, table.document);
     if (tints_.changed()) store(book_.styles_part, tints_.document);
     std::vector<std::string> dropped;
     if (replaced_formula_ && !book_.calculation_part.empty()) {
@@ -108,26 +105,6 @@ class WorkbookEditor final : public Editor {
   }
 
  private:
-  using CellNodes = std::map<std::size_t, pugi::xml_node>;
-
-  static CellNodes cells_of(pugi::xml_node row) {
-    CellNodes cells;
-    for_each_numbered(row, [&](pugi::xml_node cell, std::size_t column) { cells[column] = cell; });
-    return cells;
-  }
-
-  /// In a sheet of one column, a gap may have no row of its own yet.
-  pugi::xml_node row_node(std::size_t number) {
-    const auto [row, fresh] = rows_.try_emplace(number);
-    if (fresh) {
-      row->second = add_element(data_, "row");
-      attribute(row->second, "r") = number + 1;
-      if (std::next(row) != rows_.end())
-        data_.insert_move_before(row->second, std::next(row)->second);
-    }
-    return row->second;
-  }
-
   /// `models` are the cells of the row itself or, for a new one, of the row above.
   void apply(pugi::xml_node row, std::size_t number, std::span<const Edit> edits,
              const CellNodes& models) {
@@ -154,7 +131,7 @@ class WorkbookEditor final : public Editor {
   /// The style that the column's first number has, for a cell that the sheet does not hold.
   std::optional<unsigned> column_style(std::size_t column) {
     if (column_styles_.empty()) {
-      for (const auto& [number, row] : rows_) {
+      for (const auto& [number, row] : rows_.rows) {
         for_each_numbered(row, [&](pugi::xml_node cell, std::size_t at) {
           if (holds_number(cell)) column_styles_.emplace(at, cell.attribute("s").as_uint());
         });
@@ -170,7 +147,8 @@ class WorkbookEditor final : public Editor {
   }
 
   void put(pugi::xml_node cell, const Edit& edit, pugi::xml_node model) {
-    const auto stamp = edit.fill || book_.shown_as(model) == Shown::number
+    const bool iso = is_among(model.attribute("t").value(), "d");
+    const auto stamp = edit.fill || (!iso && book_.shown_as(model) == Shown::number)
                            ? std::nullopt
                            : Stamp::parse(edit.text);
     double number = 0;
@@ -179,7 +157,10 @@ class WorkbookEditor final : public Editor {
     replaced_formula_ = replaced_formula_ || !element(cell, "f").empty();
     cell.remove_children();
     for (const char* name : {"t", "cm", "vm"}) cell.remove_attribute(name);
-    if (stamp && !stamp->either_order()) {
+    if (stamp && iso) {
+      attribute(cell, "t") = "d";
+      add_element(cell, "v").text() = edit.text.c_str();
+    } else if (stamp && !stamp->either_order()) {
       const double serial =
           to_serial(stamp->moment(true)->local, stamp->has_date() ? book_.epoch : 0);
       add_element(cell, "v").text() = fmt::to_string(serial).c_str();
@@ -190,45 +171,6 @@ class WorkbookEditor final : public Editor {
       add_element(add_element(cell, "is"), "t").text() = cell_text(edit.text).c_str();
     }
     if (edit.fill && numeric) tints_.tint(cell);
-  }
-
-  /// Whether anything in the workbook refers to cells by their place, so that rows must not move.
-  [[nodiscard]] bool rows_are_referred_to() const {
-    const auto refers = [](pugi::xml_node node) {
-      return is_among(
-          std::string_view(node.name()).substr(std::string_view(node.name()).find(':') + 1),
-          "f|mergecell|hyperlink|drawing|legacydrawing|tablepart|autofilter|"
-          "conditionalformatting|datavalidation|definedname|pivotcache");
-    };
-    pugi::xml_document other;
-    book_.load(book_.workbook_part, other);
-    bool found = !other.find_node(refers).empty();
-    for (const Book::Tab& tab : book_.tabs) {
-      if (found) break;
-      book_.load(tab.part, other);
-      found = !other.find_node(refers).empty();
-    }
-    return found;
-  }
-
-  void place_added_rows() {
-    const auto renumber = [](pugi::xml_node row, std::size_t number) {
-      require_sheet_size(number + 1, 1);
-      for (const auto& [column, cell] : cells_of(row)) set_reference(cell, column, number);
-      attribute(row, "r") = number + 1;
-    };
-    if (rows_are_referred_to()) {
-      std::size_t number = rows_.rbegin()->first;
-      for (const auto& [above, row] : added_) renumber(data_.append_move(row), ++number);
-      return;
-    }
-    std::size_t shift = 0;
-    for (const auto& [number, row] : rows_) {
-      renumber(data_.append_move(row), number + shift);
-      for (auto [added, end] = added_.equal_range(number); added != end; ++added) {
-        renumber(data_.append_move(added->second), number + ++shift);
-      }
-    }
   }
 
   void unlist_chain(const std::string& part, const char* key) {
@@ -246,8 +188,17 @@ class WorkbookEditor final : public Editor {
   void ask_for_calculation() {
     pugi::xml_document workbook;
     book_.load(book_.workbook_part, workbook);
-    const pugi::xml_node settings = element(workbook.document_element(), "calcPr");
-    if (settings.empty()) return;
+    pugi::xml_node top = workbook.document_element();
+    pugi::xml_node settings = element(top, "calcPr");
+    if (settings.empty()) {
+      // The schema fixes the order of the elements.
+      pugi::xml_node before;
+      for (const pugi::xml_node child : top) {
+        if (is_among(local_name(child), "sheets|functiongroups|externalreferences|definednames"))
+          before = child;
+      }
+      settings = top.insert_move_after(add_element(top, "calcPr"), before);
+    }
     attribute(settings, "fullCalcOnLoad") = 1;
     store(book_.workbook_part, workbook);
   }
@@ -260,11 +211,7 @@ class WorkbookEditor final : public Editor {
   const Book& book_;
   io::Path path_;
   Tints tints_;
-  pugi::xml_document document_;
-  pugi::xml_node data_;
-  std::map<std::size_t, pugi::xml_node> rows_;
-  /// New rows, by the row that they follow.
-  std::multimap<std::size_t, pugi::xml_node> added_;
+  SheetRows rows_;
   std::map<std::size_t, unsigned> column_styles_;
   bool grown_ = false;
   bool replaced_formula_ = false;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "core/memory.hpp"
@@ -31,10 +32,8 @@ std::string spelled_cell(const Book& book, pugi::xml_node cell) {
   const std::string_view value = element(cell, "v").child_value();
   const pugi::xml_node formula = element(cell, "f");
   std::string text(value);
-  // A formula is no gap if it was never calculated, or if other cells' formulas derive from it.
-  const bool uncalculated = value.empty() && type != "str";
-  const bool shared = !formula.attribute("ref").empty() && (type == "e" || type == "str");
-  if (!formula.empty() && (uncalculated || shared)) {
+  // A formula is no gap if it was never calculated.
+  if (!formula.empty() && value.empty() && type != "str") {
     text = fmt::format("={}", formula.child_value());
   } else if (type == "inlineStr") {
     text = string_item(element(cell, "is"));
@@ -71,9 +70,16 @@ Worksheet::Worksheet(std::shared_ptr<const Book> whole, std::size_t which)
   std::size_t last_column = 0;
   double bytes = 0;
   double row_count = 0;
-  for_each_numbered(rows, [&](pugi::xml_node row, std::size_t /*number*/) {
+  std::vector<CellRange> arrays;
+  for_each_numbered(rows, [&](pugi::xml_node row, std::size_t number) {
     ++row_count;
     for_each_numbered(row, [&](pugi::xml_node cell, std::size_t column) {
+      // Other cells derive from a shared formula, and an array formula owns its whole range.
+      const pugi::xml_node formula = element(cell, "f");
+      if (const auto range = CellRange::parse(formula.attribute("ref").value())) {
+        const bool shared = is_among(formula.attribute("t").value(), "shared");
+        arrays.push_back(shared ? CellRange{number, column, number, column} : *range);
+      }
       const std::size_t size = spelled_cell(*book, cell).size();
       if (size == 0) return;
       bytes += static_cast<double>(size);
@@ -84,18 +90,51 @@ Worksheet::Worksheet(std::shared_ptr<const Book> whole, std::size_t which)
   first_column = std::min(first_column, last_column);
   require_memory(2 * (bytes + row_count * static_cast<double>(last_column - first_column + 1)),
                  "the sheet");
+  const auto lock = [&](CellRange range) {
+    range.right = std::min(range.right, last_column);
+    if (range.top <= range.bottom) locked.add(range);
+  };
+  std::ranges::for_each(arrays, lock);
+  std::vector<CellRange> merged;
+  for (const pugi::xml_node entry : element(document.document_element(), "mergeCells")) {
+    const auto range = CellRange::parse(entry.attribute("ref").value());
+    if (!range) continue;
+    merged.push_back(*range);
+    lock({range->top + 1, range->left, range->bottom, range->left});
+    lock({range->top, range->left + 1, range->bottom, range->right});
+  }
+  spell(rows, merged, last_column);
+  text = spelled_;
+  typed = true;
+}
+
+void Worksheet::spell(pugi::xml_node rows, const std::vector<CellRange>& merged,
+                      std::size_t last_column) {
+  // What is merged down a column holds for each of its rows, as a reader would take it.
+  std::map<std::pair<std::size_t, std::size_t>, std::size_t> bottoms;
+  for (const CellRange& range : merged) bottoms[{range.top, range.left}] = range.bottom;
+  std::vector<std::string> fields(last_column - first_column + 1);
+  std::vector<std::size_t> held_until(fields.size());
   for_each_numbered(rows, [&](pugi::xml_node row, std::size_t number) {
     for (; row_offsets_.size() < number; spelled_ += '\n') row_offsets_.push_back(spelled_.size());
     row_offsets_.push_back(spelled_.size());
-    std::size_t at = first_column;
+    for (std::size_t k = 0; k < fields.size(); ++k) {
+      if (held_until[k] < number) fields[k].clear();
+    }
     for_each_numbered(row, [&](pugi::xml_node cell, std::size_t column) {
-      if (column < first_column || column > last_column) return;
-      spelled_.append(column - std::exchange(at, column), ',') += spelled_cell(*book, cell);
+      std::string field = spelled_cell(*book, cell);
+      if (field.empty()) return;
+      fields[column - first_column] = std::move(field);
+      if (const auto bottom = bottoms.find({number, column}); bottom != bottoms.end())
+        held_until[column - first_column] = bottom->second;
     });
-    spelled_.append(last_column - at, ',') += '\n';
+    std::size_t bytes = 0;
+    for (const std::string& field : fields) bytes += field.size() + 1;
+    if (spelled_.size() + bytes > spelled_.capacity())
+      require_memory(2 * static_cast<double>(spelled_.size() + bytes), "the sheet");
+    for (const std::string& field : fields) spelled_.append(field) += ',';
+    spelled_.back() = '\n';
   });
-  text = spelled_;
-  typed = true;
 }
 
 std::size_t Worksheet::row_at(std::size_t offset) const {

@@ -23,8 +23,13 @@ class Worksheet final : public Sheet {
   const Book::Tab& tab;
   /// Columns to the left of this one are empty, and are left out of the text.
   std::size_t first_column = kMaxColumns;
+  /// Cells that take no value: the hidden parts of merged ranges, and the results of array
+  /// formulas.
+  CellSet locked;
 
  private:
+  void spell(pugi::xml_node rows, const std::vector<CellRange>& merged, std::size_t last_column);
+
   std::string spelled_;
   std::vector<std::size_t> row_offsets_;
 };
