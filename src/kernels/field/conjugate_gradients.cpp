@@ -13,6 +13,17 @@ void ConjugateGradients::solve(Field& x, std::span<const float> b, int steps, do
   // The residual is kept as A·x − b, so steps go against the direction.
   matrix_(x, residual_);
   if (!b.empty()) add_scaled(residual_, -1, b);
+  iterate(x, steps, tolerance);
+}
+
+Field ConjugateGradients::solve_from_zero(std::span<const float> b, int steps, double tolerance) {
+  Field x(b.size(), 0);
+  for_each_cell(b.size(), [b, to = residual_.data()](std::size_t k) { to[k] = -b[k]; });
+  iterate(x, steps, tolerance);
+  return x;
+}
+
+void ConjugateGradients::iterate(Field& x, int steps, double tolerance) {
   preconditioner_(residual_, direction_);
   double size = dot(residual_, direction_);
   const double enough = size * tolerance * tolerance;

@@ -19,7 +19,13 @@ class ConjugateGradients {
   /// `b` is 0.
   void solve(Field& x, std::span<const float> b, int steps, double tolerance = 1e-5);
 
+  /// The same from x = 0, which spares a product.
+  [[nodiscard]] Field solve_from_zero(std::span<const float> b, int steps, double tolerance);
+
  private:
+  /// Goes on from the residual of `x`.
+  void iterate(Field& x, int steps, double tolerance);
+
   FieldMap matrix_;
   FieldMap preconditioner_;
   Field residual_;
