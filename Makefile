@@ -5,7 +5,8 @@
 #   make test           builds everything and runs all tests
 #   make lint           formatters, linters and the type checker
 #   make sanitize       the C++ tests under the address and undefined-behaviour sanitizers
-#   make bench [WORDS]  the benchmark cases with one of these words in their name, or all
+#   make bench [WORDS]  the benchmark cases with one of these words in their name, or all;
+#                       AGAINST=COMMAND compares accuracy and sizes with another build
 #   make wheel          a self-contained Python wheel, in dist/
 #   make deb            a Debian package, in dist/
 #   make clean
@@ -60,7 +61,7 @@ $(WORDS): ; @:
 endif
 
 bench: everything build/bench-venv/installed
-	build/bench-venv/bin/python bench/run.py $(WORDS)
+	build/bench-venv/bin/python bench/run.py $(if $(AGAINST),--against "$(AGAINST)") $(WORDS)
 
 wheel: .venv/installed
 	@$(PACKAGES) build

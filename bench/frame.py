@@ -1,15 +1,19 @@
 """What the benchmark cases share. A case is a file `case_NAME.py` with `run(bench: Bench)`."""
 
+import argparse
 import json
 import os
 import subprocess
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
+#: The real data sets.
+DATA = Path(os.environ.get("TENFILL_DATA", ROOT.parent / "shared" / "data")).resolve()
 
 
 class SkippedError(Exception):
@@ -38,6 +42,8 @@ class Bench:
     scratch: Path
     #: What the command and, in this process, the peers' thread pools are held to.
     threads: int
+    #: Another build of tenfill, for the cases that can compare two.
+    against: str | None = None
     misses: int = 0
 
     def tenfill(self, *words: object, threads: int | None = None) -> Run:
@@ -51,9 +57,14 @@ class Bench:
         seconds = time.perf_counter() - start
         return Run(json.loads(output), seconds, 1024 * int(peak.read_text()))
 
+    @property
+    def flags(self) -> list[str]:
+        """For the suites, which call the command themselves."""
+        return ["--threads", str(self.threads)]
+
     def data(self, name: str) -> Path:
         """A real data set, from the folder TENFILL_DATA. The case is skipped without it."""
-        path = Path(os.environ.get("TENFILL_DATA", ROOT.parent / "shared" / "data")) / name
+        path = DATA / name
         if not path.exists():
             raise SkippedError(f"{path} is absent")
         return path
@@ -82,6 +93,14 @@ class Bench:
         self.row(what, peer / ours, "times", least=least, note=f"{ours:.3g} s against {peer:.3g} s")
 
 
+def best_blas_kernels() -> list[str]:
+    """OpenBLAS's kernels for this processor's widest instruction set; none if it is not x86."""
+    flags = Path("/proc/cpuinfo").read_text().split()
+    if "avx512f" in flags:
+        return ["SkylakeX", "Cooperlake", "SapphireRapids"]
+    return ["Haswell", "Zen"] if "avx2" in flags else []
+
+
 def best_seconds(work: Callable[[], object], repeats: int = 1) -> float:
     """The shortest wall time of `repeats` calls."""
     times = []
@@ -90,3 +109,24 @@ def best_seconds(work: Callable[[], object], repeats: int = 1) -> float:
         work()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def suite_parser(about: str | None) -> argparse.ArgumentParser:
+    """The options that the suites share: score.py, sizes.py and everyday.py."""
+    parser = argparse.ArgumentParser(
+        description=about, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("words", nargs="*", help="run only the cases whose name has one of these")
+    parser.add_argument("--command", default=str(ROOT / "build" / "tenfill"))
+    return parser
+
+
+def suite_options(parser: argparse.ArgumentParser, names: Iterable[str]) -> argparse.Namespace:
+    """Adds `chosen`, the names that the words pick, and `flags`, the words after `--`."""
+    cut = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
+    args = parser.parse_args(sys.argv[1:cut])
+    args.flags = sys.argv[cut + 1 :]
+    args.chosen = [name for name in names if not args.words or any(w in name for w in args.words)]
+    if not args.chosen:
+        parser.error("no case has such a name")
+    return args

@@ -10,14 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from frame import ROOT, Bench, SkippedError
+from frame import ROOT, Bench, SkippedError, best_blas_kernels
 from threadpoolctl import threadpool_info, threadpool_limits
-
-#: OpenBLAS's kernels for each instruction set, by a flag of /proc/cpuinfo; the widest first.
-BEST_KERNELS = {
-    "avx512f": {"SkylakeX", "Cooperlake", "SapphireRapids"},
-    "avx2": {"Haswell", "Zen"},
-}
 
 
 def load_peer_blas() -> None:
@@ -33,8 +27,7 @@ def load_peer_blas() -> None:
 
 def check_peer_blas(seen: set[str]) -> None:
     """Names each BLAS that a peer has loaded, and ends the run if it is on a slow kernel."""
-    flags = Path("/proc/cpuinfo").read_text().split()
-    best = next((kernels for flag, kernels in BEST_KERNELS.items() if flag in flags), None)
+    best = best_blas_kernels()
     for pool in threadpool_info():
         if pool["internal_api"] != "openblas" or pool["filepath"] in seen:
             continue
@@ -42,13 +35,14 @@ def check_peer_blas(seen: set[str]) -> None:
         owner, kernel = Path(pool["filepath"]).parent.name, pool["architecture"]
         print(f"peers' BLAS: OpenBLAS {pool['version']} ({kernel} kernel) in {owner}")
         if best and kernel not in best:
-            sys.exit(f"that is not this processor's best kernel ({', '.join(sorted(best))})")
+            sys.exit(f"that is not this processor's best kernel ({', '.join(best)})")
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("words", nargs="*", help="run only the cases whose name has one of these")
     parser.add_argument("--command", type=Path, default=ROOT / "build" / "tenfill")
+    parser.add_argument("--against", help="another build, for the cases accuracy and sizes")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     args = parser.parse_args()
     names = sorted(path.stem.removeprefix("case_") for path in ROOT.glob("bench/case_*.py"))
@@ -66,7 +60,7 @@ def main() -> int:
         print(f"\n{name}: {(case.__doc__ or '').splitlines()[0]}", flush=True)
         start = time.perf_counter()
         with tempfile.TemporaryDirectory() as scratch, threadpool_limits(args.threads):
-            bench = Bench(args.command.resolve(), Path(scratch), args.threads)
+            bench = Bench(args.command.resolve(), Path(scratch), args.threads, args.against)
             try:
                 case.run(bench)
             except SkippedError as reason:
