@@ -1,8 +1,8 @@
 #include <cmath>
 
 #include "harness.hpp"
-#include "io/table/numbers.hpp"
-#include "io/table/stamp.hpp"
+#include "table/numbers.hpp"
+#include "table/stamp.hpp"
 
 /// One cell, as a number and as a time.
 void tenfill::fuzz::test(std::string_view input) {

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "tenfill/observations.hpp"
@@ -60,6 +61,9 @@ struct ReadOptions {
   std::filesystem::path leave{};
   /// How many steps to add after the last.
   std::size_t horizon = 0;
+  /// The variables of the model that is to fill the table. A column that has the name of one is
+  /// read as that variable, however few its rows.
+  std::vector<Variable> known{};
 };
 
 /// The values that a file can hold: a pixel type's range, a variable's valid_range.
@@ -132,6 +136,15 @@ class Dataset {
 
   /// Throws InputError where `write` could not keep the observed cells. Users call check_output.
   virtual void check_write() const {}
+
+  /// What a grid becomes in a format of arrays, where that is not the grid itself: a table's rows
+  /// by its columns of numbers.
+  [[nodiscard]] virtual std::optional<Observations> as_array(const Values& /*grid*/) const {
+    return std::nullopt;
+  }
+
+  /// Replaces the observations by the same ones with more knowledge of them.
+  void amend(Observations known) { const_cast<Observations&>(observations()) = std::move(known); }
 
   /// The file, the name of its format and ReadOptions::lossy; read_dataset sets them.
   std::filesystem::path source;

@@ -64,10 +64,10 @@ std::vector<Index> only_axis(const Cells& cells) {
 }  // namespace
 
 bool may_label_rows(const std::string& name, const std::string& example) {
-  const table::Kind kind = table::kind_of(example, table::MissingCodes());
+  const table::Content kind = table::kind_of(example, table::MissingCodes());
   const table::Column column{.name = name};
-  return kind == table::Kind::date || kind == table::Kind::clock ||
-         (kind == table::Kind::number && (column.named_as_id() || column.named_as_time()));
+  return kind == table::Content::date || kind == table::Content::clock ||
+         (kind == table::Content::number && (column.named_as_id() || column.named_as_time()));
 }
 
 RowAxis row_axis(const std::vector<LabelColumn>& columns, std::optional<bool> day_first) {

@@ -7,15 +7,14 @@
 #include <variant>
 #include <vector>
 
-#include "io/table/ids.hpp"
+#include "table/ids.hpp"
 #include "tenfill/files.hpp"
 
 // Turns the labels of pandas and xarray objects into axes. Each is spelled out as the column of a
 // file and given to the readers of files, so that Python and the command understand it alike.
 namespace tenfill::python {
 
-/// NumPy's NaT.
-inline constexpr table::Ticks kNoTime = INT64_MIN;
+using table::kNoTime;
 
 /// A column of text or of times.
 struct LabelColumn {

@@ -60,10 +60,18 @@ def fill(
     *,
     missing: Missing | None = None,
     index: Names | None = None,
-    value: Hashable | None = None,
+    value: Names | None = None,
     columns: Names | None = None,
     skip_columns: Names | None = None,
     day_first: bool | None = None,
+    kind: Mapping[Any, str] | None = None,
+    time: Names | None = None,
+    time_format: str | None = None,
+    drivers: Names | None = None,
+    side: Mapping[Any, Any] | None = None,
+    leave: Any = None,
+    complete_time: bool = False,
+    horizon: int = 0,
     ordered: Names | None = None,
     fill_all: bool = False,
     max_gap: int | None = None,
@@ -87,8 +95,8 @@ def fill(
         Dask holds is filled lazily, in tiles.
     method : str
         One of the methods below. "auto" tries and blends those that suit the data.
-    missing : number or list of numbers
-        Values that mean missing, such as 0 or -999.
+    missing : number or list of numbers, or a dict of them by column
+        Values that mean missing, such as 0 or -999. In a table they may be words.
     index, value : column names
         Read a DataFrame as a long table, with a row for each cell. A time column may be binned,
         as in "timestamp:month".
@@ -96,6 +104,22 @@ def fill(
         The columns of a wide table to use, and those to pass through untouched.
     day_first : bool
         Settles dates that are text, such as 01/02/2024.
+    kind : dict by column or variable
+        Overrules what it is found to be: "number", "count", "ordinal", "category", "circular",
+        "cumulative", "id" or "text".
+    time, time_format : column names, str
+        The columns that hold a table's time, and their strptime format.
+    drivers : column or variable names
+        They inform the others and are not filled.
+    side : dict of tables by axis
+        A table's first column, or its named index, holds ids of the axis, and the others describe
+        them. The axis "column" is a wide table's columns.
+    leave : array of bool
+        Cells to leave alone, such as land.
+    complete_time : bool
+        Add the rows of timestamps that a table skips.
+    horizon : int
+        Add this many steps after the end, and fill them.
     ordered : axis names or numbers
         The axes along which neighbours are alike. By default the labels or the data show that.
     fill_all : bool
@@ -138,10 +162,18 @@ def complete(
     level: float | None = 0.9,
     missing: Missing | None = None,
     index: Names | None = None,
-    value: Hashable | None = None,
+    value: Names | None = None,
     columns: Names | None = None,
     skip_columns: Names | None = None,
     day_first: bool | None = None,
+    kind: Mapping[Any, str] | None = None,
+    time: Names | None = None,
+    time_format: str | None = None,
+    drivers: Names | None = None,
+    side: Mapping[Any, Any] | None = None,
+    leave: Any = None,
+    complete_time: bool = False,
+    horizon: int = 0,
     ordered: Names | None = None,
     fill_all: bool = False,
     max_gap: int | None = None,
@@ -171,10 +203,16 @@ def fit(
     *,
     missing: Missing | None = None,
     index: Names | None = None,
-    value: Hashable | None = None,
+    value: Names | None = None,
     columns: Names | None = None,
     skip_columns: Names | None = None,
     day_first: bool | None = None,
+    kind: Mapping[Any, str] | None = None,
+    time: Names | None = None,
+    time_format: str | None = None,
+    drivers: Names | None = None,
+    side: Mapping[Any, Any] | None = None,
+    leave: Any = None,
     ordered: Names | None = None,
     effort: Effort = "normal",
     validate: bool | None = None,

@@ -1,3 +1,4 @@
+import enum
 import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -12,6 +13,57 @@ _Show = Callable[[str, float], object] | None
 
 class FitError(RuntimeError): ...
 
+class Variable:
+    name: str
+    kind: str | None
+    levels: list[str]
+    driver: bool
+    least: float
+    most: float
+    def __init__(
+        self,
+        name: str = "",
+        kind: str | None = None,
+        levels: Sequence[str] = (),
+        driver: bool = False,
+        least: float = ...,
+        most: float = ...,
+    ) -> None: ...
+
+class Fate(enum.IntEnum):
+    fill = 0
+    leave = 1
+    absent = 2
+
+class Schema:
+    axis: int | None
+    variables: list[Variable]
+    def __init__(
+        self,
+        variables: Sequence[Variable] = (),
+        axis: int | None = None,
+        fates: NDArray[np.uint8] | None = None,
+    ) -> None: ...
+
+class Clock:
+    start: float
+    step: float
+    year: float
+    def __init__(self, start: float, step: float, year: float = ...) -> None: ...
+
+class Role(enum.Enum):
+    number = 0
+    label = 1
+    latitude = 2
+    longitude = 3
+    position = 4
+
+class Covariate:
+    name: str
+    role: Role
+    def __init__(self, name: str, role: Role, values: _Floats, /) -> None: ...
+    def values(self) -> _Floats: ...
+
 class Axis:
     size: int
     name: str
@@ -19,6 +71,9 @@ class Axis:
     ordered: bool | None
     periods: list[int]
     time: bool
+    clock: Clock | None
+    coordinates: _Floats
+    covariates: list[Covariate]
     def __init__(
         self,
         size: int,
@@ -39,10 +94,14 @@ class Cells:
 
 class Observations:
     count: int
+    axes: Sequence[Axis]
+    schema: Schema
     @staticmethod
     def dense(axes: Sequence[Axis], grid: _Floats, /) -> Observations: ...
     @staticmethod
     def list(axes: Sequence[Axis], cells: Cells, values: _Floats, /) -> Observations: ...
+    def with_axes(self, axes: Sequence[Axis], /) -> Observations: ...
+    def with_schema(self, schema: Schema, /) -> Observations: ...
     def with_ordered(self, names: Sequence[str], /) -> Observations: ...
     def missing_code(self) -> tuple[str, bool] | None: ...
 

@@ -16,7 +16,8 @@ Effort = Literal["quick", "normal", "thorough"]
 Range = tuple[float | None, float | None]
 Bounds = Range | Mapping[Any, Range]
 Names = Hashable | Sequence[Hashable]
-Missing = float | Sequence[float]
+Codes = float | str | Sequence[float | str]
+Missing = Codes | Mapping[Any, Codes]
 
 
 def listed(given: Any) -> list[Any]:
@@ -64,10 +65,18 @@ class Options:
     settings: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     missing: Missing | None = None
     index: Names | None = None
-    value: Hashable | None = None
+    value: Names | None = None
     columns: Names | None = None
     skip_columns: Names | None = None
     day_first: bool | None = None
+    kind: Mapping[Any, str] | None = None
+    time: Names | None = None
+    time_format: str | None = None
+    drivers: Names | None = None
+    side: Mapping[Any, Any] | None = None
+    leave: Any = None
+    complete_time: bool = False
+    horizon: int = 0
     ordered: Names | None = None
     fill_all: bool = False
     max_gap: int | None = None
@@ -94,9 +103,10 @@ class Options:
         given = [f"{key}={v!r}" for key, v in vars(self).items() if repr(v) != repr(usual[key])]
         return f"tenfill.complete({', '.join(['x', *given])})"
 
-    def codes(self) -> list[float]:
-        """The values that mean missing."""
-        return [number("missing", code) for code in listed(self.missing)]
+    def codes(self, name: Hashable = None) -> list[float]:
+        """The values that mean missing in an array, or in the variable of this name."""
+        given = self.missing.get(name) if isinstance(self.missing, Mapping) else self.missing
+        return [number("missing", code) for code in listed(given)]
 
     def ordered_names(self) -> list[str]:
         names = [str(name) for name in listed(self.ordered)]

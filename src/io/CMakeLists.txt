@@ -5,7 +5,7 @@ find_package(Iconv REQUIRED)
 find_package(FastFloat REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 
-tenfill_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
+tenfill_sources(sources ${PROJECT_SOURCE_DIR}/src/table ${CMAKE_CURRENT_SOURCE_DIR})
 set(libraries ZLIB::ZLIB Iconv::Iconv FastFloat::fast_float ${UTF8PROC_LIBRARY})
 set(definitions "")
 

@@ -2,6 +2,7 @@
 #include "io/format.hpp"
 #include "io/formats/formats.hpp"
 #include "io/naming.hpp"
+#include "io/side.hpp"
 
 namespace tenfill {
 
@@ -16,6 +17,7 @@ std::unique_ptr<Dataset> read_dataset(const std::filesystem::path& path,
     if (format->text) io::refuse_foreign(path);
     return format->read(path, options);
   });
+  if (!options.side.empty()) dataset->amend(io::with_side(dataset->observations(), options));
   dataset->source = path;
   dataset->format = format->name;
   dataset->lossy = options.lossy;

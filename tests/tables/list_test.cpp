@@ -3,7 +3,7 @@
 #include <map>
 #include <random>
 
-#include "io/table/ids.hpp"
+#include "table/ids.hpp"
 #include "tables/scratch.hpp"
 
 namespace tenfill {

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "io/table/stamp.hpp"
+#include "table/stamp.hpp"
 #include "tables/scratch.hpp"
 
 namespace tenfill {

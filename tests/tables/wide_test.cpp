@@ -1,8 +1,8 @@
 #include <random>
 
 #include "core/parallel.hpp"
-#include "io/table/numbers.hpp"
-#include "io/table/short_number.hpp"
+#include "table/numbers.hpp"
+#include "table/short_number.hpp"
 #include "tables/scratch.hpp"
 
 namespace tenfill {

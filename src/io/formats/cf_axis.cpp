@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "io/formats/cf.hpp"
-#include "io/table/stamp.hpp"
+#include "table/stamp.hpp"
 
 namespace tenfill::io {
 namespace {

@@ -7,8 +7,8 @@
 #include "io/format.hpp"
 #include "io/table/datasets.hpp"
 #include "io/table/export.hpp"
-#include "io/table/ids.hpp"
 #include "io/table/row_sink.hpp"
+#include "table/ids.hpp"
 
 namespace tenfill::table {
 namespace {
@@ -78,7 +78,7 @@ std::size_t answer_column(const Table& table, const std::vector<std::size_t>& in
   for (std::size_t k = 0; k < table.columns.size() && (given.empty() || !table.layout.header);
        ++k) {
     const Column& column = table.columns[k];
-    const bool numbers = column.kind == Kind::number || column.kind == Kind::missing;
+    const bool numbers = column.kind == Content::number || column.kind == Content::missing;
     if (is_free(k) && numbers && !column.named_as_id() && !column.named_as_time())
       others.push_back(k);
   }
@@ -207,7 +207,7 @@ ListPlan plan_asked(const Table& table, const std::vector<Axis>& axes, const Rea
     IndexColumn& index = plan.index.emplace_back(IndexColumn{.column = columns[n]});
     if (!has_dates(axes[n])) continue;
     const Column& column = table.columns[columns[n]];
-    const bool positions = axes[n].bin.empty() && column.kind == Kind::number && column.whole &&
+    const bool positions = axes[n].bin.empty() && column.kind == Content::number && column.whole &&
                            column.most < static_cast<double>(axes[n].size);
     if (!positions) index.time = TimeColumn::find(table, columns[n], options.day_first, true);
     index.bin = axes[n].bin;

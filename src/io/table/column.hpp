@@ -11,7 +11,7 @@ namespace tenfill::table {
 struct Column {
   /// Empty where the header gives none.
   std::string name{};
-  Kind kind = Kind::missing;
+  Content kind = Content::missing;
   NumberStyle style{};
   std::size_t numbers = 0;
   std::size_t words = 0;

@@ -8,7 +8,7 @@
 #include "io/sink.hpp"
 #include "io/table/coordinates.hpp"
 #include "io/table/row_sink.hpp"
-#include "io/table/words.hpp"
+#include "table/words.hpp"
 
 namespace tenfill::table {
 namespace {

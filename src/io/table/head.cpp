@@ -4,19 +4,19 @@
 #include <map>
 #include <utility>
 
-#include "io/table/stamp.hpp"
-#include "io/table/words.hpp"
+#include "table/stamp.hpp"
+#include "table/words.hpp"
 
 namespace tenfill::table {
 
-Kind kind_of(std::string_view text, const MissingCodes& missing) {
-  if (missing.has_word(text)) return Kind::missing;
+Content kind_of(std::string_view text, const MissingCodes& missing) {
+  if (missing.has_word(text)) return Content::missing;
   double value = 0;
   if (parse_plain(text, '.', value) || parse_numeral(text, '.') || parse_numeral(text, ',')) {
-    return Kind::number;
+    return Content::number;
   }
   const auto stamp = Stamp::parse(text);
-  return !stamp ? Kind::word : stamp->has_date() ? Kind::date : Kind::clock;
+  return !stamp ? Content::word : stamp->has_date() ? Content::date : Content::clock;
 }
 
 bool is_comment(const Row& row, std::size_t width) {
@@ -32,7 +32,7 @@ SortedRow::SortedRow(Row typed, std::size_t next_row, const MissingCodes& missin
   for (const std::string_view field : row.fields) kinds.push_back(kind_of(bare(field), missing));
 }
 
-std::size_t SortedRow::count(Kind wanted) const { return std::ranges::count(kinds, wanted); }
+std::size_t SortedRow::count(Content wanted) const { return std::ranges::count(kinds, wanted); }
 
 Head::Head(const Sheet& sheet, char separator, const MissingCodes& missing, std::size_t most_rows) {
   constexpr std::size_t kFewestRows = 8;

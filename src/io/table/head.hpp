@@ -10,15 +10,15 @@ namespace tenfill::table {
 struct SortedRow {
   SortedRow(Row typed, std::size_t next_row, const MissingCodes& missing);
 
-  [[nodiscard]] Kind kind(std::size_t column) const {
-    return column < kinds.size() ? kinds[column] : Kind::missing;
+  [[nodiscard]] Content kind(std::size_t column) const {
+    return column < kinds.size() ? kinds[column] : Content::missing;
   }
-  [[nodiscard]] std::size_t count(Kind wanted) const;
-  [[nodiscard]] bool has_data() const { return count(Kind::number) + count(Kind::date) > 0; }
+  [[nodiscard]] std::size_t count(Content wanted) const;
+  [[nodiscard]] bool has_data() const { return count(Content::number) + count(Content::date) > 0; }
 
   Row row;
   std::size_t next;
-  std::vector<Kind> kinds;
+  std::vector<Content> kinds;
   bool below_blank = false;
 };
 

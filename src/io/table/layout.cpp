@@ -7,7 +7,7 @@
 #include <functional>
 
 #include "io/table/head.hpp"
-#include "io/table/words.hpp"
+#include "table/words.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill::table {
@@ -16,36 +16,36 @@ namespace {
 constexpr std::size_t kHeadRows = 200;
 
 /// For each column: number or date where most of its cells are, else word or missing.
-std::vector<Kind> usual_kinds(const Head& head) {
-  std::vector<Kind> kinds(head.width, Kind::missing);
+std::vector<Content> usual_kinds(const Head& head) {
+  std::vector<Content> kinds(head.width, Content::missing);
   for (std::size_t column = 0; column < head.width; ++column) {
-    const auto count = [&](Kind kind) {
+    const auto count = [&](Content kind) {
       return std::ranges::count(head.settled(), kind, [&](auto& row) { return row.kind(column); });
     };
-    const auto numbers = count(Kind::number);
-    const auto dates = count(Kind::date);
-    const auto words = count(Kind::word) + count(Kind::clock);
+    const auto numbers = count(Content::number);
+    const auto dates = count(Content::date);
+    const auto words = count(Content::word) + count(Content::clock);
     // In a short table the later rows may hold no number while an earlier one does.
     const bool any = std::ranges::any_of(head.rows, [&](auto& row) {
-      return &row != head.rows.data() && row.kind(column) == Kind::number;
+      return &row != head.rows.data() && row.kind(column) == Content::number;
     });
-    if (words > 0) kinds[column] = Kind::word;
-    if (numbers >= words && (numbers > 0 || any)) kinds[column] = Kind::number;
-    if (dates > numbers && dates >= words) kinds[column] = Kind::date;
+    if (words > 0) kinds[column] = Content::word;
+    if (numbers >= words && (numbers > 0 || any)) kinds[column] = Content::number;
+    if (dates > numbers && dates >= words) kinds[column] = Content::date;
   }
   return kinds;
 }
 
 /// How a row's cells agree with the columns of numbers and dates.
 struct Agreement {
-  Agreement(const SortedRow& row, const std::vector<Kind>& kinds) {
+  Agreement(const SortedRow& row, const std::vector<Content>& kinds) {
     for (std::size_t column = 0; column < kinds.size(); ++column) {
-      const Kind kind = row.kind(column);
-      if (kinds[column] != Kind::number) labels += row.row.text(column).empty() ? 0 : 1;
-      if (kinds[column] != Kind::number && kinds[column] != Kind::date) continue;
-      if (kind == Kind::missing) continue;
+      const Content kind = row.kind(column);
+      if (kinds[column] != Content::number) labels += row.row.text(column).empty() ? 0 : 1;
+      if (kinds[column] != Content::number && kinds[column] != Content::date) continue;
+      if (kind == Content::missing) continue;
       ++(kind == kinds[column] ? data : names);
-      names_a_date |= kinds[column] == Kind::date && kind == Kind::word;
+      names_a_date |= kinds[column] == Content::date && kind == Content::word;
     }
   }
 
@@ -73,9 +73,9 @@ bool is_monotone(const std::vector<double>& numbers) {
 }
 
 /// Whether the numbers of a row name the columns: 0, 1, 2 as pandas writes, years, wavelengths.
-bool counts_columns(const Head& head, std::size_t at, const std::vector<Kind>& kinds) {
+bool counts_columns(const Head& head, std::size_t at, const std::vector<Content>& kinds) {
   const SortedRow& top = head.rows[at];
-  const bool corner = top.kind(0) != Kind::number;
+  const bool corner = top.kind(0) != Content::number;
   const std::vector<double> names = plain_numbers(top.row, corner ? 1 : 0);
   if (names.size() < 2 || at + 1 == head.rows.size() || !is_monotone(names)) return false;
   const auto [least, most] = std::minmax(names.front(), names.back());
@@ -83,7 +83,7 @@ bool counts_columns(const Head& head, std::size_t at, const std::vector<Kind>& k
   for (const SortedRow& row : std::span(head.rows).subspan(at + 1)) {
     const std::vector<double> numbers = plain_numbers(row.row, corner ? 1 : 0);
     monotone += is_monotone(numbers) ? 1 : 0;
-    first_gaps += row.kind(0) == Kind::missing ? 1 : 0;
+    first_gaps += row.kind(0) == Content::missing ? 1 : 0;
     for (const double number : numbers) {
       cells += std::isnan(number) ? 0 : 1;
       within += number >= least && number <= most ? 1 : 0;
@@ -98,11 +98,11 @@ bool counts_columns(const Head& head, std::size_t at, const std::vector<Kind>& k
   if (!corner) return (from_zero && unlike) || (years && names.size() > 2);
   if (top.row.text(0).empty() && first_gaps == 0) {
     const bool counts_rows = head.rows[at + 1].row.text(0) == "0";
-    if (kinds[0] != Kind::number || (from_zero && counts_rows)) return true;
+    if (kinds[0] != Content::number || (from_zero && counts_rows)) return true;
   }
-  if (top.kind(0) != Kind::word) return false;
+  if (top.kind(0) != Content::word) return false;
   const bool alone = names.size() >= 5 && 4 * monotone < head.rows.size() - at;
-  return years || alone || (unlike && names.size() > 2) || (whole && kinds[0] == Kind::number);
+  return years || alone || (unlike && names.size() > 2) || (whole && kinds[0] == Content::number);
 }
 
 bool holds_names(const Row& row, const std::vector<std::string>& names) {
@@ -114,7 +114,7 @@ bool holds_names(const Row& row, const std::vector<std::string>& names) {
 }
 
 /// The fullest row of names that lies above the data.
-std::optional<std::size_t> find_header(const Head& head, const std::vector<Kind>& kinds,
+std::optional<std::size_t> find_header(const Head& head, const std::vector<Content>& kinds,
                                        const LayoutHints& hints) {
   if (hints.header == false) return std::nullopt;
   for (std::size_t at = 0; at < head.rows.size() && !hints.names.empty(); ++at) {
@@ -148,27 +148,27 @@ std::optional<std::size_t> find_header(const Head& head, const std::vector<Kind>
   return best;
 }
 
-bool is_units_row(const SortedRow& row, const std::vector<Kind>& kinds) {
+bool is_units_row(const SortedRow& row, const std::vector<Content>& kinds) {
   const Agreement agrees(row, kinds);
   if (agrees.data > 0 || agrees.names == 0) return false;
-  const bool has_labels = std::ranges::count(kinds, Kind::number) < std::ssize(kinds);
+  const bool has_labels = std::ranges::count(kinds, Content::number) < std::ssize(kinds);
   const bool bracketed = std::ranges::any_of(
       row.row.fields, [](std::string_view field) { return bare(field).find_first_of("[(") == 0; });
   return agrees.names > 1 || bracketed || (has_labels && agrees.labels == 0);
 }
 
 /// The names, which R's write.table gives for all columns but the first.
-std::vector<std::string> names_in(const Row& header, const std::vector<Kind>& kinds) {
+std::vector<std::string> names_in(const Row& header, const std::vector<Content>& kinds) {
   std::vector<std::string> names;
-  if (header.fields.size() + 1 == kinds.size() && kinds.back() != Kind::missing)
+  if (header.fields.size() + 1 == kinds.size() && kinds.back() != Content::missing)
     names.emplace_back();
   for (const std::string_view field : header.fields) names.push_back(unquoted(field));
   while (!names.empty() && names.back().empty() &&
-         (names.size() > kinds.size() || kinds[names.size() - 1] == Kind::missing)) {
+         (names.size() > kinds.size() || kinds[names.size() - 1] == Content::missing)) {
     names.pop_back();
   }
   std::size_t width = kinds.size();
-  while (width > names.size() && kinds[width - 1] == Kind::missing) --width;
+  while (width > names.size() && kinds[width - 1] == Content::missing) --width;
   names.resize(std::max(names.size(), width));
   return names;
 }
@@ -176,10 +176,10 @@ std::vector<std::string> names_in(const Row& header, const std::vector<Kind>& ki
 /// One cell above many columns, or a line that spaces split into too many words.
 bool is_title(const SortedRow& row, std::size_t width, char separator) {
   if (separator == kBlanks) return row.kinds.size() > width;
-  return width > 2 && row.row.filled() == 1 && row.kind(0) == Kind::word;
+  return width > 2 && row.row.filled() == 1 && row.kind(0) == Content::word;
 }
 
-void find_top(const Sheet& sheet, const Head& head, const std::vector<Kind>& kinds,
+void find_top(const Sheet& sheet, const Head& head, const std::vector<Content>& kinds,
               const LayoutHints& hints, Layout& layout) {
   auto header = find_header(head, kinds, hints);
   std::size_t at = header ? *header + 1 : 0;
@@ -194,7 +194,7 @@ void find_top(const Sheet& sheet, const Head& head, const std::vector<Kind>& kin
   }
   for (; at + 1 < head.rows.size(); ++at) {
     const SortedRow& row = head.rows[at];
-    const bool title = row.count(Kind::word) > 0 && row.kinds.size() != head.width;
+    const bool title = row.count(Content::word) > 0 && row.kinds.size() != head.width;
     if (header ? !is_units_row(row, kinds) : !title) break;
     layout.begin = row.next;
     layout.warnings.push_back(fmt::format("{} is taken for {}, not for data",
@@ -206,19 +206,19 @@ void find_top(const Sheet& sheet, const Head& head, const std::vector<Kind>& kin
 }
 
 bool is_total_row(const SortedRow& row) {
-  const std::size_t first = std::ranges::find(row.kinds, Kind::word) - row.kinds.begin();
+  const std::size_t first = std::ranges::find(row.kinds, Content::word) - row.kinds.begin();
   std::string_view label = row.row.text(first);
   if (label.ends_with(':')) label.remove_suffix(1);
-  return row.count(Kind::date) == 0 &&
+  return row.count(Content::date) == 0 &&
          is_among(label, "total|totals|grand total|sum|mean|average|summe|gesamt|totale|totaal");
 }
 
-bool is_footnote(const SortedRow& row, const std::vector<Kind>& kinds) {
-  if (row.kind(0) != Kind::word || kinds.size() < 2) return false;
+bool is_footnote(const SortedRow& row, const std::vector<Content>& kinds) {
+  if (row.kind(0) != Content::word || kinds.size() < 2) return false;
   const bool prose = row.row.text(0).find_first_of(" :") != std::string_view::npos ||
                      row.row.text(0).ends_with('.');
   if (row.kinds.size() != kinds.size()) return !row.has_data() && (prose || row.below_blank);
-  return row.row.filled() == 1 && (row.below_blank || (prose && kinds[0] != Kind::word));
+  return row.row.filled() == 1 && (row.below_blank || (prose && kinds[0] != Content::word));
 }
 
 /// The line that ends where the one at `offset` starts.
@@ -230,7 +230,7 @@ std::size_t line_above(const Sheet& sheet, std::size_t offset, std::size_t first
   return first + skipped + (text.substr(skipped).find_last_of("\r\n") + 1);
 }
 
-void find_bottom(const Sheet& sheet, const std::vector<Kind>& kinds, const MissingCodes& missing,
+void find_bottom(const Sheet& sheet, const std::vector<Content>& kinds, const MissingCodes& missing,
                  Layout& layout) {
   // Where the table ends if its last rows of bare separators are wholly missing rows.
   std::size_t bare_end = 0;
@@ -262,7 +262,7 @@ void find_bottom(const Sheet& sheet, const std::vector<Kind>& kinds, const Missi
   if (bare_end == 0) return;
   if (bare_rows == 1 || kinds.size() == 1) {
     layout.end = bare_end;
-  } else if (std::ranges::count(kinds, Kind::number) == std::ssize(kinds) && !sheet.typed) {
+  } else if (std::ranges::count(kinds, Content::number) == std::ssize(kinds) && !sheet.typed) {
     layout.warnings.emplace_back(
         "the rows of bare separators at the end are not filled; NA in a row makes it data");
   }
@@ -273,7 +273,7 @@ void find_bottom(const Sheet& sheet, const std::vector<Kind>& kinds, const Missi
 Layout find_layout(const Sheet& sheet, const LayoutHints& hints) {
   const Head head(sheet, sheet.separator, hints.missing, kHeadRows);
   if (head.rows.empty()) throw InputError("it is empty: there are no cells");
-  const std::vector<Kind> kinds = usual_kinds(head);
+  const std::vector<Content> kinds = usual_kinds(head);
   Layout layout;
   find_top(sheet, head, kinds, hints, layout);
   find_bottom(sheet, kinds, hints.missing, layout);

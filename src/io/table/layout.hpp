@@ -4,15 +4,15 @@
 #include <string>
 #include <vector>
 
-#include "io/table/numbers.hpp"
 #include "io/table/sheet.hpp"
+#include "table/numbers.hpp"
 
 namespace tenfill::table {
 
 /// What a cell holds, or most cells of a column.
-enum class Kind : unsigned char { missing, number, date, clock, word };
+enum class Content : unsigned char { missing, number, date, clock, word };
 
-[[nodiscard]] Kind kind_of(std::string_view text, const MissingCodes& missing);
+[[nodiscard]] Content kind_of(std::string_view text, const MissingCodes& missing);
 
 /// Whether a row is a comment or a code fence, in a table of this width.
 [[nodiscard]] bool is_comment(const Row& row, std::size_t width);

@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "core/memory.hpp"
-#include "io/table/ids.hpp"
+#include "table/ids.hpp"
 
 namespace tenfill::table {
 namespace {

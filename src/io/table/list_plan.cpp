@@ -3,18 +3,19 @@
 #include <algorithm>
 
 #include "io/table/list.hpp"
-#include "io/table/words.hpp"
+#include "table/words.hpp"
 
 namespace tenfill::table {
 namespace {
 
 bool holds_epoch_seconds(const Column& column) {
-  return column.kind == Kind::number && column.whole && column.least >= 3e8 && column.most < 4.2e9;
+  return column.kind == Content::number && column.whole && column.least >= 3e8 &&
+         column.most < 4.2e9;
 }
 
 bool could_be_ids(const Column& column) {
   if (column.gaps > 0) return false;
-  return column.kind == Kind::number ? column.whole : column.kind != Kind::missing;
+  return column.kind == Content::number ? column.whole : column.kind != Content::missing;
 }
 
 bool mostly_repeats(const Column& column) { return 10 * column.distinct <= 9 * column.cells; }
@@ -25,19 +26,19 @@ std::optional<std::size_t> evident_value(const Table& table) {
   const Column& last = columns.back();
   if (columns[0].name.empty() && !table.layout.header) {
     constexpr std::size_t kFewestRows = 20;
-    const bool counted = columns[0].kind != Kind::number || columns[0].least <= 1;
-    const bool measured = last.kind == Kind::number && !last.whole && last.cells >= kFewestRows;
+    const bool counted = columns[0].kind != Content::number || columns[0].least <= 1;
+    const bool measured = last.kind == Content::number && !last.whole && last.cells >= kFewestRows;
     return counted && measured ? std::optional(columns.size() - 1) : std::nullopt;
   }
   std::optional<std::size_t> value;
   for (std::size_t k = 0; k < columns.size(); ++k) {
     const bool named =
         is_among(columns[k].name, columns[0].named_as_id() ? "value|rating" : "value");
-    if (columns[k].kind == Kind::number && named) return k;
+    if (columns[k].kind == Content::number && named) return k;
   }
   for (std::size_t k = 0; k < columns.size(); ++k) {
     const Column& column = columns[k];
-    if (column.kind != Kind::number || column.named_as_id() || column.named_as_time()) continue;
+    if (column.kind != Content::number || column.named_as_id() || column.named_as_time()) continue;
     if (value) return std::nullopt;
     value = k;
   }
@@ -71,7 +72,7 @@ std::size_t only_other_numbers(const Table& table, const std::vector<std::size_t
     const Column& column = table.columns[k];
     const bool label =
         column.named_as_id() || (column.named_as_time() && holds_epoch_seconds(column));
-    if (column.kind == Kind::number && !label && std::ranges::count(index, k) == 0)
+    if (column.kind == Content::number && !label && std::ranges::count(index, k) == 0)
       others.push_back(k);
   }
   if (others.size() != 1) throw InputError("name the column of values with --value");
@@ -93,7 +94,7 @@ ListPlan given_plan(const Table& table, const ReadOptions& options) {
   plan.value = options.value.empty() ? only_other_numbers(table, plan.columns())
                                      : table.require(options.value, "--value");
   for (std::size_t k = 0; k < table.columns.size() && options.index.empty(); ++k) {
-    if (k != plan.value && table.columns[k].kind != Kind::missing) plan.index.push_back({k});
+    if (k != plan.value && table.columns[k].kind != Content::missing) plan.index.push_back({k});
   }
   if (plan.index.empty() || plan.index.size() > kMaxOrder) {
     throw InputError(fmt::format("there are {} index columns; name 1 to {} with --index",

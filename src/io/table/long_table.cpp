@@ -4,8 +4,8 @@
 
 #include "core/wording.hpp"
 #include "io/table/datasets.hpp"
-#include "io/table/ids.hpp"
 #include "io/table/row_sink.hpp"
+#include "table/ids.hpp"
 
 namespace tenfill::table {
 namespace {

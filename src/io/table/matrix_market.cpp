@@ -8,7 +8,7 @@
 #include "io/table/coordinates.hpp"
 #include "io/table/datasets.hpp"
 #include "io/table/text_sheet.hpp"
-#include "io/table/words.hpp"
+#include "table/words.hpp"
 
 namespace tenfill::table {
 namespace {

@@ -7,8 +7,8 @@
 #include "io/format.hpp"
 #include "io/sink.hpp"
 #include "io/table/text_sheet.hpp"
-#include "io/table/words.hpp"
 #include "io/table/xlsx.hpp"
+#include "table/words.hpp"
 
 namespace tenfill::table {
 namespace {
@@ -89,7 +89,7 @@ class Retyper final : public Editor {
     for (std::size_t column = 0; column < width; ++column) {
       const std::string_view field = keep && column < row.fields.size() ? row.fields[column] : "";
       const bool known = column < table_.columns.size();
-      const bool numbers = data && known && table_.columns[column].kind == Kind::number;
+      const bool numbers = data && known && table_.columns[column].kind == Content::number;
       const std::size_t styled = known ? column : table_.columns.size() - 1;
       if (edit != edits.end() && edit->column == column) {
         put(edit->text, numbers || edit->fill, table_.mark_of("", styled), edit->fill);

@@ -2,7 +2,7 @@
 #include <exception>
 
 #include "io/table/head.hpp"
-#include "io/table/words.hpp"
+#include "table/words.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill::table {
@@ -17,7 +17,7 @@ double separator_score(const Head& head) {
   double cells = 0;
   for (const SortedRow& row : head.settled()) {
     even += row.kinds.size() == head.width ? 1 : 0;
-    clean += static_cast<double>(row.kinds.size() - row.count(Kind::word));
+    clean += static_cast<double>(row.kinds.size() - row.count(Content::word));
     cells += static_cast<double>(row.kinds.size());
   }
   return cells == 0 ? 0 : even / static_cast<double>(head.settled().size()) + clean / cells;
@@ -26,10 +26,10 @@ double separator_score(const Head& head) {
 /// Whether a table that commas seem to split is one named column with decimal commas.
 bool is_one_named_column(const Head& whole_lines) {
   const auto& rows = whole_lines.rows;
-  if (rows.size() < 2 || rows[0].kind(0) != Kind::word || rows[1].below_blank) return false;
+  if (rows.size() < 2 || rows[0].kind(0) != Content::word || rows[1].below_blank) return false;
   return rows[0].row.fields[0].find_first_of(",;\t") == std::string_view::npos &&
          std::none_of(rows.begin() + 1, rows.end(),
-                      [](const SortedRow& row) { return row.kind(0) == Kind::word; });
+                      [](const SortedRow& row) { return row.kind(0) == Content::word; });
 }
 
 }  // namespace

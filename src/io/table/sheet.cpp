@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "io/table/words.hpp"
+#include "table/words.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill::table {

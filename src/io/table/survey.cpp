@@ -6,7 +6,7 @@
 
 #include "core/memory.hpp"
 #include "io/table/table.hpp"
-#include "io/table/words.hpp"
+#include "table/words.hpp"
 
 namespace tenfill::table {
 namespace {
@@ -49,12 +49,12 @@ struct Reading {
 struct Tally {
   void add(const Table& table, std::string_view field, std::size_t offset) {
     const std::string_view text = bare(field);
-    const Kind kind = kind_of(text, table.missing);
+    const Content kind = kind_of(text, table.missing);
     ++counts[static_cast<int>(kind)];
-    if (kind == Kind::word && first_word.empty()) first_word = text;
-    one_word = one_word && (kind != Kind::word || text == first_word);
+    if (kind == Content::word && first_word.empty()) first_word = text;
+    one_word = one_word && (kind != Content::word || text == first_word);
     blank = blank && text.empty();
-    if (kind != Kind::number) return;
+    if (kind != Content::number) return;
     quoted = quoted && trimmed(field).starts_with('"');
     padded = padded || (text.size() > 2 && text[0] == '0' && all_digits(text));
     if (length == 0) length = text.size();
@@ -75,17 +75,17 @@ struct Tally {
     open_offset = offset;
   }
 
-  [[nodiscard]] std::size_t count(Kind kind) const { return counts[static_cast<int>(kind)]; }
+  [[nodiscard]] std::size_t count(Content kind) const { return counts[static_cast<int>(kind)]; }
 
   /// A column with a few words among numbers is one of numbers, so that they are refused.
-  [[nodiscard]] Kind kind() const {
-    const std::size_t numbers = count(Kind::number);
-    const std::size_t words = count(Kind::word);
-    for (const Kind time : {Kind::date, Kind::clock}) {
+  [[nodiscard]] Content kind() const {
+    const std::size_t numbers = count(Content::number);
+    const std::size_t words = count(Content::word);
+    for (const Content time : {Content::date, Content::clock}) {
       if (count(time) > numbers && count(time) >= words) return time;
     }
-    if (numbers > 0 && (numbers >= words || (one_word && numbers > 1))) return Kind::number;
-    return words > 0 ? Kind::word : Kind::missing;
+    if (numbers > 0 && (numbers >= words || (one_word && numbers > 1))) return Content::number;
+    return words > 0 ? Content::word : Content::missing;
   }
 
   std::size_t counts[5] = {};
@@ -135,7 +135,7 @@ char decimal_mark(const Table& table, std::size_t column, const Tally& tally, lo
   const bool comma = tally.open.find(',') != std::string_view::npos;
   if (separator == ',' || (!comma && (separator != ';' || !tally.hundreds))) return '.';
   if (comma && separator == ';' && !tally.hundreds) return ',';
-  if (tally.kind() != Kind::number) return '.';
+  if (tally.kind() != Content::number) return '.';
   if (!table.exhaustive) throw Misfit(shown(tally.open));
   table.fail(
       tally.open_offset, column,
@@ -146,9 +146,9 @@ char decimal_mark(const Table& table, std::size_t column, const Tally& tally, lo
 void conclude(Column& column, const Tally& tally, char mark) {
   const Reading& reading = mark == '.' ? tally.point : tally.comma;
   column.kind = tally.kind();
-  column.numbers = tally.count(Kind::number);
-  column.words = tally.count(Kind::word);
-  column.gaps = tally.count(Kind::missing) + column.numbers - reading.count;
+  column.numbers = tally.count(Content::number);
+  column.words = tally.count(Content::word);
+  column.gaps = tally.count(Content::missing) + column.numbers - reading.count;
   for (const std::size_t count : tally.counts) column.cells += count;
   column.least = reading.least;
   column.most = reading.most;
@@ -183,7 +183,8 @@ void survey(Table& table, std::optional<char> decimal, bool every_row) {
     }
   });
   long votes = 0;
-  for (const Tally& tally : tallies) votes += tally.kind() == Kind::number ? tally.point_votes : 0;
+  for (const Tally& tally : tallies)
+    votes += tally.kind() == Content::number ? tally.point_votes : 0;
   for (std::size_t k = 0; k < width; ++k) {
     conclude(table.columns[k], tallies[k],
              decimal ? *decimal : decimal_mark(table, k, tallies[k], votes));

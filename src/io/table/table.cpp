@@ -6,7 +6,7 @@
 #include <charconv>
 
 #include "core/wording.hpp"
-#include "io/table/words.hpp"
+#include "table/words.hpp"
 
 namespace tenfill::table {
 namespace {
@@ -153,7 +153,7 @@ std::vector<std::string> Table::warnings() const {
 
 std::string Table::describe() const {
   const bool comma = std::ranges::any_of(columns, [](const Column& column) {
-    return column.kind == Kind::number && column.style.mark == ',';
+    return column.kind == Content::number && column.style.mark == ',';
   });
   return fmt::format(
       "{}{}, {}{}", sheet->describe(), comma ? " with decimal commas" : "",

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "io/table/column.hpp"
-#include "io/table/short_number.hpp"
+#include "table/short_number.hpp"
 #include "tenfill/error.hpp"
 #include "tenfill/files.hpp"
 

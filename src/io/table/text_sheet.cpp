@@ -10,7 +10,7 @@
 #include "io/format.hpp"
 #include "io/sink.hpp"
 #include "io/table/layout.hpp"
-#include "io/table/words.hpp"
+#include "table/words.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill::table {

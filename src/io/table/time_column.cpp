@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "io/table/stamp.hpp"
-#include "io/table/words.hpp"
+#include "table/stamp.hpp"
+#include "table/words.hpp"
 
 namespace tenfill::table {
 namespace {
@@ -53,14 +53,14 @@ std::optional<TimeColumn> TimeColumn::find(const Table& table, std::size_t colum
   TimeColumn time;
   time.column = column;
   time.mark_ = table.sheet->typed ? '.' : found.style.mark;
-  if (found.kind == Kind::number) {
+  if (found.kind == Content::number) {
     const auto form = form_of_numbers(found, surely);
     if (!form) return std::nullopt;
     time.form_ = *form;
     for (double most = found.most; most > 1e11 && time.per_second_ < 1e9; most /= 1000) {
       time.per_second_ *= 1000;
     }
-  } else if (found.kind == Kind::date || surely) {
+  } else if (found.kind == Content::date || surely) {
     time.learn_spelling(table, day_first);
   } else {
     return std::nullopt;
@@ -156,12 +156,6 @@ std::string TimeColumn::spell(Ticks local, std::string_view example) const {
           : fmt::format("{:.{}g}", seconds * per_second_, per_second_ > 1 ? 19 : 16);
   std::ranges::replace(number, '.', mark_);
   return number;
-}
-
-std::optional<Moment> moment_of_label(const std::string& label) {
-  const std::string text = label.size() == 4 ? label + "-01" : label;
-  const auto stamp = Stamp::parse(text);
-  return stamp && stamp->has_date() && !stamp->either_order() ? stamp->moment(true) : std::nullopt;
 }
 
 }  // namespace tenfill::table

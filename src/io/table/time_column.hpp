@@ -3,8 +3,9 @@
 #include <optional>
 #include <string>
 
-#include "io/table/calendar.hpp"
 #include "io/table/table.hpp"
+#include "table/calendar.hpp"
+#include "table/stamp.hpp"
 
 namespace tenfill::table {
 
@@ -45,8 +46,5 @@ class TimeColumn {
   bool pad_date_ = true;
   bool pad_hour_ = true;
 };
-
-/// The time that an axis label stands for: ISO 8601, down to a year alone.
-[[nodiscard]] std::optional<Moment> moment_of_label(const std::string& label);
 
 }  // namespace tenfill::table

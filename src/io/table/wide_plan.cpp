@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "io/table/words.hpp"
+#include "table/words.hpp"
 
 namespace tenfill::table {
 namespace {
@@ -35,7 +35,7 @@ bool is_margin(const Table& table, std::size_t k) {
 /// Numbers such as a year that recurs are one more measurement, not the table's time.
 bool could_order_rows(const Column& column) {
   const bool counted = column.distinct > 0;
-  return column.kind == Kind::date || column.monotone ||
+  return column.kind == Content::date || column.monotone ||
          (counted ? 10 * column.distinct >= 8 * column.cells : column.least > 1e4);
 }
 
@@ -51,18 +51,19 @@ WidePlan::WidePlan(const Table& table, const ReadOptions& options) {
     if (!chosen[k] && !time && table.columns.size() > 1 && could_order_rows(column)) {
       time = TimeColumn::find(table, k, options.day_first);
     }
-    if (column.kind == Kind::clock && !clock) clock = k;
+    if (column.kind == Content::clock && !clock) clock = k;
     const bool label =
-        (time && !was_timed) || (column.kind == Kind::number && numbers_are_labels(table, k));
+        (time && !was_timed) || (column.kind == Content::number && numbers_are_labels(table, k));
     const bool blank = is_margin(table, k);
-    const bool numbers = column.kind == Kind::number || (column.kind == Kind::missing && !blank);
+    const bool numbers =
+        column.kind == Content::number || (column.kind == Content::missing && !blank);
     if (chosen[k] || (options.columns.empty() && numbers && !label)) {
       data.push_back(k);
     } else if ((label || !numbers) && !blank && 4 * column.gaps <= column.cells) {
       keys.push_back(k);
     }
     if (chosen[k] || !options.columns.empty()) continue;
-    if (column.kind == Kind::word && 10 * column.numbers > column.words) {
+    if (column.kind == Content::word && 10 * column.numbers > column.words) {
       warnings.push_back(
           fmt::format("column {} holds more words than numbers, so it is not filled; "
                       "name words that mark gaps with --missing",

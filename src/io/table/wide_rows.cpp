@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "io/table/stamp.hpp"
-#include "io/table/words.hpp"
+#include "table/stamp.hpp"
+#include "table/words.hpp"
 
 namespace tenfill::table {
 

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "io/table/time_grid.hpp"
 #include "io/table/wide_plan.hpp"
+#include "table/time_grid.hpp"
 
 namespace tenfill::table {
 

@@ -9,11 +9,11 @@
 #include "core/wording.hpp"
 #include "io/mask.hpp"
 #include "io/table/datasets.hpp"
-#include "io/table/ids.hpp"
 #include "io/table/row_sink.hpp"
 #include "io/table/wide_plan.hpp"
 #include "io/table/wide_rows.hpp"
-#include "io/table/words.hpp"
+#include "table/ids.hpp"
+#include "table/words.hpp"
 
 namespace tenfill::table {
 namespace {

@@ -8,8 +8,8 @@
 #include <map>
 
 #include "core/memory.hpp"
-#include "io/table/words.hpp"
 #include "io/table/xlsx.hpp"
+#include "table/words.hpp"
 
 namespace tenfill::table {
 namespace {

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "io/table/calendar.hpp"
 #include "io/table/xlsx_range.hpp"
 #include "io/zip.hpp"
+#include "table/calendar.hpp"
 
 /// The parts of a workbook (ECMA-376, SpreadsheetML) that all its sheets share.
 namespace tenfill::table {

@@ -7,10 +7,10 @@
 #include <map>
 
 #include "io/format.hpp"
-#include "io/table/stamp.hpp"
-#include "io/table/words.hpp"
 #include "io/table/xlsx.hpp"
 #include "io/table/xlsx_rows.hpp"
+#include "table/stamp.hpp"
+#include "table/words.hpp"
 
 namespace tenfill::table {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <utility>
 
-#include "io/table/words.hpp"
 #include "io/table/xlsx.hpp"
 #include "io/table/xlsx_book.hpp"
+#include "table/words.hpp"
 
 namespace tenfill::table {
 namespace {

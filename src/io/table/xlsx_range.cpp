@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "io/table/words.hpp"
 #include "io/table/xlsx.hpp"
+#include "table/words.hpp"
 
 namespace tenfill::table {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <sstream>
 
-#include "io/table/words.hpp"
 #include "io/table/xlsx.hpp"
+#include "table/words.hpp"
 
 namespace tenfill::table {
 namespace {

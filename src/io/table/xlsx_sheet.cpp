@@ -8,8 +8,8 @@
 
 #include "core/memory.hpp"
 #include "io/table/head.hpp"
-#include "io/table/words.hpp"
 #include "io/table/xlsx.hpp"
+#include "table/words.hpp"
 
 namespace tenfill::table {
 namespace {
@@ -56,7 +56,7 @@ std::string spelled_cell(const Book& book, pugi::xml_node cell) {
 std::size_t numbers_on_top(const Sheet& sheet) {
   std::size_t count = 0;
   for (const SortedRow& row : Head(sheet, sheet.separator, MissingCodes(), 100).rows)
-    count += row.count(Kind::number);
+    count += row.count(Content::number);
   return count;
 }
 

@@ -1,4 +1,4 @@
-#include "io/table/numbers.hpp"
+#include "table/numbers.hpp"
 
 #include <fast_float/fast_float.h>
 #include <fmt/format.h>
@@ -7,7 +7,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "io/table/words.hpp"
+#include "table/words.hpp"
 
 namespace tenfill::table {
 namespace {

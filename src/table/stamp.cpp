@@ -1,11 +1,11 @@
-#include "io/table/stamp.hpp"
+#include "table/stamp.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <span>
 
-#include "io/table/words.hpp"
+#include "table/words.hpp"
 
 namespace tenfill::table {
 namespace {
@@ -322,6 +322,12 @@ std::string Stamp::spell(Ticks local, bool day_first, bool pad_date, bool pad_ho
     }
   }
   return text += text_.substr(done);
+}
+
+std::optional<Moment> moment_of_label(const std::string& label) {
+  const std::string text = label.size() == 4 ? label + "-01" : label;
+  const auto stamp = Stamp::parse(text);
+  return stamp && stamp->has_date() && !stamp->either_order() ? stamp->moment(true) : std::nullopt;
 }
 
 }  // namespace tenfill::table

@@ -1,4 +1,4 @@
-#include "io/table/time_grid.hpp"
+#include "table/time_grid.hpp"
 
 #include <fmt/format.h>
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "core/memory.hpp"
-#include "io/table/time_grid.hpp"
-#include "io/table/words.hpp"
+#include "table/time_grid.hpp"
+#include "table/words.hpp"
 #include "tenfill/observations.hpp"
 
 namespace tenfill::table {

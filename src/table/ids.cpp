@@ -1,4 +1,4 @@
-#include "io/table/ids.hpp"
+#include "table/ids.hpp"
 
 #include <fmt/format.h>
 
@@ -11,8 +11,8 @@
 #include <tuple>
 #include <utility>
 
-#include "io/table/numbers.hpp"
-#include "io/table/time_column.hpp"
+#include "table/numbers.hpp"
+#include "table/stamp.hpp"
 #include "tenfill/error.hpp"
 #include "tenfill/files.hpp"
 

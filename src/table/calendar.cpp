@@ -1,4 +1,4 @@
-#include "io/table/calendar.hpp"
+#include "table/calendar.hpp"
 
 #include <fmt/format.h>
 

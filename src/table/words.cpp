@@ -1,4 +1,4 @@
-#include "io/table/words.hpp"
+#include "table/words.hpp"
 
 #include <utf8proc.h>
 

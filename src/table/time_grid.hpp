@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "io/table/calendar.hpp"
+#include "table/calendar.hpp"
 
 namespace tenfill::table {
 

@@ -14,6 +14,8 @@ inline constexpr Ticks kMinute = 60 * kSecond;
 inline constexpr Ticks kHour = 60 * kMinute;
 inline constexpr Ticks kDay = 24 * kHour;
 inline constexpr Ticks kWeek = 7 * kDay;
+/// NumPy's NaT.
+inline constexpr Ticks kNoTime = INT64_MIN;
 
 /// The last multiple of `step` that is not past `ticks`.
 [[nodiscard]] constexpr Ticks floor_to(Ticks ticks, Ticks step) {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "io/table/calendar.hpp"
+#include "table/calendar.hpp"
 
 namespace tenfill::table {
 
@@ -75,5 +75,8 @@ class Stamp {
   int offset_ = 0;
   int offset_sign_ = 0;
 };
+
+/// The time that an axis label stands for: ISO 8601, down to a year alone.
+[[nodiscard]] std::optional<Moment> moment_of_label(const std::string& label);
 
 }  // namespace tenfill::table
