@@ -28,7 +28,7 @@ std::vector<double> harmonics_of(double length, double shortest) {
 
 }  // namespace
 
-Seasons::Seasons(std::span<const double> cycles, const Axis& time, double shift)
+Seasons::Seasons(std::span<const double> cycles, const Axis& time)
     : span_(position(time, time.size - 1) - position(time, 0) + 1) {
   for (const double length : cycles) {
     const std::vector<double> harmonics = harmonics_of(length, cycles.front());
@@ -54,7 +54,7 @@ Seasons::Seasons(std::span<const double> cycles, const Axis& time, double shift)
       }
     }
     for (std::size_t t = 0; t < time.size; ++t) {
-      const double turns = (position(time, t) + shift) / length;
+      const double turns = position(time, t) / length;
       cycle.places[t] = static_cast<float>((turns - std::floor(turns)) * phases);
     }
     cycles_.push_back(std::move(cycle));

@@ -12,8 +12,7 @@ namespace tenfill {
 /// harmonics.
 class Seasons {
  public:
-  /// The series begin `shift` steps after the axis's own first position.
-  Seasons(std::span<const double> cycles, const Axis& time, double shift = 0);
+  Seasons(std::span<const double> cycles, const Axis& time);
 
   /// The level, and then a cosine and a sine for each harmonic.
   [[nodiscard]] std::size_t size() const { return frequencies_.size(); }

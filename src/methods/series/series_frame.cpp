@@ -139,7 +139,7 @@ Values SeriesFrame::restore_spreads(const Observations& data, const Field& rows)
   return data.values().visit([&]<class T>(std::span<const T> given) -> Values {
     Buffer<T> grid(given.size());
     for_each_series_cell(data.shape(), axis_, [&](std::size_t s, std::size_t cell, std::size_t at) {
-      grid[cell] = static_cast<T>(units_[s] * rows[at]);
+      grid[cell] = static_cast<T>(units_[s] * std::sqrt(rows[at]));
     });
     return grid;
   });

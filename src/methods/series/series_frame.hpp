@@ -33,7 +33,7 @@ class SeriesFrame {
   }
   /// The data with its gaps taken from such rows. Throws FitError where they are not finite.
   [[nodiscard]] Values restore(const Observations& data, const Field& rows) const;
-  /// A grid of standard deviations in the data's units, from rows of standardised ones.
+  /// A grid of standard deviations in the data's units, from rows of standardised variances.
   [[nodiscard]] Values restore_spreads(const Observations& data, const Field& rows) const;
 
  private:
