@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 
 #include <cstdlib>
-#include <filesystem>
 
+#include "io/plugin.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill::cli {
@@ -33,16 +33,11 @@ struct Launch {
 };
 
 std::unique_ptr<Job> join_by_mpi() {
-  const auto folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-  for (const auto& path :
-       {folder / "libtenfill_mpi.so", folder / "../lib/tenfill/libtenfill_mpi.so"}) {
-    if (!std::filesystem::exists(path)) continue;
-    // Open MPI's own plug-ins need its symbols to be global.
-    void* plugin = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
-    void* join = plugin != nullptr ? dlsym(plugin, "tenfill_join_mpi") : nullptr;
-    if (join == nullptr) throw InputError(std::string("MPI cannot be loaded: ") + dlerror());
+  // Open MPI's own plug-ins need its symbols to be global.
+  void* join = io::plugin_function("libtenfill_mpi.so", "tenfill_join_mpi", RTLD_NOW | RTLD_GLOBAL,
+                                   "MPI cannot be loaded");
+  if (join != nullptr)
     return std::unique_ptr<Job>(reinterpret_cast<decltype(&tenfill_join_mpi)>(join)());
-  }
   throw InputError(
       "this tenfill was built without MPI, so it cannot share a fit; run it without a launcher, or "
       "install libopenmpi-dev and build it again");
