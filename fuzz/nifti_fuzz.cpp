@@ -2,6 +2,6 @@
 #include "io/formats/nifti.hpp"
 
 void tenfill::fuzz::test(std::string_view input) {
-  const io::ArrayContent volume = io::parse_nifti(file_of(input));
+  const io::Layer volume = io::parse_nifti(file_of(input)).layers.front();
   (void)io::decode(volume.array, volume.coding);
 }

@@ -122,7 +122,7 @@ std::vector<Index> find_ids(const LabelColumn& ids, const Axis& axis,
 Axis coordinate_axis(const std::string& name, std::size_t size, const Values& positions,
                      std::vector<std::string> words,
                      const std::map<std::string, std::string>& attributes) {
-  io::Variable coordinate;
+  io::FileVariable coordinate;
   coordinate.words = std::move(words);
   for (const auto& [key, text] : attributes) coordinate.attributes[key].text = text;
   return io::cf_axis(name, size, &coordinate, positions);

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "io/array/walk.hpp"
+#include "io/image/image_dataset.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill::io {
@@ -23,7 +24,8 @@ Marks marks_of(const Dataset& mask) {
     throw InputError(fmt::format("the mask {} must be an array, an image or a wide table",
                                  mask.source.string()));
   }
-  const Values& values = data.values();
+  const auto* image = dynamic_cast<const ImageDataset*>(&mask);
+  const Values values = image != nullptr ? image->brightness() : data.values();
   const bool painted = mask.picture() && mask.picture()->white;
   if (painted && data.count() < values.size()) {
     throw InputError(fmt::format(

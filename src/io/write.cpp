@@ -72,8 +72,14 @@ void write_export(const Export& what, const Path& path, Outputs& outputs) {
   write_staged(what, path, stage_for(named_format(path).name, path, outputs));
 }
 
-Export converted(const Dataset& dataset, Observations data) {
-  Export what{std::move(data), dataset.observations(), &dataset};
+/// What another format gets of the dataset's cells.
+Observations shown_of(const Dataset& dataset, const Observations& data) {
+  const auto* array = dynamic_cast<const io::ArrayDataset*>(&dataset);
+  return array == nullptr ? data : array->without_drivers(data);
+}
+
+Export converted(const Dataset& dataset, const Observations& data) {
+  Export what{shown_of(dataset, data), shown_of(dataset, dataset.observations()), &dataset};
   if (const auto* array = dynamic_cast<const io::ArrayDataset*>(&dataset)) {
     array->check_convertible();
     if (!array->name().empty()) what.name = array->name();
@@ -82,7 +88,8 @@ Export converted(const Dataset& dataset, Observations data) {
 }
 
 Export as_flags(const Dataset& dataset, const Observations& marks) {
-  return {marks, marks, &dataset, "filled", true};
+  const Observations shown = shown_of(dataset, marks);
+  return {shown, shown, &dataset, "filled", true};
 }
 
 /// The grid on the dataset's axes, less the rows that its file does not have.

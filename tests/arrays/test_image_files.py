@@ -57,12 +57,28 @@ def test_transparent_pixels_are_filled_and_become_opaque(tenfill, tmp_path, outp
 
 
 @pytest.mark.parametrize("name", ["a.png", "a.bmp", "a.tif"])
-def test_a_palette_becomes_its_colours(tenfill, tmp_path, name):
-    image = Image.fromarray(sample((9, 7, 3), "u1")[0]).quantize(12)
+@pytest.mark.parametrize(("colours", "shape"), [(12, [19, 17]), (200, [19, 17, 3])])
+def test_a_palette_stays_a_palette(tenfill, tmp_path, name, colours, shape):
+    image = Image.fromarray(sample((19, 17, 3), "u1")[0]).quantize(colours)
     image.save(tmp_path / name)
-    gaps = paint_mask(tmp_path, (9, 7, 3))
-    tenfill("fill", name, "--mask", "mask.png", "-o", name, *MEAN)
-    assert_filled(np.asarray(image.convert("RGB")), pixels(tmp_path / name), gaps)
+    before = Image.open(tmp_path / name).getpalette()
+    gaps = paint_mask(tmp_path, (19, 17))
+    assert tenfill("fill", name, "--mask", "mask.png", "-o", name, *MEAN)["shape"] == shape
+    after = Image.open(tmp_path / name)
+    assert after.getpalette() == before
+    assert np.array_equal(np.asarray(after)[~gaps], np.asarray(image)[~gaps])
+    assert np.mean(np.asarray(after)[gaps] != np.asarray(image)[gaps]) > 0.5
+    assert np.asarray(after).max() < colours
+    tenfill("fill", name, "-o", "b.bmp", *MEAN)
+    assert np.array_equal(Image.open(tmp_path / "b.bmp").convert("RGB"), after.convert("RGB"))
+
+
+@pytest.mark.parametrize("colours", [12, 200])
+def test_a_transparent_entry_of_a_palette_is_a_gap(tenfill, tmp_path, colours):
+    image = Image.fromarray(sample((19, 17, 3), "u1")[0]).quantize(colours)
+    image.save(tmp_path / "a.png", transparency=3)
+    tenfill("fill", "a.png", "-o", "a.png", *MEAN)
+    assert np.array_equal(pixels(tmp_path / "a.png") != image, np.asarray(image) == 3)
 
 
 def test_png_keeps_its_metadata(tenfill, tmp_path):

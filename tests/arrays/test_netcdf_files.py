@@ -61,6 +61,7 @@ def test_only_the_gaps_change(tenfill, tmp_path, name, options):
     assert_filled(before.sst.values, after.sst.values, gaps)
     assert after.sst_filled.dims == after.sst.dims
     assert np.array_equal(after.sst_filled, gaps)
+    assert after.sst.attrs.pop("ancillary_variables") == "sst_filled"
     after.sst.values[gaps] = np.nan
     xr.testing.assert_identical(after.drop_vars("sst_filled"), before)
 

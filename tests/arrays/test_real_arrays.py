@@ -51,6 +51,7 @@ def test_sea_temperature(tenfill, real_data, tmp_path):
     before, after = xr.load_dataset(source), xr.load_dataset(tmp_path / "out.nc")
     land = before.SST.isnull().all("time")
     assert (after.SST.isnull() == land).all()
+    assert after.SST.attrs.pop("ancillary_variables") == "SST_filled"
     after["SST"] = after.SST.where(after.SST_filled == 0)
     xr.testing.assert_identical(after.drop_vars("SST_filled"), before)
 

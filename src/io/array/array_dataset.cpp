@@ -2,39 +2,17 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cctype>
 #include <cmath>
-#include <cstdlib>
 
-#include "core/memory.hpp"
-#include "io/array/walk.hpp"
+#include "io/array/stack.hpp"
 #include "io/mask.hpp"
 #include "io/sink.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill::io {
 namespace {
-
-/// Adds the codes of --missing. In packed data a code is a value, and so the nearest stored number;
-/// where only the code itself is stored and users see such numbers, it is that.
-void add_missing_codes(const std::vector<std::string>& words, ArrayContent& content) {
-  const StoredArray& array = content.array;
-  Coding& coding = content.coding;
-  for (const std::string& word : words) {
-    char* end = nullptr;
-    const long double code = std::strtold(word.c_str(), &end);
-    if (word.empty() || *end != '\0') {
-      throw InputError(
-          fmt::format("--missing {} is not a number, and the file holds numbers", word));
-    }
-    if (std::isnan(code)) continue;
-    const long double step = (code - coding.offset) / coding.scale;
-    const long double stored = array.type.kind == Scalar::real ? step : std::rint(step);
-    const bool as_typed =
-        !coding.packed() || (content.shows_stored && !array.holds(stored) && array.holds(code));
-    coding.codes.push_back(as_typed ? code : stored);
-  }
-}
 
 /// These are no error, since one call may read tables and arrays alike.
 void warn_of_unused(const ReadOptions& options, ArrayContent& content) {
@@ -47,7 +25,9 @@ void warn_of_unused(const ReadOptions& options, ArrayContent& content) {
   unused(!options.columns.empty(), "--columns");
   unused(!options.skip_columns.empty(), "--skip-columns");
   unused(!options.sheet.empty(), "--sheet");
-  unused(!options.variable.empty() && content.name.empty(), "--variable");
+  if (!content.layers.front().variable.name.empty()) return;
+  unused(!options.variable.empty(), "--variable");
+  unused(!options.drivers.empty(), "--drivers");
 }
 
 void refuse_negative_cell(const Observations& data, std::string_view method) {
@@ -61,95 +41,258 @@ void refuse_negative_cell(const Observations& data, std::string_view method) {
   }
 }
 
+/// An array without a name answers to any.
+Layer& layer_named(std::vector<Layer>& layers, const std::string& name, std::string_view flag) {
+  std::vector<std::string> names;
+  for (Layer& layer : layers) {
+    const std::string& own = layer.variable.name;
+    if (own.empty() || own == name || leaf_name(own) == name) return layer;
+    names.push_back(own);
+  }
+  throw InputError(fmt::format("{} names {}, which is not among the variables that are read: {}",
+                               flag, name, fmt::join(names, ", ")));
+}
+
+/// Whether a driver varies, and has a value where one of the targets has none.
+bool informs_gaps(const Values& driver, std::span<const Values> targets) {
+  bool beside_gap = false;
+  double least = NAN;
+  double most = NAN;
+  for (std::size_t at = 0; at < driver.size() && !(beside_gap && least < most); ++at) {
+    if (std::isnan(driver[at])) continue;
+    least = std::fmin(least, driver[at]);
+    most = std::fmax(most, driver[at]);
+    for (const Values& target : targets) beside_gap |= std::isnan(target[at]);
+  }
+  return beside_gap && least < most;
+}
+
+void describe_layer(const Layer& layer, const std::string& kind, std::vector<std::string>& lines) {
+  const auto& [codes, least, most, scale, offset] = layer.coding;
+  const StoredArray& array = layer.array;
+  const std::string& name = layer.variable.name;
+  lines.push_back(fmt::format("{}{}: {} of {}{}{}{}", kind, name.empty() ? "" : ", variable " + name,
+                              fmt::join(array.shape, " x "), array.type.name(),
+                              array.column_major ? ", column-major" : "",
+                              array.swapped ? ", big-endian" : "",
+                              layer.variable.driver ? ", which only informs the others" : ""));
+  if (!codes.empty()) {
+    const std::vector<double> shown(codes.begin(), codes.end());
+    lines.push_back(fmt::format("stored as missing: {:g}", fmt::join(shown, ", ")));
+  }
+  if (std::isfinite(least) || std::isfinite(most)) {
+    lines.push_back(
+        fmt::format("valid values: {:g} to {:g}", layer.range().least, layer.range().most));
+  }
+  if (layer.coding.packed()) {
+    lines.push_back(fmt::format("packed with scale {:g} and offset {:g}", scale, offset));
+  }
+}
+
+std::shared_ptr<const std::vector<Fate>> stacked_fates(const ArrayContent& content) {
+  const std::vector<std::size_t>& places = content.places;
+  const auto plain = [](const Layer& layer) { return layer.fates.empty(); };
+  if (places.empty() && std::ranges::all_of(content.layers, plain)) return nullptr;
+  const std::size_t count = content.layers.size();
+  std::vector<Fate> fates(cell_count(shape_of(content.axes)) * count, Fate::absent);
+  for (std::size_t k = 0; k < count; ++k) {
+    const Layer& layer = content.layers[k];
+    for (std::size_t at = 0, cells = cell_count(layer.array.shape); at < cells; ++at) {
+      const std::size_t place = places.empty() ? at : places[at];
+      if (place == ArrayContent::kNowhere) continue;
+      fates[place * count + k] = plain(layer) ? Fate::fill : layer.fates[at];
+    }
+  }
+  return std::make_shared<const std::vector<Fate>>(std::move(fates));
+}
+
 }  // namespace
 
+std::size_t horizon_axis(const std::vector<Axis>& axes) {
+  const auto time = std::ranges::find(axes, true, &Axis::time);
+  return time == axes.end() ? 0 : time - axes.begin();
+}
+
 ArrayDataset::ArrayDataset(ArrayContent content, const ReadOptions& options)
-    : content_(std::move(content)) {
-  warn_of_unused(options, content_);
-  const Shape& shape = array().shape;
-  add_missing_codes(options.missing, content_);
-  if (!options.mask.empty()) {
-    std::vector<std::uint8_t> gaps = read_mask(options.mask, shape, content_.picture);
-    for (std::size_t at = 0; at < content_.hidden.size(); ++at) gaps[at] |= content_.hidden[at];
-    content_.hidden = std::move(gaps);
-    content_.details.push_back("gaps are where " + options.mask.string() + " is not 0");
+    : content_(std::move(content)), horizon_(options.horizon) {
+  if (content_.axes.empty()) content_.axes = plain_axes(layers().front().array.shape);
+  apply_options(options);
+  if (horizon_ > 0) add_horizon();
+  std::vector<Axis> axes = content_.axes;
+  const Values grid = stacked(decode_layers(), content_.places, cell_count(shape_of(axes)));
+  if (layers().size() > 1) {
+    Axis& last = axes.emplace_back(Axis{.size = layers().size(), .name = "variable"});
+    last.ordered = false;
+    for (const Layer& layer : layers()) last.labels.push_back(layer.variable.name);
   }
-  observations_ = Observations::dense(content_.axes.empty() ? plain_axes(shape) : content_.axes,
-                                      decode(array(), content_.coding, content_.hidden));
+  observations_ = Observations::dense(std::move(axes), grid).with_schema(schema_of(grid));
   if (!options.non_negative_for.empty()) {
     refuse_negative_cell(observations_, options.non_negative_for);
   }
 }
 
+void ArrayDataset::apply_options(const ReadOptions& options) {
+  warn_of_unused(options, content_);
+  std::vector<Layer>& all = content_.layers;
+  for (const std::string& word : options.missing) {
+    const MissingCode given(word);
+    const Layer* only =
+        given.variable.empty() ? nullptr : &layer_named(all, given.variable, "--missing");
+    for (Layer& layer : all) {
+      if (only == nullptr || only == &layer) {
+        layer.add_missing_code(given.code, content_.shows_stored);
+      }
+    }
+  }
+  for (const auto& [name, kind] : options.kinds) layer_named(all, name, "--kind").variable.kind = kind;
+  std::erase_if(all, [](const Layer& layer) { return layer.variable.kind == Kind::text; });
+  for (Layer& layer : all) layer.variable.driver |= layer.variable.kind == Kind::id;
+  if (std::ranges::all_of(all, [](const Layer& layer) { return layer.variable.driver; })) {
+    throw InputError("--kind and --drivers leave no variable to fill");
+  }
+
+  const Shape shape = all.front().array.shape;
+  if (!options.mask.empty()) {
+    const std::vector<std::uint8_t> gaps = read_mask(options.mask, shape, content_.picture);
+    for (Layer& layer : all) {
+      if (!layer.variable.driver) layer.hide(gaps);
+    }
+    content_.details.push_back("gaps are where " + options.mask.string() + " is not 0");
+  }
+  if (!options.leave.empty()) {
+    const std::vector<std::uint8_t> marks = read_mask(options.leave, shape, content_.picture);
+    for (Layer& layer : all) layer.destine(marks, Fate::leave);
+    content_.details.push_back("gaps stay where " + options.leave.string() + " is not 0");
+  }
+}
+
+void ArrayDataset::add_horizon() {
+  if (content_.picture || !content_.places.empty()) {
+    throw InputError(fmt::format("--horizon cannot add steps to {}; save the data as a plain array",
+                                 content_.picture ? "an image or a volume" : "ragged series"));
+  }
+  const std::size_t n = horizon_axis(content_.axes);
+  for (Layer& layer : content_.layers) layer.extend(n, horizon_);
+  // A format that has coordinates has continued them already.
+  Axis& axis = content_.axes[n];
+  axis.size = layers().front().array.shape[n];
+  axis.ordered = axis.time = true;
+}
+
+std::vector<Values> ArrayDataset::decode_layers() {
+  std::vector<Layer> kept;
+  std::vector<Values> grids;
+  std::vector<Values> wanted;
+  // Spare drivers come after all targets.
+  for (Layer& layer : content_.layers) {
+    const Values grid = decode(layer.array, layer.coding, layer.hidden);
+    if (layer.spare && !informs_gaps(grid, wanted)) continue;
+    if (!layer.variable.driver) {
+      targets_.push_back(kept.size());
+      wanted.push_back(grid);
+    }
+    grids.push_back(grid);
+    kept.push_back(std::move(layer));
+  }
+  content_.layers = std::move(kept);
+  return grids;
+}
+
+Schema ArrayDataset::schema_of(const Values& grid) const {
+  Schema schema{.fates = stacked_fates(content_)};
+  const Layer& first = layers().front();
+  const bool colours = content_.picture && content_.picture->channel_axis;
+  if (layers().size() > 1) {
+    schema.axis = content_.axes.size();
+  } else if (!content_.quantities && !first.variable.kind &&
+             (colours || !first.range().whole || !has_few_values(grid))) {
+    return schema;
+  }
+  for (const Layer& layer : layers()) {
+    Variable& variable = schema.variables.emplace_back(layer.variable);
+    if (variable.name.empty()) variable.name = "value";
+    variable.least = layer.range().least;
+    variable.most = layer.range().most;
+  }
+  return schema;
+}
+
+std::string ArrayDataset::name() const {
+  return targets_.size() == 1 ? layers()[targets_.front()].variable.name : "";
+}
+
 std::vector<std::string> ArrayDataset::describe() const {
-  const Coding& coding = content_.coding;
-  std::vector<std::string> lines{fmt::format(
-      "{}{}: {} of {}{}{}", content_.kind, name().empty() ? "" : ", variable " + name(),
-      fmt::join(array().shape, " x "), array().type.name(),
-      array().column_major ? ", column-major" : "", array().swapped ? ", big-endian" : "")};
-  if (!coding.codes.empty()) {
-    const std::vector<double> codes(coding.codes.begin(), coding.codes.end());
-    lines.push_back(fmt::format("stored as missing: {:g}", fmt::join(codes, ", ")));
-  }
-  if (std::isfinite(coding.least) || std::isfinite(coding.most)) {
-    lines.push_back(fmt::format("valid values: {:g} to {:g}", range().least, range().most));
-  }
-  if (coding.packed()) {
-    lines.push_back(
-        fmt::format("packed with scale {:g} and offset {:g}", coding.scale, coding.offset));
-  }
+  std::vector<std::string> lines;
+  for (const Layer& layer : layers()) describe_layer(layer, content_.kind, lines);
   lines.insert(lines.end(), content_.details.begin(), content_.details.end());
   return lines;
 }
 
 ValueRange ArrayDataset::range() const {
-  const Coding& coding = content_.coding;
-  const bool whole = array().type.kind != Scalar::real;
-  const auto unpack = [&](long double stored) {
-    return static_cast<double>(stored) * coding.scale + coding.offset;
-  };
-  const double one = unpack(whole ? std::max(coding.least, array().type.lowest()) : coding.least);
-  const double other = unpack(whole ? std::min(coding.most, array().type.highest()) : coding.most);
-  return {std::min(one, other), std::max(one, other), whole && !coding.packed()};
+  return targets_.size() == 1 ? layers()[targets_.front()].range() : ValueRange{};
 }
 
 void ArrayDataset::check_convertible() const {
-  const StoredArray& stored = array();
-  if (stored.type.size != 8 || !range().whole) return;
-  Walk walk = Walk::stored(stored.shape, stored.column_major);
-  for (std::size_t from = 0; from < stored.bytes.view.size(); from += 8) {
-    const double value = observations_.values()[walk.next()];
-    if (!(std::abs(value) >= 0x1p53)) continue;
-    const auto bits = load<std::uint64_t>(&stored.bytes.view[from], stored.swapped);
-    const long double exact = stored.type.kind == Scalar::integer
-                                  ? static_cast<long double>(static_cast<std::int64_t>(bits))
-                                  : static_cast<long double>(bits);
-    if (exact == value) continue;
-    throw InputError(fmt::format(
-        "{}: the integer {:.0f} would be rounded in another format; write a {} file instead",
-        source.string(), exact, extension_of(source)));
+  try {
+    for (const std::size_t layer : targets_) layers()[layer].check_convertible();
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}; write a {} file instead", source.string(), error.what(),
+                                 extension_of(source)));
   }
 }
 
-void ArrayDataset::put_filled(const Values& grid, const Put& put) const {
-  encode(array(), content_.coding, content_.hidden, grid, put);
+void ArrayDataset::refuse_horizon() const {
+  if (horizon_ == 0) return;
+  throw InputError(fmt::format("--horizon cannot lengthen the arrays of this {}; write a .npy or .csv "
+                               "file instead",
+                               content_.kind));
 }
 
-StoredArray ArrayDataset::filled(const Values& grid) const {
-  Buffer<char> bytes(array().size());
-  char* end = bytes.data();
-  put_filled(grid, [&](std::string_view piece) { end = std::ranges::copy(piece, end).out; });
-  StoredArray result = array();
-  result.bytes = Bytes::own(std::move(bytes));
-  return result;
+Values ArrayDataset::layer_grid(const Values& grid, std::size_t layer) const {
+  return unstacked(grid, content_.places, layer, layers().size());
+}
+
+Observations ArrayDataset::without_drivers(const Observations& grid) const {
+  if (targets_.size() == layers().size()) return grid;
+  std::vector<Axis> axes = content_.axes;
+  const std::size_t cells = cell_count(shape_of(axes));
+  Axis last{.size = targets_.size(), .name = grid.axes().back().name};
+  std::vector<Values> parts;
+  for (const std::size_t layer : targets_) {
+    parts.push_back(unstacked(grid.values(), {}, layer, layers().size()));
+    last.labels.push_back(layers()[layer].variable.name);
+  }
+  if (last.size > 1) axes.push_back(std::move(last));
+  return Observations::dense(std::move(axes), stacked(parts, {}, cells));
+}
+
+void ArrayDataset::put_filled(const Values& grid, const Put& put, std::size_t layer) const {
+  const Layer& own = layers()[layer];
+  encode(own.array, own.coding, own.hidden, layer_grid(grid, layer), put);
+}
+
+StoredArray ArrayDataset::filled(const Values& grid, std::size_t layer) const {
+  const Layer& own = layers()[layer];
+  return own.variable.driver ? own.array : own.filled(layer_grid(grid, layer));
+}
+
+EmbeddedDataset::EmbeddedDataset(const Bytes& file, const ArrayContent& content,
+                                 const ReadOptions& options, Header header)
+    : ArrayDataset(content, options) {
+  const std::string_view cells = content.layers.front().array.bytes.view;
+  const auto start = static_cast<std::size_t>(cells.data() - file.view.data());
+  before_ = file.part(0, start);
+  after_ = file.part(start + cells.size());
+  if (header == nullptr) refuse_horizon();
+  if (header == nullptr || horizon() == 0) return;
+  before_ = Bytes::own(header(layers().front().array));
 }
 
 void EmbeddedDataset::write(const Values& grid, const Path& path) const {
-  const std::string_view cells = array().bytes.view;
   Sink sink(path);
-  sink.write({file_.view.begin(), cells.begin()});
+  sink.write(before_.view);
   put_filled(grid, [&](std::string_view piece) { sink.write(piece); });
-  sink.write({cells.end(), file_.view.end()});
+  sink.write(after_.view);
   sink.close();
 }
 
@@ -163,7 +306,7 @@ std::vector<std::uint8_t> fill_flags(const Values& known, const Values& grid) {
 
 std::string plain_name(std::string_view name) {
   constexpr std::size_t kLongestInMatlab = 63;
-  std::string plain(name.substr(name.rfind('/') + 1));
+  std::string plain = leaf_name(name);
   std::ranges::replace_if(
       plain, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
   if (plain.empty() || std::isalpha(plain.front()) == 0) plain.insert(0, 1, 'x');

@@ -1,21 +1,22 @@
 #pragma once
 
+#include <limits>
 #include <string>
 #include <vector>
 
-#include "io/array/stored.hpp"
+#include "io/array/layer.hpp"
 #include "io/format.hpp"
 
 namespace tenfill::io {
 
 /// What a format found in a file.
 struct ArrayContent {
-  StoredArray array{};
-  Coding coding{};
-  /// Empty where the file says nothing of its axes.
+  /// Of one shape. Several are stacked along a new last axis of the grid.
+  std::vector<Layer> layers{Layer{}};
+  /// Those of one layer's grid. Empty where the file says nothing of them.
   std::vector<Axis> axes{};
-  /// The array's name in the file, if it has one.
-  std::string name{};
+  /// Where the file's cells do not lie as the grid's do, each one's offset in the grid, or kNowhere.
+  std::vector<std::size_t> places{};
   /// The kind of file: "NumPy array".
   std::string kind{};
   /// Further lines for Dataset::describe.
@@ -24,9 +25,14 @@ struct ArrayContent {
   std::optional<Picture> picture{};
   /// Whether the usual tools show packed numbers as they are stored, as ncdump does.
   bool shows_stored = false;
-  /// Cells that the file marks as gaps by other means than their numbers; see Hidden.
-  std::vector<std::uint8_t> hidden{};
+  /// Whether each layer is one quantity, whatever its type; a bare array may be a whole table.
+  bool quantities = false;
+
+  static constexpr std::size_t kNowhere = std::numeric_limits<std::size_t>::max();
 };
+
+/// The axis that --horizon lengthens: the one of time, or else the first.
+[[nodiscard]] std::size_t horizon_axis(const std::vector<Axis>& axes);
 
 /// All that array and image formats share: missing codes, masks, types and the way back.
 class ArrayDataset : public Dataset {
@@ -39,33 +45,57 @@ class ArrayDataset : public Dataset {
   [[nodiscard]] ValueRange range() const override;
   [[nodiscard]] std::optional<Picture> picture() const override { return content_.picture; }
 
-  [[nodiscard]] const std::string& name() const { return content_.name; }
+  [[nodiscard]] const std::vector<Layer>& layers() const { return content_.layers; }
+  /// The places of the layers that are no drivers.
+  [[nodiscard]] const std::vector<std::size_t>& targets() const { return targets_; }
+  /// That of the one target, or empty.
+  [[nodiscard]] std::string name() const;
+
+  /// One layer's part of a grid, in the row-major order of its own cells.
+  [[nodiscard]] Values layer_grid(const Values& grid, std::size_t layer) const;
+  /// A layer's stored numbers, with the gaps taken from a whole grid.
+  [[nodiscard]] StoredArray filled(const Values& grid, std::size_t layer = 0) const;
+
+  /// A grid as another format gets it: without the drivers, and without their axis if one is left.
+  [[nodiscard]] Observations without_drivers(const Observations& grid) const;
 
   /// Throws InputError where an observed integer would change on its way through a double.
   void check_convertible() const;
 
  protected:
-  [[nodiscard]] const StoredArray& array() const { return content_.array; }
+  /// The same as `filled`, piece by piece.
+  void put_filled(const Values& grid, const Put& put, std::size_t layer = 0) const;
 
-  /// The stored bytes with the gaps taken from `grid`: piece by piece, or as one array.
-  void put_filled(const Values& grid, const Put& put) const;
-  [[nodiscard]] StoredArray filled(const Values& grid) const;
+  /// For a format whose arrays cannot grow.
+  void refuse_horizon() const;
+  [[nodiscard]] std::size_t horizon() const { return horizon_; }
 
  private:
+  void apply_options(const ReadOptions& options);
+  void add_horizon();
+  [[nodiscard]] std::vector<Values> decode_layers();
+  [[nodiscard]] Schema schema_of(const Values& grid) const;
+
   ArrayContent content_;
+  std::size_t horizon_;
+  std::vector<std::size_t> targets_;
   Observations observations_;
 };
 
 /// An array whose bytes lie within those of its file. All before and after them is copied.
 class EmbeddedDataset final : public ArrayDataset {
  public:
-  EmbeddedDataset(Bytes file, ArrayContent content, const ReadOptions& options)
-      : ArrayDataset(std::move(content), options), file_(std::move(file)) {}
+  /// Gives all that comes before the numbers of a lengthened array.
+  using Header = std::string (*)(const StoredArray&);
+
+  EmbeddedDataset(const Bytes& file, const ArrayContent& content, const ReadOptions& options,
+                  Header header = nullptr);
 
   void write(const Values& grid, const Path& path) const override;
 
  private:
-  Bytes file_;
+  Bytes before_;
+  Bytes after_;
 };
 
 /// For each cell, 1 where `grid` has a value and `known` has none.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <type_traits>
 #include <vector>
 
@@ -26,6 +27,10 @@ class CellCoder {
       const bool held = kWhole ? code >= lowest && code <= highest && code == std::floor(code)
                                : std::isinf(code) || std::isfinite(float_of(narrow(code)));
       if (held) codes_.push_back(narrow(code));
+      // The end of a float's range is often written with a few digits, as -3.40282e+38.
+      if (!kWhole && std::abs(std::abs(code) / highest - 1) < (sizeof(T) > 2 ? 1e-3 : 0)) {
+        codes_.push_back(narrow(std::copysign(highest, code)));
+      }
     }
   }
 
@@ -61,9 +66,13 @@ class CellCoder {
 
   /// What a cell that is left missing holds: its own code, or else any way to say missing.
   [[nodiscard]] T left_missing(T stored) const {
-    if (missing(stored)) return stored;
+    return missing(stored) ? stored : missing_code().value_or(stored);
+  }
+
+  /// A stored number that means missing, which an integer may lack.
+  [[nodiscard]] std::optional<T> missing_code() const {
     if (!codes_.empty()) return codes_.front();
-    if constexpr (kWhole) return stored;
+    if constexpr (kWhole) return std::nullopt;
     return static_cast<T>(std::nan(""));
   }
 

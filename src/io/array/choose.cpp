@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <sstream>
 
 #include "tenfill/error.hpp"
 
@@ -30,7 +31,8 @@ std::string list_offers(const std::vector<Offer>& offers, const Places& places) 
   return words.empty() ? "nothing" : fmt::format("{}", fmt::join(words, ", "));
 }
 
-std::size_t offer_named(const std::vector<Offer>& offers, const Places& all, std::string wanted) {
+std::size_t offer_named(const std::vector<Offer>& offers, const Places& all, std::string wanted,
+                        std::string_view flag) {
   if (wanted.starts_with('/')) wanted.erase(0, 1);
   Places found = all;
   std::erase_if(found, [&](std::size_t at) { return offers[at].name != wanted; });
@@ -39,7 +41,7 @@ std::size_t offer_named(const std::vector<Offer>& offers, const Places& all, std
     std::erase_if(found, [&](std::size_t at) { return !offers[at].name.ends_with('/' + wanted); });
   }
   if (found.size() != 1) {
-    throw InputError(fmt::format("--variable {} names {} in the file, which holds {}", wanted,
+    throw InputError(fmt::format("{} {} names {} in the file, which holds {}", flag, wanted,
                                  found.empty() ? "no array" : "several arrays",
                                  list_offers(offers, all)));
   }
@@ -50,14 +52,22 @@ std::size_t offer_named(const std::vector<Offer>& offers, const Places& all, std
   return found.front();
 }
 
+bool is_aside(const Offer& offer) {
+  return offer.auxiliary || offer.array.type.kind == Scalar::boolean;
+}
+
+/// Whether `offer` is data on the dimensions of `other`.
+bool lies_with(const Offer& offer, const Offer& other) {
+  return !offer.grid.empty() && offer.grid == other.grid && !is_aside(offer) &&
+         offer.array.type.supported() && offer.array.shape == other.array.shape;
+}
+
 std::size_t main_offer(const std::vector<Offer>& offers, const Places& all) {
   const auto cells = [&](std::size_t at) { return cell_count(offers[at].array.shape); };
   const auto axes = [&](std::size_t at) {
     return std::ranges::count_if(offers[at].array.shape, [](std::size_t size) { return size > 1; });
   };
-  const auto aside = [&](std::size_t at) {
-    return offers[at].auxiliary || offers[at].array.type.kind == Scalar::boolean;
-  };
+  const auto aside = [&](std::size_t at) { return is_aside(offers[at]) || offers[at].follower; };
   Places fit = all;
   std::erase_if(fit, [&](std::size_t at) {
     return !offers[at].array.type.supported() || offers[at].array.shape.empty() || cells(at) == 0;
@@ -66,29 +76,92 @@ std::size_t main_offer(const std::vector<Offer>& offers, const Places& all) {
     throw InputError("there is no array of real numbers in the file, which holds " +
                      list_offers(offers, all));
   }
+  const auto no_data = [&](std::size_t at) { return is_aside(offers[at]); };
+  if (!std::ranges::all_of(fit, no_data)) std::erase_if(fit, no_data);
   if (!std::ranges::all_of(fit, aside)) std::erase_if(fit, aside);
   const std::size_t best = std::ranges::max(fit, {}, cells);
   for (const std::size_t at : fit) {
-    if (at == best || axes(at) < axes(best) || cells(at) <= cells(best) / 10) continue;
+    if (at == best || lies_with(offers[at], offers[best])) continue;
+    if (axes(at) < axes(best) || cells(at) <= cells(best) / 10) continue;
     throw InputError("the file holds several arrays; name one with --variable: " +
                      list_offers(offers, fit));
   }
   return best;
 }
 
+std::vector<std::string> names_in(const std::string& list) {
+  std::vector<std::string> names;
+  std::istringstream words(list);
+  for (std::string name; std::getline(words >> std::ws, name, ',');) names.push_back(name);
+  return names;
+}
+
+/// Gives each chosen array its layer, once.
+struct ArrayChoice {
+  void add(std::size_t at, bool driver, bool spare) {
+    if (std::ranges::count(places, at) > 0) return;
+    const Offer& offer = offers[at];
+    const Offer& first = offers[places.empty() ? at : places.front()];
+    if (offer.array.shape != first.array.shape || offer.grid != first.grid) {
+      throw InputError("arrays that are read together must lie on the same dimensions, unlike " +
+                       list_offers(offers, {places.front(), at}));
+    }
+    places.push_back(at);
+    layers.push_back(
+        {.array = offer.array, .variable = {.name = offer.name, .driver = driver}, .spare = spare});
+  }
+
+  const std::vector<Offer>& offers;
+  Places places{};
+  std::vector<Layer> layers{};
+};
+
 }  // namespace
 
-std::size_t choose_array(const std::vector<Offer>& offers, const std::string& wanted,
-                         ArrayContent& content) {
+std::vector<std::string> asked_arrays(const ReadOptions& options) {
+  std::vector<std::string> names = names_in(options.variable);
+  names.insert(names.end(), options.drivers.begin(), options.drivers.end());
+  return names;
+}
+
+std::vector<std::size_t> choose_arrays(const std::vector<Offer>& offers, const ReadOptions& options,
+                                       ArrayContent& content) {
+  // Drivers that nobody asked for must not make a large job many times larger.
+  constexpr std::size_t kMostCellsWithSpares = 1 << 22;
   Places all(offers.size());
   std::iota(all.begin(), all.end(), 0);
-  const std::size_t chosen =
-      wanted.empty() ? main_offer(offers, all) : offer_named(offers, all, wanted);
-  content.name = offers[chosen].name;
-  content.array = offers[chosen].array;
-  std::erase(all, chosen);
+  const auto has = [&](const std::string& name) {
+    return std::ranges::count(offers, name, &Offer::name) > 0;
+  };
+  Places drivers;
+  for (const std::string& name : options.drivers) {
+    if (name != "none" || has(name)) drivers.push_back(offer_named(offers, all, name, "--drivers"));
+  }
+  const std::string& wanted = options.variable;
+  ArrayChoice choice{offers};
+  for (const std::string& name : has(wanted) ? std::vector{wanted} : names_in(wanted)) {
+    choice.add(offer_named(offers, all, name, "--variable"), false, false);
+  }
+  Places others = all;
+  std::erase_if(others, [&](std::size_t at) { return std::ranges::count(drivers, at) > 0; });
+  const bool named = !choice.places.empty();
+  const std::size_t lead = named ? choice.places.front() : main_offer(offers, others);
+  std::erase_if(others, [&](std::size_t at) {
+    return at != lead && !lies_with(offers[at], offers[lead]);
+  });
+  const bool affordable = cell_count(offers[lead].array.shape) <=
+                          kMostCellsWithSpares / std::max<std::size_t>(others.size(), 1);
+  if (!named || (options.drivers.empty() && affordable)) {
+    for (const std::size_t at : others) choice.add(at, named, named);
+  }
+  for (const std::size_t at : drivers) choice.add(at, true, false);
+
+  content.layers = std::move(choice.layers);
+  for (std::size_t k = 0; k < choice.places.size(); ++k) {
+    if (!content.layers[k].spare) std::erase(all, choice.places[k]);
+  }
   if (!all.empty()) content.details.push_back("kept as they are: " + list_offers(offers, all));
-  return chosen;
+  return choice.places;
 }
 
 }  // namespace tenfill::io

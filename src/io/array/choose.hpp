@@ -16,12 +16,20 @@ struct Offer {
   bool auxiliary = false;
   /// What it is, where its type is kNotNumeric: "a struct".
   std::string instead = "not an array of real numbers";
+  /// Arrays with the same text here lie on the same dimensions. Empty where that is not known.
+  std::string grid{};
+  /// Whether it is data only beside others on its dimensions, as a map of classes is.
+  bool follower = false;
 };
 
-/// The place of the array named `wanted`, or else of the one that is plainly the file's data: every
-/// other has fewer axes or at most a tenth of its cells. Throws InputError, listing the arrays,
-/// where there is none. Sets the content's name and array, and notes what else the file holds.
-std::size_t choose_array(const std::vector<Offer>& offers, const std::string& wanted,
-                         ArrayContent& content);
+/// The names in ReadOptions::variable and ReadOptions::drivers.
+[[nodiscard]] std::vector<std::string> asked_arrays(const ReadOptions& options);
+
+/// The places of the arrays to read, each of which gets a layer in `content`, without its bytes.
+/// They are those that the options name, or else the file's plain data: its largest array with
+/// those on the same dimensions, where every other has fewer axes or at most a tenth of its cells.
+/// Throws InputError, listing the arrays, where there is none.
+std::vector<std::size_t> choose_arrays(const std::vector<Offer>& offers, const ReadOptions& options,
+                                       ArrayContent& content);
 
 }  // namespace tenfill::io

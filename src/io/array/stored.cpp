@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/memory.hpp"
@@ -138,6 +139,33 @@ Values decode(const StoredArray& array, const Coding& coding, Hidden hidden) {
 void encode(const StoredArray& array, const Coding& coding, Hidden hidden, const Values& grid,
             const Put& put) {
   visit_scalar(array.type, [&]<class T>(T) { encode_cells<T>(array, coding, hidden, grid, put); });
+}
+
+StoredArray resized(const StoredArray& array, const Shape& shape, long double padding) {
+  if (shape == array.shape) return array;
+  StoredArray wider = array;
+  wider.shape = shape;
+  wider.require_room();
+  Buffer<char> bytes(wider.size());
+  visit_scalar(array.type, [&]<class T>(T zero) {
+    const T number = CellCoder<T>(array.type, {.codes = {padding}}).missing_code().value_or(zero);
+    for (std::size_t to = 0; to < bytes.size(); to += sizeof(T)) {
+      store(number, &bytes[to], array.swapped);
+    }
+  });
+  Shape from = array.shape;
+  Shape into = shape;
+  if (array.column_major) {
+    std::ranges::reverse(from);
+    std::ranges::reverse(into);
+  }
+  Walk walk(from, strides(into));
+  const std::size_t size = array.type.size;
+  for (std::size_t at = 0; at < array.bytes.view.size(); at += size) {
+    std::copy_n(&array.bytes.view[at], size, &bytes[walk.next() * size]);
+  }
+  wider.bytes = Bytes::own(std::move(bytes));
+  return wider;
 }
 
 StoredArray stored_grid(const Shape& shape, const Values& grid) {

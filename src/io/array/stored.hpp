@@ -49,6 +49,8 @@ struct Coding {
   double offset = 0;
 
   [[nodiscard]] bool packed() const { return scale != 1 || offset != 0; }
+
+  friend bool operator==(const Coding&, const Coding&) = default;
 };
 
 /// For each cell in row-major order, whether it is missing whatever it holds. May be empty.
@@ -65,6 +67,10 @@ using Put = std::function<void(std::string_view)>;
 /// stored number that does not mean missing; where `grid` is NaN the cell stays missing.
 void encode(const StoredArray& array, const Coding& coding, Hidden hidden, const Values& grid,
             const Put& put);
+
+/// The array in a shape that is nowhere shorter. Its new cells hold `padding`, or 0 where an integer
+/// would have to be NaN.
+[[nodiscard]] StoredArray resized(const StoredArray& array, const Shape& shape, long double padding);
 
 /// A grid as a row-major array of its own precision, sharing its numbers.
 [[nodiscard]] StoredArray stored_grid(const Shape& shape, const Values& grid);

@@ -6,6 +6,7 @@
 #include "io/formats/formats.hpp"
 #include "io/image/image_dataset.hpp"
 #include "io/image/image_export.hpp"
+#include "io/image/palette.hpp"
 #include "io/sink.hpp"
 #include "tenfill/error.hpp"
 
@@ -57,6 +58,12 @@ struct BmpHeader {
   }
 
   [[nodiscard]] std::size_t stride() const { return (columns * bits + 31) / 32 * 4; }
+
+  [[nodiscard]] std::size_t row_at(std::size_t row) const {
+    return pixels_at + (top_first ? row : rows - 1 - row) * stride();
+  }
+
+  [[nodiscard]] BitRows indices() const { return {bits, 1, columns}; }
 
   [[nodiscard]] bool grey() const {
     for (std::size_t at = 0; at + 4 <= palette.size(); at += 4) {
@@ -113,16 +120,17 @@ class BmpFile final : public ImageFile {
   void write(const std::vector<Raster>& filled, const Path& path) const override {
     const Raster& raster = filled.front();
     const std::string_view old = original.view;
+    const bool indexed = !raster.palette.empty();
     std::string file = old.empty()             ? blank_bmp(raster, "")
-                       : takes_any_pixels(old) ? std::string(old)
+                       : indexed || takes_any_pixels(old) ? std::string(old)
                                                : blank_bmp(raster, old.substr(kBmpResolution, 8));
     const BmpHeader header(file);
     const std::size_t size = header.bits / 8;
     for (std::size_t row = 0; row < raster.rows; ++row) {
-      const std::size_t line = header.top_first ? row : raster.rows - 1 - row;
-      char* into = &file[header.pixels_at + line * header.stride()];
+      char* into = &file[header.row_at(row)];
       const char* pixel = raster.row(row);
-      for (std::size_t left = raster.columns; left > 0; --left) {
+      if (indexed) header.indices().pack(pixel, into);
+      for (std::size_t left = indexed ? 0 : raster.columns; left > 0; --left) {
         if (raster.bands == 3) std::reverse_copy(pixel, pixel + 3, into);
         if (raster.bands == 1) std::fill_n(into, std::min<std::size_t>(size, 3), *pixel);
         if (raster.alpha) into[3] = pixel[raster.bands];
@@ -136,8 +144,20 @@ class BmpFile final : public ImageFile {
   Bytes original;
 };
 
-std::unique_ptr<ImageFile> open_bmp(const Bytes& file) {
-  const BmpHeader header(file.view);
+Raster bmp_indices(const BmpHeader& header, std::string_view file) {
+  Raster raster{.rows = header.rows, .columns = header.columns, .bits = header.bits % 8};
+  const auto level = [&](std::size_t at) { return static_cast<std::uint8_t>(header.palette[at]); };
+  for (std::size_t at = 0; at + 4 <= header.palette.size(); at += 4) {
+    raster.palette.push_back({level(at + 2), level(at + 1), level(at), UINT8_MAX});
+  }
+  char* samples = raster.allocate();
+  for (std::size_t row = 0; row < raster.rows; ++row) {
+    header.indices().unpack(&file[header.row_at(row)], samples + row * raster.columns);
+  }
+  return raster;
+}
+
+Raster bmp_pixels(const BmpHeader& header, const Bytes& file) {
   if (file.view.size() > INT32_MAX) throw InputError("a BMP file may have 2 GB at most");
   const auto* bytes = reinterpret_cast<const stbi_uc*>(file.view.data());
   const auto size = static_cast<int>(file.view.size());
@@ -152,9 +172,15 @@ std::unique_ptr<ImageFile> open_bmp(const Bytes& file) {
   Raster raster{header.rows, header.columns, header.grey() ? 1U : 3U, samples == 4};
   raster.samples = {{static_cast<const char*>(pixels.get()), raster.rows * raster.row_size()},
                     pixels};
+  return raster;
+}
+
+std::unique_ptr<ImageFile> open_bmp(const Bytes& file) {
+  const BmpHeader header(file.view);
   auto image = std::make_unique<BmpFile>();
   image->kind = "BMP image";
-  image->frames = {raster};
+  image->frames = {header.palette.empty() || header.grey() ? bmp_pixels(header, file)
+ : bmp_indices(header, file.view)};
   image->original = file;
   return image;
 }

@@ -5,15 +5,14 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
-#include <set>
+#include <iterator>
 #include <sstream>
 
+#include "table/words.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill::io {
 namespace {
-
-constexpr Scalar kFlagType{Scalar::integer, 1};
 
 /// Some programs write these attributes as text.
 std::vector<long double> attribute_numbers(const Attribute& attribute) {
@@ -22,7 +21,7 @@ std::vector<long double> attribute_numbers(const Attribute& attribute) {
   return end == attribute.text.c_str() ? attribute.numbers : std::vector{number};
 }
 
-double packing_number(const Variable& variable, std::string_view name, double otherwise) {
+double packing_number(const FileVariable& variable, std::string_view name, double otherwise) {
   const auto numbers = attribute_numbers(variable[name]);
   if (numbers.empty()) return otherwise;
   const auto number = static_cast<double>(numbers.front());
@@ -48,94 +47,18 @@ void apply_limits(const Attribute& attribute, std::vector<long double> limits, b
   coding.most = std::min(coding.most, most);
 }
 
-std::string_view leaf_name(std::string_view name) { return name.substr(name.rfind('/') + 1); }
-
-/// The variables, with those that describe others marked as auxiliary.
-std::vector<Offer> cf_offers(const std::vector<Variable>& variables) {
-  std::set<std::string, std::less<>> named;
-  for (const Variable& variable : variables) {
-    for (const auto& dimension : variable.dimensions)
-      named.emplace(leaf_name(dimension.coordinate));
-    for (const char* attribute : {"bounds", "climatology", "coordinates", "ancillary_variables",
-                                  "cell_measures", "grid_mapping"}) {
-      std::istringstream words(variable[attribute].text);
-      for (std::string word; words >> word;) named.emplace(leaf_name(word));
-    }
-  }
-  std::vector<Offer> offers;
-  for (const Variable& variable : variables) {
-    offers.push_back(variable);
-    offers.back().auxiliary |=
-        named.contains(leaf_name(variable.name)) || !variable["flag_meanings"].text.empty();
-  }
-  return offers;
-}
-
-const Variable* variable_named(const VariableFile& file, const std::string& name) {
-  const auto found = std::ranges::find(file.variables, name, &Variable::name);
-  return found == file.variables.end() ? nullptr : &*found;
-}
-
-StoredArray stored_variable(const VariableFile& file, const Variable& variable) {
-  StoredArray array = variable.array;
-  array.require_room();
-  array.bytes = file.read(variable);
-  return array;
-}
-
-Axis dimension_axis(const VariableFile& file, const Variable::Dimension& dimension,
-                    std::size_t size) {
-  const Variable* coordinate = variable_named(file, dimension.coordinate);
-  if (coordinate != nullptr && coordinate->array.shape != Shape{size}) coordinate = nullptr;
-  Values positions;
-  if (coordinate != nullptr && coordinate->array.type.supported()) {
-    StoredArray array = stored_variable(file, *coordinate);
-    const Coding coding = cf_coding(*coordinate, array);
-    positions = decode(array, coding);
-  }
-  return cf_axis(dimension.name, size, coordinate, positions);
-}
-
-ArrayContent cf_content(const VariableFile& file, const ReadOptions& options) {
-  ArrayContent content{.kind = file.kind, .shows_stored = true};
-  const Variable& variable =
-      file.variables[choose_array(cf_offers(file.variables), options.variable, content)];
-  content.array = stored_variable(file, variable);
-  content.coding = cf_coding(variable, content.array);
-  for (std::size_t n = 0; n < variable.dimensions.size(); ++n) {
-    content.axes.push_back(dimension_axis(file, variable.dimensions[n], content.array.shape[n]));
-  }
-  if (const std::string& units = variable["units"].text; !units.empty()) {
-    content.details.push_back("units: " + units);
-  }
-  return content;
-}
-
-}  // namespace
-
-Attribute Attribute::of_numbers(Scalar type, std::string_view bytes, bool swapped) {
-  Attribute attribute{type};
-  visit_scalar(type, [&]<class T>(T) {
-    for (std::size_t from = 0; from < bytes.size(); from += sizeof(T)) {
-      attribute.numbers.push_back(load<T>(&bytes[from], swapped));
-    }
-  });
-  return attribute;
-}
-
-const Attribute& Variable::operator[](std::string_view attribute) const {
-  static const Attribute absent;
-  const auto found = attributes.find(attribute);
-  return found == attributes.end() ? absent : found->second;
-}
-
-Coding cf_coding(const Variable& variable, StoredArray& array) {
+/// `array` changes its sign where `_Unsigned` says so.
+Coding cf_coding(const FileVariable& variable, StoredArray& array) {
   const std::string& sign = variable["_Unsigned"].text;
-  const bool unsign = array.type.kind == Scalar::integer && (sign == "true" || sign == "True");
-  if (unsign) array.type.kind = Scalar::natural;
+  const Scalar::Kind stated = array.type.kind;
+  if (stated == Scalar::integer && table::is_among(sign, "true")) array.type.kind = Scalar::natural;
+  if (stated == Scalar::natural && table::is_among(sign, "false")) array.type.kind = Scalar::integer;
   const auto stored = [&](std::vector<long double> numbers) {
-    for (long double& number : numbers)
-      number += unsign && number < 0 ? array.type.highest() + 1 : 0;
+    if (array.type.kind == stated) return numbers;
+    const long double span = array.type.highest() - array.type.lowest() + 1;
+    for (long double& number : numbers) {
+      number += number < array.type.lowest() ? span : number > array.type.highest() ? -span : 0;
+    }
     return numbers;
   };
   Coding coding{.scale = packing_number(variable, "scale_factor", 1),
@@ -165,28 +88,72 @@ Coding cf_coding(const Variable& variable, StoredArray& array) {
   return coding;
 }
 
-CfDataset::CfDataset(const VariableFile& file, const ReadOptions& options)
-    : ArrayDataset(cf_content(file, options), options), flag_name_(name() + "_filled") {
-  for (int attempt = 2; const Variable* taken = variable_named(file, flag_name_); ++attempt) {
-    if ((*taken)["flag_meanings"].text == kFlagMeanings && taken->array.type == kFlagType &&
-        taken->array.shape == array().shape) {
-      earlier_flags_ = file.read(*taken);
-      break;
+}  // namespace
+
+Attribute Attribute::of_numbers(Scalar type, std::string_view bytes, bool swapped) {
+  Attribute attribute{type};
+  visit_scalar(type, [&]<class T>(T) {
+    for (std::size_t from = 0; from < bytes.size(); from += sizeof(T)) {
+      attribute.numbers.push_back(load<T>(&bytes[from], swapped));
     }
-    flag_name_ = fmt::format("{}_filled_{}", name(), attempt);
-  }
+  });
+  return attribute;
 }
 
-std::string CfDataset::flag_title() const {
-  return fmt::format("cells of {} that tenfill filled", leaf_name(name()));
+StoredArray Attribute::stored() const {
+  return stored_as(type, {numbers.size()}, std::vector<double>(numbers.begin(), numbers.end()));
 }
 
-StoredArray CfDataset::flags(const Values& grid) const {
-  std::vector<std::uint8_t> marks = fill_flags(observations().values(), grid);
-  for (std::size_t at = 0; at < earlier_flags_.view.size(); ++at) {
-    if (earlier_flags_.view[at] == 1) marks[at] = 1;
+std::vector<std::string> Attribute::words() const {
+  std::istringstream all(text);
+  return {std::istream_iterator<std::string>(all), {}};
+}
+
+const Attribute& FileVariable::operator[](std::string_view attribute) const {
+  static const Attribute absent;
+  const auto found = attributes.find(attribute);
+  return found == attributes.end() ? absent : found->second;
+}
+
+bool FileVariable::lies_along(const Dimension& dimension) const {
+  return dimensions.size() == 1 && !dimension.name.empty() &&
+         dimensions.front().name == dimension.name;
+}
+
+const FileVariable* VariableFile::find(const std::string& name) const {
+  const auto found = std::ranges::find(variables, name, &FileVariable::name);
+  return found == variables.end() ? nullptr : &*found;
+}
+
+const FileVariable* VariableFile::find_near(const FileVariable& from,
+                                            const std::string& name) const {
+  for (Path group = from.name; group.has_relative_path();) {
+    group = group.parent_path();
+    const FileVariable* found = find((group / name).lexically_normal().relative_path());
+    if (found != nullptr) return found;
   }
-  return {.type = kFlagType, .shape = array().shape, .bytes = Bytes::own(std::move(marks))};
+  return nullptr;
+}
+
+std::vector<const FileVariable*> VariableFile::coordinates_of(const FileVariable& data) const {
+  std::vector<const FileVariable*> found;
+  for (const std::string& name : data["coordinates"].words()) {
+    const FileVariable* other = find_near(data, name);
+    if (other != nullptr && other->array.type.supported()) found.push_back(other);
+  }
+  return found;
+}
+
+Layer VariableFile::layer(const FileVariable& variable) const {
+  variable.array.require_room();
+  Layer found{read(variable)};
+  found.coding = cf_coding(variable, found.array);
+  return found;
+}
+
+Values VariableFile::values(const FileVariable& variable) const {
+  const Layer found = layer(variable);
+  return decode(found.array, found.coding);
 }
 
 }  // namespace tenfill::io

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,62 +17,58 @@ struct Attribute {
 
   [[nodiscard]] static Attribute of_numbers(Scalar type, std::string_view bytes,
                                             bool swapped = false);
+  /// The numbers in their type.
+  [[nodiscard]] StoredArray stored() const;
+  /// The text, cut at its blanks.
+  [[nodiscard]] std::vector<std::string> words() const;
 };
 
+using Attributes = std::map<std::string, Attribute, std::less<>>;
+
 /// A NetCDF variable or an HDF5 dataset. Its name is its path, without the first "/".
-struct Variable : Offer {
+struct FileVariable : Offer {
   struct Dimension {
     std::string name{};
     /// The name of the variable that holds its coordinates, if any.
     std::string coordinate{};
+    /// Whether it can grow.
+    bool unlimited = false;
   };
 
   std::vector<Dimension> dimensions{};
-  std::map<std::string, Attribute, std::less<>> attributes{};
+  Attributes attributes{};
   /// What the library reads from a cell that was never written, where that means missing.
   std::optional<long double> unwritten{};
   /// The entries of a vector of strings.
   std::vector<std::string> words{};
+  /// Why writing it again would change its other cells, or empty.
+  std::string lossy_because{};
 
   /// Empty where the attribute is absent.
   [[nodiscard]] const Attribute& operator[](std::string_view attribute) const;
+  /// Whether it lies on this dimension alone.
+  [[nodiscard]] bool lies_along(const Dimension& dimension) const;
 };
 
 /// A file of variables, as NetCDF and HDF5 both are.
 struct VariableFile {
   /// "NetCDF file".
   std::string kind;
-  std::vector<Variable> variables;
-  std::function<Bytes(const Variable&)> read;
-};
+  std::vector<FileVariable> variables;
+  /// The variable's array with its bytes.
+  std::function<StoredArray(const FileVariable&)> read;
 
-/// The axis that a dimension and its coordinates describe. `coordinate` may be null.
-[[nodiscard]] Axis cf_axis(const std::string& name, std::size_t size, const Variable* coordinate,
-                           const Values& positions);
+  /// Null where there is none.
+  [[nodiscard]] const FileVariable* find(const std::string& name) const;
+  /// The variable that a name in an attribute of `from` means: in its group or one above.
+  [[nodiscard]] const FileVariable* find_near(const FileVariable& from,
+                                              const std::string& name) const;
+  /// Those of its attribute `coordinates` that hold numbers.
+  [[nodiscard]] std::vector<const FileVariable*> coordinates_of(const FileVariable& data) const;
 
-/// What the attributes say of stored numbers, by the CF conventions. `array` holds the variable's
-/// bytes, and becomes unsigned where `_Unsigned` says so.
-[[nodiscard]] Coding cf_coding(const Variable& variable, StoredArray& array);
-
-/// A variable that is read by the CF conventions, and written with a flag variable beside it.
-class CfDataset : public ArrayDataset {
- public:
-  CfDataset(const VariableFile& file, const ReadOptions& options);
-
-  static constexpr std::string_view kFlagMeanings = "not_filled filled";
-
- protected:
-  /// The name of the flag variable, which is already there in a file that was filled before.
-  [[nodiscard]] const std::string& flag_name() const { return flag_name_; }
-  [[nodiscard]] bool has_flags() const { return !earlier_flags_.view.empty(); }
-  [[nodiscard]] std::string flag_title() const;
-
-  /// 1 for each cell that is filled now or was before, as int8.
-  [[nodiscard]] StoredArray flags(const Values& grid) const;
-
- private:
-  std::string flag_name_;
-  Bytes earlier_flags_;
+  /// A variable's stored numbers, with what its attributes say of them by the CF conventions.
+  [[nodiscard]] Layer layer(const FileVariable& variable) const;
+  [[nodiscard]] Values values(const FileVariable& variable) const;
 };
 
 }  // namespace tenfill::io

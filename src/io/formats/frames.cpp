@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <cctype>
+#include <cmath>
 #include <set>
 
 #include "io/formats/formats.hpp"
@@ -11,7 +12,7 @@
 namespace tenfill::io {
 namespace {
 
-constexpr ImageLimits kFolderLimits{.format = "a folder", .stack = true};
+constexpr ImageLimits kFolderLimits{.format = "a folder", .stack = true, .palette = true};
 
 /// A name whose runs of digits sort as numbers, so that frame9 comes before frame10.
 std::string natural_key(const Path& path) {
@@ -30,7 +31,7 @@ std::string natural_key(const Path& path) {
   return key + path.filename().string();
 }
 
-std::vector<Path> frame_paths(const Path& folder, const Path& mask) {
+std::vector<Path> frame_paths(const Path& folder, const ReadOptions& options) {
   std::vector<std::pair<std::string, Path>> found;
   std::error_code error;
   for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
@@ -39,7 +40,8 @@ std::vector<Path> frame_paths(const Path& folder, const Path& mask) {
     if (path.filename().string().starts_with('.') || names_gzip(path)) continue;
     const Format* format = find_format(path);
     if (format == nullptr || format->open_image == nullptr) continue;
-    if (!std::filesystem::equivalent(path, mask, no_mask))
+    if (!std::filesystem::equivalent(path, options.mask, no_mask) &&
+        !std::filesystem::equivalent(path, options.leave, no_mask))
       found.emplace_back(natural_key(path), path);
   }
   if (error) throw InputError("cannot be read: " + error.message());
@@ -95,7 +97,7 @@ class FramesDataset final : public ImageDataset {
 };
 
 std::unique_ptr<Dataset> read_frames(const Path& folder, const ReadOptions& options) {
-  const std::vector<Path> paths = frame_paths(folder, options.mask);
+  const std::vector<Path> paths = frame_paths(folder, options);
   std::vector<ImageDataset::Frame> frames;
   std::vector<FrameFile> files;
   for (const Path& path : paths) {
@@ -105,6 +107,13 @@ std::unique_ptr<Dataset> read_frames(const Path& folder, const ReadOptions& opti
       throw InputError(fmt::format("{}: a frame of a folder must have one page", path.string()));
     }
     const Raster& raster = image->frames.front();
+    const auto coding_of = [](const ImageFile& file) {
+      return std::pair(fmt::format("{}", file.no_data.value_or(NAN)), file.packings);
+    };
+    if (!files.empty() && coding_of(*image) != coding_of(*files.front().image)) {
+      throw InputError(fmt::format("the frames differ in their no-data value, scale or offset: {} and {}",
+                                   frames.front().name, path.filename().string()));
+    }
     if (frames.empty()) {
       StoredArray{raster.type, {paths.size(), raster.rows, raster.columns, raster.bands}}
           .require_room();

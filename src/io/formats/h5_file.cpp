@@ -5,7 +5,10 @@
 #include <stdexcept>
 #include <utility>
 
+#include "io/formats/h5_guard.hpp"
 #include "io/formats/h5_id.hpp"
+#include "io/naming.hpp"
+#include "io/sink.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill::io {
@@ -16,8 +19,12 @@ void h5_written(std::int64_t status) {
 }
 
 hid_t h5_native(Scalar type) {
-  if (type.kind == Scalar::real) return type.size == 4 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
-  return type.kind == Scalar::integer ? H5T_NATIVE_INT8 : H5T_NATIVE_UINT8;
+  if (type.kind == Scalar::real) return type.size == 8 ? H5T_NATIVE_DOUBLE : H5T_NATIVE_FLOAT;
+  const bool sign = type.kind == Scalar::integer;
+  if (type.size == 1) return sign ? H5T_NATIVE_INT8 : H5T_NATIVE_UINT8;
+  if (type.size == 2) return sign ? H5T_NATIVE_INT16 : H5T_NATIVE_UINT16;
+  if (type.size == 4) return sign ? H5T_NATIVE_INT32 : H5T_NATIVE_UINT32;
+  return sign ? H5T_NATIVE_INT64 : H5T_NATIVE_UINT64;
 }
 
 H5Id h5_space(const Shape& shape) {
@@ -36,25 +43,7 @@ std::vector<hsize_t> h5_chunk(const Shape& shape) {
   return chunk;
 }
 
-void h5_put_attribute(hid_t file, const std::string& dataset, const char* name, hid_t type,
-                      hid_t space, const void* data) {
-  const H5Id attribute(H5Acreate_by_name(file, dataset.c_str(), name, type, space, H5P_DEFAULT,
-                                         H5P_DEFAULT, H5P_DEFAULT));
-  h5_written(attribute);
-  h5_written(H5Awrite(attribute, type, data));
-}
-
 }  // namespace
-
-std::unique_lock<std::recursive_mutex> lock_libraries() {
-  static std::recursive_mutex libraries;
-  std::unique_lock lock(libraries);
-  // HDF5's own clean-up at exit crashes on a file that a full disk kept it from closing.
-  H5dont_atexit();
-  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-  register_lzf_filter();
-  return lock;
-}
 
 std::string h5_cause() {
   std::string cause;
@@ -102,33 +91,15 @@ H5File::~H5File() {
 
 void H5File::close() { h5_written(H5Fclose(std::exchange(file_, -1))); }
 
-bool H5File::keeps_creation_order() const {
-  const H5Id root(H5Gopen2(file_, "/", H5P_DEFAULT));
-  const H5Id creation(H5Gget_create_plist(root));
-  unsigned order = 0;
-  H5Pget_link_creation_order(creation, &order);
-  return (order & H5P_CRT_ORDER_TRACKED) != 0;
-}
-
-bool H5File::claims_netcdf() const {
-  return H5Aexists_by_name(file_, "/", "_NCProperties", H5P_DEFAULT) > 0;
-}
-
-std::string H5File::lossy_because(const std::string& name) const {
+void H5File::grow(const std::string& name, const Shape& shape) {
   const H5Id dataset(H5Dopen2(file_, name.c_str(), H5P_DEFAULT));
-  const H5Id creation(H5Dget_create_plist(dataset));
-  unsigned flags = 0;
-  if (H5Pget_filter_by_id2(creation, H5Z_FILTER_SCALEOFFSET, &flags, nullptr, nullptr, 0, nullptr,
-                           nullptr) < 0) {
-    return "";
-  }
-  return fmt::format(
-      "{} is stored with HDF5's scale-offset filter, which would round its observed "
-      "cells anew; write another format, such as .npy",
-      name);
+  const hssize_t cells = H5Sget_simple_extent_npoints(H5Id(H5Dget_space(dataset)));
+  if (cells == static_cast<hssize_t>(cell_count(shape))) return;
+  h5_written(H5Dset_extent(dataset, std::vector<hsize_t>(shape.begin(), shape.end()).data()));
 }
 
 void H5File::overwrite(const std::string& name, const StoredArray& array) {
+  grow(name, array.shape);
   const H5Id dataset(H5Dopen2(file_, name.c_str(), H5P_DEFAULT));
   const H5Id type(H5Dget_type(dataset));
   h5_written(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, array.bytes.view.data()));
@@ -148,17 +119,29 @@ void H5File::add(const std::string& name, const StoredArray& array, bool compres
   overwrite(name, array);
 }
 
-void H5File::set_attribute(const std::string& dataset, const char* name, std::string_view text) {
-  const H5Id type(H5Tcopy(H5T_C_S1));
-  H5Tset_size(type, text.size());
-  H5Tset_strpad(type, H5T_STR_NULLPAD);
-  h5_put_attribute(file_, dataset, name, type, H5Id(H5Screate(H5S_SCALAR)), text.data());
+void H5File::set_attribute(const std::string& dataset, const std::string& name,
+                           const Attribute& value) {
+  const bool text = value.numbers.empty();
+  const H5Id type(H5Tcopy(text ? H5T_C_S1 : h5_native(value.type)));
+  if (text) {
+    H5Tset_size(type, value.text.size());
+    H5Tset_strpad(type, H5T_STR_NULLPAD);
+  }
+  const H5Id space = text ? H5Id(H5Screate(H5S_SCALAR)) : h5_space({value.numbers.size()});
+  const H5Id owner(H5Dopen2(file_, dataset.c_str(), H5P_DEFAULT));
+  if (H5Aexists(owner, name.c_str()) > 0) h5_written(H5Adelete(owner, name.c_str()));
+  const H5Id attribute(H5Acreate2(owner, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT));
+  h5_written(attribute);
+  h5_written(H5Awrite(attribute, type, text ? value.text.data() : value.stored().bytes.view.data()));
 }
 
-void H5File::set_attribute(const std::string& dataset, const char* name,
-                           const StoredArray& numbers) {
-  h5_put_attribute(file_, dataset, name, h5_native(numbers.type), h5_space(numbers.shape),
-                   numbers.bytes.view.data());
+void write_changed_copy(const Dataset& dataset, const Bytes& original, const Path& copy,
+                        const std::vector<Rewrite>& changes, const std::function<void()>& change) {
+  write_file(copy, original.view);
+  original.release();
+  std::size_t bytes = original.view.size();
+  for (const Rewrite& one : changes) bytes += one.array.bytes.view.size();
+  naming_file(dataset.source, [&] { run_guarded(seconds_for(bytes), change); });
 }
 
 }  // namespace tenfill::io

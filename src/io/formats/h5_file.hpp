@@ -1,23 +1,39 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
+#include <functional>
 #include <mutex>
 #include <string>
 #include <vector>
 
-#include "io/formats/cf.hpp"
+#include "io/formats/cf_dataset.hpp"
 
 namespace tenfill::io {
-
-/// To be held during any call into HDF5, NetCDF-C or matio, none of which is thread-safe.
-[[nodiscard]] std::unique_lock<std::recursive_mutex> lock_libraries();
 
 /// Whether the bytes have HDF5's signature, at the start or after a user block.
 [[nodiscard]] bool is_hdf5(std::string_view file);
 
 /// Offer::instead of a virtual or external dataset.
 inline constexpr std::string_view kStoredElsewhere = "stored in other files";
+
+/// What an HDF5 file holds. It is read under guard.
+struct H5Contents {
+  /// Each dataset is listed once, under a name that is `asked` for if it has one. Links to other
+  /// files are not followed.
+  H5Contents(Path file, const std::vector<std::string>& asked);
+
+  [[nodiscard]] StoredArray read(const FileVariable& variable) const;
+
+  Path path;
+  std::vector<FileVariable> variables;
+  /// Whether NetCDF-C could change the file, and whether it says that it is NetCDF.
+  bool keeps_creation_order = false;
+  bool claims_netcdf = false;
+};
+
+/// Copies a file, and has `change` make the changes in the copy, under guard.
+void write_changed_copy(const Dataset& dataset, const Bytes& original, const Path& copy,
+                        const std::vector<Rewrite>& changes, const std::function<void()>& change);
 
 /// An open HDF5 file. Failures throw InputError in one opened to read, and runtime_error otherwise.
 class H5File {
@@ -29,22 +45,13 @@ class H5File {
   H5File(const H5File&) = delete;
   H5File& operator=(const H5File&) = delete;
 
-  /// Whether NetCDF-C could change the file, and whether it says that it is NetCDF.
-  [[nodiscard]] bool keeps_creation_order() const;
-  [[nodiscard]] bool claims_netcdf() const;
+  [[nodiscard]] std::int64_t id() const { return file_; }
 
-  /// Every dataset. Links to other files are not followed.
-  [[nodiscard]] std::vector<Variable> variables() const;
-  [[nodiscard]] Bytes read(const Variable& variable) const;
-
-  /// Why writing the dataset again would change its other cells, or empty.
-  [[nodiscard]] std::string lossy_because(const std::string& name) const;
-
-  /// Gives a dataset new numbers, of the type and count that it has.
+  /// Gives a dataset new numbers of the type that it has, and grows it to their shape.
   void overwrite(const std::string& name, const StoredArray& array);
+  void grow(const std::string& name, const Shape& shape);
   void add(const std::string& name, const StoredArray& array, bool compress);
-  void set_attribute(const std::string& dataset, const char* name, std::string_view text);
-  void set_attribute(const std::string& dataset, const char* name, const StoredArray& numbers);
+  void set_attribute(const std::string& dataset, const std::string& name, const Attribute& value);
 
   /// Must be called after a change: the last bytes are written, and may fail, only here.
   void close();

@@ -25,8 +25,8 @@ class H5Id {
   hid_t id_;
 };
 
-/// Adds the compression that h5py has built in, and HDF5 has not.
-void register_lzf_filter();
+/// Adds the compression that h5py and NetCDF have built in, and HDF5 has not.
+void register_h5_filters();
 
 /// The innermost cause of the last failure, in the library's words.
 [[nodiscard]] std::string h5_cause();

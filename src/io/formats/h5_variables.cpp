@@ -1,10 +1,11 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 
-#include "core/memory.hpp"
 #include "io/formats/h5_file.hpp"
+#include "io/formats/h5_guard.hpp"
 #include "io/formats/h5_id.hpp"
 #include "tenfill/error.hpp"
 
@@ -48,7 +49,7 @@ Attribute h5_attribute(hid_t attribute) {
   return {.text = bytes.substr(0, bytes.find('\0'))};
 }
 
-void read_h5_attributes(hid_t dataset, Variable& variable) {
+void read_h5_attributes(hid_t dataset, FileVariable& variable) {
   std::vector<std::string> names;
   const auto collect = [](hid_t, const char* name, const H5A_info_t*, void* all) -> herr_t {
     static_cast<std::vector<std::string>*>(all)->emplace_back(name);
@@ -67,9 +68,11 @@ void read_h5_attributes(hid_t dataset, Variable& variable) {
 using H5Names = std::map<hobj_ref_t, std::string>;
 
 /// Names each axis after the first dimension scale that is attached to it.
-void read_h5_scales(hid_t dataset, const H5Names& names, Variable& variable) {
+void read_h5_scales(hid_t dataset, const H5Names& names, FileVariable& variable) {
   const std::size_t order = variable.array.shape.size();
-  variable.dimensions.resize(order);
+  if (variable.auxiliary && order == 1) {
+    variable.dimensions[0].name = leaf_name(variable.name);
+  }
   if (!variable.attributes.contains("DIMENSION_LIST")) return;
   const H5Id attribute(H5Aopen(dataset, "DIMENSION_LIST", H5P_DEFAULT));
   const H5Id space(H5Aget_space(attribute));
@@ -84,28 +87,51 @@ void read_h5_scales(hid_t dataset, const H5Names& names, Variable& variable) {
     const auto scale = names.find(*static_cast<const hobj_ref_t*>(scales[n].p));
     H5free_memory(scales[n].p);
     if (scale == names.end()) continue;
-    variable.dimensions[n] = {scale->second.substr(scale->second.rfind('/') + 1), scale->second};
+    variable.dimensions[n].name = leaf_name(scale->second);
+    variable.dimensions[n].coordinate = scale->second;
   }
 }
 
-Shape h5_shape(hid_t dataset, const std::string& name) {
+void read_h5_shape(hid_t dataset, FileVariable& variable) {
   std::array<hsize_t, H5S_MAX_RANK> lengths{};
   std::array<hsize_t, H5S_MAX_RANK> limits{};
   const H5Id space(H5Dget_space(dataset));
   const int order = H5Sget_simple_extent_dims(space, lengths.data(), limits.data());
   // HDF5 would make up the cells that a damaged length adds.
   if (order < 0 || !std::ranges::equal(lengths, limits, std::less_equal())) {
-    throw InputError(fmt::format("the shape of {} is damaged", name));
+    throw InputError(fmt::format("the shape of {} is damaged", variable.name));
   }
-  return {lengths.begin(), lengths.begin() + order};
+  for (int n = 0; n < order; ++n) {
+    variable.array.shape.push_back(lengths.at(n));
+    variable.dimensions.push_back({.unlimited = limits.at(n) == H5S_UNLIMITED});
+  }
 }
 
-Variable h5_variable(hid_t dataset, const std::string& name, const H5Names& names) {
-  Variable variable{{name, h5_layout(H5Id(H5Dget_type(dataset)))}};
-  variable.array.shape = h5_shape(dataset, name);
+struct H5Filter {
+  H5Z_filter_t id = 0;
+  std::array<char, 32> title{};
+};
+
+constexpr std::array<H5Filter, 4> kLossyFilters{
+    {{H5Z_FILTER_SCALEOFFSET, {"scale-offset"}}, {32013, {"ZFP"}}, {32017, {"SZ"}}, {32024, {"SZ3"}}}};
+
+std::vector<H5Filter> h5_filters(hid_t creation) {
+  std::vector<H5Filter> filters(std::max(H5Pget_nfilters(creation), 0));
+  for (unsigned at = 0; at < filters.size(); ++at) {
+    H5Filter& filter = filters[at];
+    unsigned flags = 0;
+    filter.id = H5Pget_filter2(creation, at, &flags, nullptr, nullptr, filter.title.size() - 1,
+                               filter.title.data(), nullptr);
+  }
+  return filters;
+}
+
+FileVariable h5_variable(hid_t dataset, const std::string& name, const H5Names& names) {
+  FileVariable variable{{name, h5_layout(H5Id(H5Dget_type(dataset)))}};
+  read_h5_shape(dataset, variable);
   read_h5_attributes(dataset, variable);
-  read_h5_scales(dataset, names, variable);
   variable.auxiliary = variable["CLASS"].text == "DIMENSION_SCALE";
+  read_h5_scales(dataset, names, variable);
 
   const H5Id creation(H5Dget_create_plist(dataset));
   // Writing to such a dataset in a copy of the file would change the original's other files.
@@ -119,62 +145,111 @@ Variable h5_variable(hid_t dataset, const std::string& name, const H5Names& name
       H5Pget_fill_value(creation, H5T_NATIVE_LDOUBLE, &fill) >= 0 && std::abs(fill) > 0) {
     variable.unwritten = fill;
   }
+  for (const H5Filter& filter : h5_filters(creation)) {
+    const auto* lossy = std::ranges::find(kLossyFilters, filter.id, &H5Filter::id);
+    if (lossy == kLossyFilters.end()) continue;
+    variable.lossy_because = fmt::format(
+        "{} is stored with HDF5's {} filter, which would round its observed cells anew; write "
+        "another format, such as .npy",
+        name, lossy->title.data());
+  }
   return variable;
 }
 
 void require_h5_filters(hid_t dataset, const std::string& name) {
-  const H5Id creation(H5Dget_create_plist(dataset));
-  for (int at = 0; at < H5Pget_nfilters(creation); ++at) {
-    std::array<char, 32> title{};
-    unsigned flags = 0;
-    const H5Z_filter_t filter = H5Pget_filter2(creation, at, &flags, nullptr, nullptr,
-                                               title.size() - 1, title.data(), nullptr);
-    if (H5Zfilter_avail(filter) > 0) continue;
+  for (const H5Filter& filter : h5_filters(H5Id(H5Dget_create_plist(dataset)))) {
+    if (H5Zfilter_avail(filter.id) > 0) continue;
+    const std::string_view title = filter.title.data();
     throw InputError(fmt::format(
         "{} is compressed with the filter {} ({}), for which HDF5 has no plugin here; install one, "
-        "or save the file with gzip",
-        name, filter, title.data()));
+        "or save the file with gzip or zstd",
+        name, filter.id, title.substr(0, title.find_first_of(";:"))));
   }
 }
 
-}  // namespace
-
-std::vector<Variable> H5File::variables() const {
-  std::vector<std::string> paths;
+/// The paths that may lead to a dataset: those that are asked for, and then all hard links.
+std::vector<std::string> h5_paths(hid_t file, const std::vector<std::string>& asked,
+                                  std::size_t& first_hard) {
+  using Links = std::vector<std::pair<std::string, H5L_type_t>>;
+  Links links;
   const auto collect = [](hid_t, const char* name, const H5L_info_t* link, void* all) -> herr_t {
-    if (link->type == H5L_TYPE_HARD)
-      static_cast<std::vector<std::string>*>(all)->emplace_back(name);
+    note_progress();
+    static_cast<Links*>(all)->emplace_back(name, link->type);
     return 0;
   };
-  if (H5Lvisit(file_, H5_INDEX_NAME, H5_ITER_INC, collect, &paths) < 0) {
+  if (H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, collect, &links) < 0) {
     throw InputError("the file is damaged: " + h5_cause());
   }
-  H5Names names;
-  for (const std::string& path : paths) {
-    hobj_ref_t reference{};
-    if (H5Rcreate(&reference, file_, path.c_str(), H5R_OBJECT, -1) >= 0) {
-      names.emplace(reference, path);
+  std::vector<std::string> paths;
+  for (const std::string& name : asked) {
+    paths.push_back(Path(name).relative_path());
+    for (const auto& link : links) {
+      if (link.first.ends_with('/' + name)) paths.push_back(link.first);
     }
   }
-  std::vector<Variable> found;
-  for (const std::string& path : paths) {
-    const H5Id object(H5Oopen(file_, path.c_str(), H5P_DEFAULT));
-    if (object < 0) throw InputError(fmt::format("{} cannot be opened: {}", path, h5_cause()));
-    if (H5Iget_type(object) == H5I_DATASET) found.push_back(h5_variable(object, path, names));
+  first_hard = paths.size();
+  for (const auto& [path, type] : links) {
+    if (type == H5L_TYPE_HARD) paths.push_back(path);
+  }
+  return paths;
+}
+
+std::vector<FileVariable> h5_variables(hid_t file, const std::vector<std::string>& asked) {
+  const H5Id within(H5Pcreate(H5P_LINK_ACCESS));
+  const auto refuse = [](const char*, const char*, const char*, const char*, unsigned*, hid_t,
+                         void*) -> herr_t { return -1; };
+  H5Pset_elink_cb(within, refuse, nullptr);
+  std::size_t first_hard = 0;
+  const std::vector<std::string> paths = h5_paths(file, asked, first_hard);
+  H5Names names;
+  std::vector<std::string> datasets;
+  for (std::size_t at = 0; at < paths.size(); ++at) {
+    note_progress();
+    const H5Id object(H5Oopen(file, paths[at].c_str(), within));
+    if (object < 0 && at < first_hard) continue;
+    if (object < 0) throw InputError(fmt::format("{} cannot be opened: {}", paths[at], h5_cause()));
+    hobj_ref_t reference{};
+    if (H5Iget_type(object) == H5I_DATASET &&
+        H5Rcreate(&reference, object, ".", H5R_OBJECT, -1) >= 0 &&
+        names.emplace(reference, paths[at]).second) {
+      datasets.push_back(paths[at]);
+    }
+  }
+  std::vector<FileVariable> found;
+  for (const std::string& path : datasets) {
+    note_progress();
+    found.push_back(h5_variable(H5Id(H5Oopen(file, path.c_str(), within)), path, names));
   }
   return found;
 }
 
-Bytes H5File::read(const Variable& variable) const {
-  const H5Id dataset(H5Dopen2(file_, variable.name.c_str(), H5P_DEFAULT));
-  require_h5_filters(dataset, variable.name);
-  // Zeroed, since HDF5 may leave cells that were never written as they are.
-  Buffer<char> bytes(variable.array.size(), 0);
-  const H5Id type(H5Dget_type(dataset));
-  if (H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, bytes.data()) < 0) {
-    throw InputError(fmt::format("{} is damaged: {}", variable.name, h5_cause()));
-  }
-  return Bytes::own(std::move(bytes));
+}  // namespace
+
+H5Contents::H5Contents(Path file, const std::vector<std::string>& asked) : path(std::move(file)) {
+  variables = after_trial(0, [&] {
+    const H5File opened(path, H5File::Mode::read);
+    const H5Id root(H5Gopen2(opened.id(), "/", H5P_DEFAULT));
+    unsigned order = 0;
+    H5Pget_link_creation_order(H5Id(H5Gget_create_plist(root)), &order);
+    keeps_creation_order = (order & H5P_CRT_ORDER_TRACKED) != 0;
+    claims_netcdf = H5Aexists(root, "_NCProperties") > 0;
+    return h5_variables(opened.id(), asked);
+  });
+}
+
+StoredArray H5Contents::read(const FileVariable& variable) const {
+  StoredArray array = variable.array;
+  if (cell_count(array.shape) == 0) return array;
+  array.bytes = read_guarded(array.size(), [&](char* bytes) {
+    const H5File file(path, H5File::Mode::read);
+    const H5Id dataset(H5Dopen2(file.id(), variable.name.c_str(), H5P_DEFAULT));
+    require_h5_filters(dataset, variable.name);
+    const H5Id type(H5Dget_type(dataset));
+    if (H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, bytes) < 0) {
+      throw InputError(fmt::format("{} is damaged: {}", variable.name, h5_cause()));
+    }
+  });
+  return array;
 }
 
 }  // namespace tenfill::io

@@ -3,8 +3,8 @@
 
 #include "io/formats/formats.hpp"
 #include "io/formats/h5_file.hpp"
+#include "io/formats/h5_guard.hpp"
 #include "io/formats/mat5.hpp"
-#include "io/sink.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill::io {
@@ -14,19 +14,28 @@ using MatVariable = std::shared_ptr<matvar_t>;
 
 class Mat5Dataset final : public ArrayDataset {
  public:
-  Mat5Dataset(ArrayContent content, const ReadOptions& options, Mat5Frames frames,
+  Mat5Dataset(const ArrayContent& content, const ReadOptions& options, Mat5Frames frames,
               Mat5Frames::Surround around)
-      : ArrayDataset(std::move(content), options),
+      : ArrayDataset(content, options),
+        first_(content.layers.front().variable.name),
         frames_(std::move(frames)),
         around_(std::move(around)) {}
 
-  void check_write() const override { require_mat5_room(static_cast<double>(array().size())); }
+  void check_write() const override {
+    require_mat5_room(static_cast<double>(layers().front().array.size()));
+    refuse_horizon();
+    if (targets().size() == 1 && name() == first_) return;
+    throw InputError("one array at a time is written back into a MAT-file before version 7.3; "
+                     "name one with --variable and the others with --drivers, or write a .npy file");
+  }
 
   void write(const Values& grid, const Path& path) const override {
-    frames_.write(path, around_, filled(grid));
+    frames_.write(path, around_, filled(grid, targets().front()));
   }
 
  private:
+  /// The array that `around_` surrounds.
+  std::string first_;
   Mat5Frames frames_;
   Mat5Frames::Surround around_;
 };
@@ -37,12 +46,18 @@ class Mat73Dataset final : public ArrayDataset {
   Mat73Dataset(ArrayContent content, const ReadOptions& options, Bytes original)
       : ArrayDataset(std::move(content), options), original_(std::move(original)) {}
 
+  void check_write() const override { refuse_horizon(); }
+
   void write(const Values& grid, const Path& path) const override {
-    write_file(path, original_.view);
-    original_.release();
-    H5File file(path, H5File::Mode::update);
-    file.overwrite(name(), filled(grid));
-    file.close();
+    std::vector<Rewrite> changes;
+    for (const std::size_t at : targets()) {
+      changes.push_back({layers()[at].variable.name, filled(grid, at)});
+    }
+    write_changed_copy(*this, original_, path, changes, [&] {
+      H5File file(path, H5File::Mode::update);
+      for (const Rewrite& change : changes) file.overwrite(change.name, change.array);
+      file.close();
+    });
   }
 
  private:
@@ -112,21 +127,27 @@ std::unique_ptr<Dataset> read_mat5(const Path& path, Bytes original, const ReadO
     arrays.add(*found, found->name == nullptr ? "" : found->name, {at});
   }
   ArrayContent content{.kind = "MAT-file"};
-  const auto& place = arrays.places[choose_array(arrays.offers, options.variable, content)];
-  content.array.require_room();
-  auto around = frames.surround(place.variable, cell_count(content.array.shape), place.fields);
-  content.array.take(mat5_numbers(file.get(), variables[place.variable], place.fields));
-  return std::make_unique<Mat5Dataset>(std::move(content), options, std::move(frames),
+  const std::vector<std::size_t> chosen = choose_arrays(arrays.offers, options, content);
+  Mat5Frames::Surround around;
+  // Backwards, so that what surrounds the first array is kept.
+  for (std::size_t k = chosen.size(); k-- > 0;) {
+    const Mat5Arrays::Place& place = arrays.places[chosen[k]];
+    StoredArray& array = content.layers[k].array;
+    array.require_room();
+    around = frames.surround(place.variable, cell_count(array.shape), place.fields);
+    array.take(mat5_numbers(file.get(), variables[place.variable], place.fields));
+  }
+  return std::make_unique<Mat5Dataset>(content, options, std::move(frames),
                                        std::move(around));
 }
 
 std::unique_ptr<Dataset> read_mat73(const Path& path, Bytes original, ReadOptions options) {
-  const H5File file(path, H5File::Mode::read);
-  std::vector<Variable> variables = file.variables();
+  const H5Contents file(path, {});
+  std::vector<FileVariable> variables = file.variables;
   // MATLAB keeps the contents of cells and objects in the groups #refs# and #subsystem#.
-  std::erase_if(variables, [](const Variable& one) { return one.name.starts_with('#'); });
+  std::erase_if(variables, [](const FileVariable& one) { return one.name.starts_with('#'); });
   std::vector<Offer> offers;
-  for (const Variable& variable : variables) {
+  for (const FileVariable& variable : variables) {
     Offer& offer = offers.emplace_back(variable);
     const Scalar type = matlab_scalar(variable["MATLAB_class"].text);
     const bool plain =
@@ -138,9 +159,11 @@ std::unique_ptr<Dataset> read_mat73(const Path& path, Bytes original, ReadOption
   // A struct is a group, so the field s.x is s/x.
   std::ranges::replace(options.variable, '.', '/');
   ArrayContent content{.kind = "MAT-file of version 7.3"};
-  const std::size_t chosen = choose_array(offers, options.variable, content);
-  content.array.require_room();
-  content.array.bytes = file.read(variables[chosen]);
+  const std::vector<std::size_t> chosen = choose_arrays(offers, options, content);
+  for (std::size_t k = 0; k < chosen.size(); ++k) {
+    content.layers[k].array.require_room();
+    content.layers[k].array.bytes = file.read(variables[chosen[k]]).bytes;
+  }
   return std::make_unique<Mat73Dataset>(std::move(content), options, std::move(original));
 }
 

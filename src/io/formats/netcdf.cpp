@@ -1,84 +1,134 @@
 #include <fmt/format.h>
 #include <netcdf.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <set>
 
 #include "io/formats/formats.hpp"
 #include "io/formats/h5_file.hpp"
+#include "io/formats/h5_guard.hpp"
 #include "io/formats/netcdf_classic.hpp"
 #include "io/formats/netcdf_file.hpp"
-#include "io/sink.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill::io {
 namespace {
 
+/// HDF5 has a variable that is named like a dimension, and is not its coordinate, under another name.
+const FileVariable* dataset_of(const std::vector<FileVariable>& datasets, const std::string& name) {
+  const Path other = Path(name).parent_path() / ("_nc4_non_coord_" + leaf_name(name));
+  auto found = std::ranges::find(datasets, other.string(), &FileVariable::name);
+  if (found == datasets.end()) found = std::ranges::find(datasets, name, &FileVariable::name);
+  return found == datasets.end() ? nullptr : &*found;
+}
+
 /// Changes a copy of the file, so that everything else in it stays as it is.
 class NetcdfDataset final : public CfDataset {
  public:
-  NetcdfDataset(const VariableFile& file, const ReadOptions& options, Bytes original)
-      : CfDataset(file, options), original_(std::move(original)) {}
+  /// `datasets` are those of a NetCDF-4 file, whose numbers go through HDF5.
+  NetcdfDataset(const VariableFile& file, const ReadOptions& options, Bytes original,
+                std::vector<FileVariable> datasets = {})
+      : CfDataset(file, options),
+        original_(std::move(original)),
+        variables_(file.variables),
+        datasets_(std::move(datasets)) {}
+
+  void check_write() const override {
+    CfDataset::check_write();
+    if (horizon() == 0 || growing().unlimited) return;
+    throw InputError(fmt::format(
+        "--horizon cannot lengthen {0}, which is not an unlimited dimension; write a .npy or .csv "
+        "file instead, or make it unlimited, as xarray's to_netcdf(unlimited_dims=['{0}']) does",
+        growing().name));
+  }
 
   void write(const Values& grid, const Path& path) const override {
-    write_file(path, original_.view);
-    original_.release();
-    NetcdfFile file(path, NetcdfFile::Mode::update);
-    if (!has_flags()) define_flags(file);
-    file.overwrite(name(), filled(grid));
-    file.overwrite(flag_name(), flags(grid));
-    file.close();
+    const std::vector<Rewrite> changes = rewrites(grid);
+    write_changed_copy(*this, original_, path, changes, [&] {
+      NetcdfFile file(path, NetcdfFile::Mode::update);
+      file.define(changes);
+      if (datasets_.empty()) {
+        for (const Rewrite& change : changes) file.overwrite(change.name, change.array);
+      }
+      file.close();
+      if (!datasets_.empty()) overwrite_datasets(changes, path);
+    });
   }
 
  private:
-  void define_flags(NetcdfFile& file) const {
-    const NetcdfFile::Place data = file.place(name());
-    const int group = data.group;
-    const std::vector<int> dimensions = file.dimension_ids(group, file.variable_id(data));
-    int flag = 0;
-    file.check(nc_redef(file.id()));
-    file.check(nc_def_var(group, file.place(flag_name()).leaf.c_str(), NC_BYTE,
-                          static_cast<int>(dimensions.size()), dimensions.data(), &flag));
-    if (!file.classic()) file.check(nc_def_var_deflate(group, flag, 0, 1, 1));
-    const std::string title = flag_title();
-    constexpr std::array<signed char, 2> kFlagValues{0, 1};
-    file.check(nc_put_att_text(group, flag, "long_name", title.size(), title.data()));
-    file.check(nc_put_att_schar(group, flag, "flag_values", NC_BYTE, 2, kFlagValues.data()));
-    file.check(
-        nc_put_att_text(group, flag, "flag_meanings", kFlagMeanings.size(), kFlagMeanings.data()));
-    file.check(nc_enddef(file.id()));
+  void overwrite_datasets(const std::vector<Rewrite>& changes, const Path& path) const {
+    H5File file(path, H5File::Mode::update);
+    // Readers misplace the cells of a variable that is shorter than its dimension.
+    for (const FileVariable& variable : horizon() > 0 ? variables_ : std::vector<FileVariable>()) {
+      Shape shape = variable.array.shape;
+      for (std::size_t n = 0; n < shape.size(); ++n) {
+        const FileVariable::Dimension& own = variable.dimensions[n];
+        if (own.name == growing().name && own.coordinate == growing().coordinate) {
+          shape[n] += horizon();
+        }
+      }
+      if (shape != variable.array.shape) file.grow(dataset_of(datasets_, variable.name)->name, shape);
+    }
+    for (const Rewrite& change : changes) {
+      const FileVariable* dataset = dataset_of(datasets_, change.name);
+      file.overwrite(dataset != nullptr ? dataset->name : change.name, change.array);
+    }
+    file.close();
   }
 
   Bytes original_;
+  std::vector<FileVariable> variables_;
+  std::vector<FileVariable> datasets_;
 };
+
+std::unique_ptr<Dataset> read_netcdf4(const H5Contents& contents, const ReadOptions& options,
+                                      Bytes original) {
+  constexpr double kSecondsEach = 0.02;
+  const std::vector<FileVariable>& datasets = contents.variables;
+  const auto read = [&](const FileVariable& variable) {
+    const std::vector<long double>& stated = variable["_FillValue"].numbers;
+    return resized(contents.read(*dataset_of(datasets, variable.name)), variable.array.shape,
+                   stated.empty() ? variable.unwritten.value_or(0) : stated.front());
+  };
+  VariableFile file{"NetCDF-4 file", {}, read};
+  for (FileVariable& variable :
+       after_trial(kSecondsEach * static_cast<double>(datasets.size()),
+                   [&] { return NetcdfFile(contents.path, NetcdfFile::Mode::read).variables(); })) {
+    const FileVariable* dataset = dataset_of(datasets, variable.name);
+    if (dataset == nullptr || dataset->instead == kStoredElsewhere) continue;
+    if (!std::ranges::equal(dataset->array.shape, variable.array.shape, std::less_equal())) {
+      throw InputError(fmt::format("the shape of {} is damaged", variable.name));
+    }
+    if (dataset->array.type != variable.array.type) variable.array.type = kNotNumeric;
+    variable.lossy_because = dataset->lossy_because;
+    file.variables.push_back(std::move(variable));
+  }
+  return std::make_unique<NetcdfDataset>(file, options, std::move(original), datasets);
+}
 
 std::unique_ptr<Dataset> read_netcdf(const Path& path, const ReadOptions& options) {
   Bytes original = read_file(path);
-  // NetCDF-C does not tell which variables lie in other files, so HDF5 is asked.
-  std::set<std::string> elsewhere;
   if (original.view.starts_with("CDF")) {
     require_whole_classic(original.view);
-  } else if (is_hdf5(original.view)) {
-    const H5File file(path, H5File::Mode::read);
-    bool netcdf = file.claims_netcdf();
-    for (const Variable& variable : file.variables()) {
-      netcdf |= variable["CLASS"].text == "DIMENSION_SCALE";
-      if (variable.instead == kStoredElsewhere) elsewhere.insert(variable.name);
-    }
-    // NetCDF-C reads plain HDF5 files, but cannot change them without adding dimensions.
-    const Format* hdf5 = format_named("hdf5");
-    if (!(netcdf && file.keeps_creation_order()) && hdf5->read != nullptr)
-      return hdf5->read(path, options);
-  } else {
+    const NetcdfFile file(path, NetcdfFile::Mode::read);
+    const auto read = [&](const FileVariable& variable) { return file.read(variable); };
+    return std::make_unique<NetcdfDataset>(VariableFile{"NetCDF-3 file", file.variables(), read},
+                                           options, std::move(original));
+  }
+  if (!is_hdf5(original.view)) {
     throw InputError("it is not a NetCDF file: it starts neither as version 3 nor as 4 does");
   }
-  const NetcdfFile file(path, NetcdfFile::Mode::read);
-  VariableFile contents{file.classic() ? "NetCDF-3 file" : "NetCDF-4 file", file.variables(),
-                        [&](const Variable& variable) { return file.read(variable); }};
-  std::erase_if(contents.variables,
-                [&](const Variable& one) { return elsewhere.contains(one.name); });
-  return std::make_unique<NetcdfDataset>(contents, options, std::move(original));
+  const H5Contents contents(path, {});
+  const bool netcdf = contents.claims_netcdf ||
+                      std::ranges::count(contents.variables, true, &FileVariable::auxiliary) > 0;
+  // NetCDF-C reads plain HDF5 files, but cannot change them without adding dimensions.
+  const Format* hdf5 = format_named("hdf5");
+  if (!(netcdf && contents.keeps_creation_order) && hdf5->read != nullptr) {
+    return hdf5->read(path, options);
+  }
+  return read_netcdf4(contents, options, std::move(original));
 }
 
 /// The labels as numbers, where each is one that reads back as it was typed; or else nothing.

@@ -3,12 +3,15 @@
 #include <fmt/format.h>
 #include <netcdf.h>
 
+#include <algorithm>
+#include <array>
 #include <set>
 #include <stdexcept>
 #include <utility>
 
 #include "core/memory.hpp"
-#include "io/formats/h5_file.hpp"
+#include "io/formats/h5_guard.hpp"
+#include "table/words.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill::io {
@@ -23,8 +26,7 @@ struct NcType {
   std::optional<long double> unwritten;
 };
 
-NcType netcdf_type(nc_type id) {
-  static constexpr std::array<NcType, 10> kTypes{{
+constexpr std::array<NcType, 10> kNetcdfTypes{{
       {NC_BYTE, {Scalar::integer, 1}, std::nullopt},
       {NC_UBYTE, kUint8, std::nullopt},
       {NC_SHORT, {Scalar::integer, 2}, NC_FILL_SHORT},
@@ -36,8 +38,12 @@ NcType netcdf_type(nc_type id) {
       {NC_FLOAT, kFloat32, NC_FILL_FLOAT},
       {NC_DOUBLE, kFloat64, NC_FILL_DOUBLE},
   }};
-  const auto found = std::ranges::find(kTypes, id, &NcType::id);
-  return found == kTypes.end() ? NcType{id, kNotNumeric, std::nullopt} : *found;
+
+nc_type netcdf_id(Scalar type) { return std::ranges::find(kNetcdfTypes, type, &NcType::scalar)->id; }
+
+NcType netcdf_type(nc_type id) {
+  const auto found = std::ranges::find(kNetcdfTypes, id, &NcType::id);
+  return found == kNetcdfTypes.end() ? NcType{id, kNotNumeric, std::nullopt} : *found;
 }
 
 /// Takes over the strings that NetCDF-C allocated.
@@ -49,11 +55,11 @@ std::vector<std::string> netcdf_strings(std::vector<char*>& texts) {
 }
 
 /// A dimension's coordinates are the variable of its name, in the same group or one above.
-void find_coordinates(std::vector<Variable>& variables) {
+void find_coordinates(std::vector<FileVariable>& variables) {
   std::set<std::string> names;
-  for (const Variable& variable : variables) names.insert(variable.name);
-  for (Variable& variable : variables) {
-    for (Variable::Dimension& dimension : variable.dimensions) {
+  for (const FileVariable& variable : variables) names.insert(variable.name);
+  for (FileVariable& variable : variables) {
+    for (FileVariable::Dimension& dimension : variable.dimensions) {
       for (Path group = variable.name; !group.empty() && dimension.coordinate.empty();) {
         group = group.parent_path();
         if (names.contains(group / dimension.name)) dimension.coordinate = group / dimension.name;
@@ -136,34 +142,61 @@ Attribute NetcdfFile::attribute(int group, int id, const char* name) const {
   return Attribute::of_numbers(scalar, bytes);
 }
 
-Variable NetcdfFile::variable(int group, int id, const std::string& prefix) const {
-  constexpr std::size_t kMostLabels = 1 << 20;
+bool NetcdfFile::unlimited(int group, int dimension) const {
+  for (int status = NC_NOERR; status == NC_NOERR; status = nc_inq_grp_parent(group, &group)) {
+    int count = 0;
+    check(nc_inq_unlimdims(group, &count, nullptr));
+    std::vector<int> ids(count);
+    check(nc_inq_unlimdims(group, &count, ids.data()));
+    if (std::ranges::count(ids, dimension) > 0) return true;
+  }
+  return false;
+}
+
+/// The entries of a vector of strings, or the rows of a matrix of letters.
+std::vector<std::string> NetcdfFile::words(int group, int id, const Shape& shape) const {
+  if (shape.size() == 1) {
+    std::vector<char*> texts(shape[0]);
+    check(nc_get_var_string(group, id, texts.data()));
+    return netcdf_strings(texts);
+  }
+  std::string letters(cell_count(shape), '\0');
+  check(nc_get_var_text(group, id, letters.data()));
+  std::vector<std::string> rows;
+  for (std::size_t from = 0; from < letters.size(); from += shape[1]) {
+    rows.emplace_back(table::trimmed(std::string_view(letters).substr(from, shape[1])));
+  }
+  return rows;
+}
+
+FileVariable NetcdfFile::variable(int group, int id, const std::string& prefix) const {
+  constexpr std::size_t kMostLetters = 1 << 20;
+  note_progress();
   NcName name{};
   nc_type type = NC_NAT;
   int attributes = 0;
   check(nc_inq_var(group, id, name.data(), &type, nullptr, nullptr, &attributes));
   const std::string leaf = name.data();
-  Variable found{{prefix + leaf, {netcdf_type(type).scalar}}};
+  FileVariable found{{prefix + leaf, {netcdf_type(type).scalar}}};
   found.unwritten = netcdf_type(type).unwritten;
   Shape& shape = found.array.shape;
   for (const int dimension : dimension_ids(group, id)) {
     check(nc_inq_dim(group, dimension, name.data(), &shape.emplace_back()));
-    found.dimensions.push_back({name.data()});
+    found.dimensions.push_back({.name = name.data(), .unlimited = unlimited(group, dimension)});
   }
   for (int at = 0; at < attributes; ++at) {
     check(nc_inq_attname(group, id, at, name.data()));
     found.attributes[name.data()] = attribute(group, id, name.data());
   }
-  if (type == NC_STRING && shape.size() == 1 && found.dimensions[0].name == leaf &&
-      shape[0] <= kMostLabels) {
-    std::vector<char*> texts(shape[0]);
-    check(nc_get_var_string(group, id, texts.data()));
-    found.words = netcdf_strings(texts);
+  const bool texts = shape.size() == (type == NC_STRING ? 1 : 2) && (type == NC_STRING || type == NC_CHAR);
+  if (texts && cell_count(shape) <= kMostLetters &&
+      (found.dimensions[0].name == leaf || found.attributes.contains("cf_role"))) {
+    found.words = words(group, id, shape);
   }
   return found;
 }
 
-void NetcdfFile::collect(int group, const std::string& prefix, std::vector<Variable>& found) const {
+void NetcdfFile::collect(int group, const std::string& prefix, std::vector<FileVariable>& found) const {
   int count = 0;
   check(nc_inq_nvars(group, &count));
   for (int id = 0; id < count; ++id) found.push_back(variable(group, id, prefix));
@@ -177,33 +210,49 @@ void NetcdfFile::collect(int group, const std::string& prefix, std::vector<Varia
   }
 }
 
-std::vector<Variable> NetcdfFile::variables() const {
-  std::vector<Variable> found;
+std::vector<FileVariable> NetcdfFile::variables() const {
+  std::vector<FileVariable> found;
   collect(id_, "", found);
   find_coordinates(found);
   return found;
 }
 
-Bytes NetcdfFile::read(const Variable& variable) const {
+StoredArray NetcdfFile::read(const FileVariable& variable) const {
   const Place at = place(variable.name);
-  Buffer<char> bytes(variable.array.size(), 0);
+  StoredArray array = variable.array;
+  Buffer<char> bytes(array.size(), 0);
   check(nc_get_var(at.group, variable_id(at), bytes.data()));
-  return Bytes::own(std::move(bytes));
+  array.bytes = Bytes::own(std::move(bytes));
+  return array;
 }
 
 void NetcdfFile::overwrite(const std::string& name, const StoredArray& array) {
   const Place at = place(name);
-  const int id = variable_id(at);
   const Shape start(array.shape.size(), 0);
-  check(nc_put_vara(at.group, id, start.data(), array.shape.data(), array.bytes.view.data()));
-  int order = NC_ENDIAN_NATIVE;
-  if (!classic()) check(nc_inq_var_endian(at.group, id, &order));
-  if (order != NC_ENDIAN_BIG) return;
+  check(nc_put_vara(at.group, variable_id(at), start.data(), array.shape.data(),
+                    array.bytes.view.data()));
+}
 
-  // In a file that it opened again, NetCDF-C 4.9.0 stores big-endian variables with their bytes
-  // reversed. Writing what is then read back undoes that, and changes nothing where it is mended.
-  const Bytes back = read({{name, array}});
-  check(nc_put_vara(at.group, id, start.data(), array.shape.data(), back.view.data()));
+void NetcdfFile::define(const std::vector<Rewrite>& changes) {
+  check(nc_redef(id_));
+  for (const Rewrite& change : changes) {
+    const Place at = place(change.name);
+    if (!change.like.empty()) {
+      const std::vector<int> dimensions = dimension_ids(at.group, variable_id(place(change.like)));
+      int added = 0;
+      check(nc_def_var(at.group, at.leaf.c_str(), netcdf_id(change.array.type),
+                       static_cast<int>(dimensions.size()), dimensions.data(), &added));
+      if (!classic()) check(nc_def_var_deflate(at.group, added, 0, 1, 1));
+    }
+    for (const auto& [name, value] : change.attributes) {
+      const bool text = value.numbers.empty();
+      check(nc_put_att(at.group, variable_id(at), name.c_str(),
+                       text ? NC_CHAR : netcdf_id(value.type),
+                       text ? value.text.size() : value.numbers.size(),
+                       text ? value.text.data() : value.stored().bytes.view.data()));
+    }
+  }
+  check(nc_enddef(id_));
 }
 
 }  // namespace tenfill::io

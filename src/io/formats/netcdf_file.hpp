@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "io/formats/cf.hpp"
+#include "io/formats/cf_dataset.hpp"
 
 namespace tenfill::io {
 
@@ -36,16 +36,23 @@ class NetcdfFile {
   [[nodiscard]] std::vector<int> dimension_ids(int group, int variable) const;
 
   /// Those of every group.
-  [[nodiscard]] std::vector<Variable> variables() const;
-  [[nodiscard]] Bytes read(const Variable& variable) const;
+  [[nodiscard]] std::vector<FileVariable> variables() const;
+  /// These two are not for the variables of a NetCDF-4 file that was opened again: NetCDF-C 4.9.0
+  /// misplaces cells along an unlimited dimension, reverses big-endian ones and quantises anew.
+  [[nodiscard]] StoredArray read(const FileVariable& variable) const;
   void overwrite(const std::string& name, const StoredArray& array);
+
+  /// Adds the new variables and sets the attributes.
+  void define(const std::vector<Rewrite>& changes);
 
   /// Must be called after a change: the last bytes are written, and may fail, only here.
   void close();
 
  private:
-  void collect(int group, const std::string& prefix, std::vector<Variable>& found) const;
-  [[nodiscard]] Variable variable(int group, int id, const std::string& prefix) const;
+  void collect(int group, const std::string& prefix, std::vector<FileVariable>& found) const;
+  [[nodiscard]] FileVariable variable(int group, int id, const std::string& prefix) const;
+  [[nodiscard]] std::vector<std::string> words(int group, int id, const Shape& shape) const;
+  [[nodiscard]] bool unlimited(int group, int dimension) const;
   [[nodiscard]] Attribute attribute(int group, int id, const char* name) const;
 
   std::unique_lock<std::recursive_mutex> lock_;

@@ -45,7 +45,7 @@ void add_nifti_axes(const Header& header, ArrayContent& content) {
         {.size = static_cast<std::size_t>(header.dim[n]), .name = kNames[n - 1]});
     if (n <= kSpaceAndTime) content.axes.back().ordered = true;
   }
-  content.array.shape = shape_of(content.axes);
+  content.layers.front().array.shape = shape_of(content.axes);
   if (header.dim[0] < 2) return;
   content.picture = {.row_axis = first + 1, .column_axis = first};
   if (first == 1) content.picture->channel_axis = 0;
@@ -55,10 +55,10 @@ template <class Header>
 ArrayContent nifti_content(const Bytes& file, int version) {
   if (file.view.size() < sizeof(Header)) throw InputError("the file is truncated in its header");
   auto header = load<Header>(file.view.data());
-  ArrayContent content{
-      .array = {.column_major = true, .swapped = header.sizeof_hdr != sizeof header},
-      .kind = fmt::format("NIfTI-{} volume", version)};
-  if (content.array.swapped) swap_nifti_header(&header, version);
+  ArrayContent content{.kind = fmt::format("NIfTI-{} volume", version)};
+  Layer& layer = content.layers.front();
+  layer.array = {.column_major = true, .swapped = header.sizeof_hdr != sizeof header};
+  if (layer.array.swapped) swap_nifti_header(&header, version);
   if (header.magic[1] != '+') {
     throw InputError("it is the header of a .hdr and .img pair; save the volume as one .nii file");
   }
@@ -68,15 +68,15 @@ ArrayContent nifti_content(const Bytes& file, int version) {
     throw InputError(fmt::format("its voxels are {}; tenfill takes integers, floats and RGB",
                                  nifti_datatype_string(header.datatype)));
   }
-  content.array.type = type->second;
+  layer.array.type = type->second;
   add_nifti_axes(header, content);
   if (std::isnormal(header.scl_slope) && header.datatype != DT_RGB24) {
-    content.coding.scale = header.scl_slope;
-    content.coding.offset = std::isfinite(header.scl_inter) ? header.scl_inter : 0;
+    layer.coding.scale = header.scl_slope;
+    layer.coding.offset = std::isfinite(header.scl_inter) ? header.scl_inter : 0;
   }
   const double start =
       std::fmax(static_cast<double>(header.vox_offset), sizeof header + kNiftiExtender);
-  content.array.take(
+  layer.array.take(
       file.part(static_cast<std::size_t>(std::min(start, static_cast<double>(file.view.size())))));
   return content;
 }

@@ -65,9 +65,9 @@ void parse_npy_type(std::string_view text, NpyHeader& header) {
 std::unique_ptr<Dataset> read_npy(const Path& path, const ReadOptions& options) {
   const Bytes file = read_unpacked(path);
   ArrayContent content;
-  content.array = parse_npy(file);
+  content.layers.front().array = parse_npy(file);
   content.kind = "NumPy array";
-  return std::make_unique<EmbeddedDataset>(file, std::move(content), options);
+  return std::make_unique<EmbeddedDataset>(file, content, options, npy_header);
 }
 
 void write_npy(const Export& what, const Path& path) {

@@ -17,10 +17,17 @@ class NpzDataset final : public ArrayDataset {
       : ArrayDataset(std::move(content), options), archive_(std::move(archive)) {}
 
   void write(const Values& grid, const Path& path) const override {
-    std::string member = npy_header(array());
-    member.reserve(member.size() + array().size());
-    put_filled(grid, [&](std::string_view piece) { member += piece; });
-    archive_.write(path, {{member_of(name()), member}});
+    std::vector<std::string> members;
+    members.reserve(targets().size());
+    std::vector<ZipEntry> entries;
+    for (const std::size_t at : targets()) {
+      const Layer& layer = layers()[at];
+      std::string& member = members.emplace_back(npy_header(layer.array));
+      member.reserve(member.size() + layer.array.size());
+      put_filled(grid, [&](std::string_view piece) { member += piece; }, at);
+      entries.push_back({member_of(layer.variable.name), member});
+    }
+    archive_.write(path, entries);
   }
 
  private:
@@ -40,8 +47,10 @@ std::unique_ptr<Dataset> read_npz(const Path& path, const ReadOptions& options) 
                       parse_npy_header(archive.read(member, kLongestHeader).view).array});
   }
   ArrayContent content{.kind = "NumPy archive"};
-  choose_array(offers, options.variable, content);
-  content.array = parse_npy(archive.read(member_of(content.name)));
+  choose_arrays(offers, options, content);
+  for (Layer& layer : content.layers) {
+    layer.array = parse_npy(archive.read(member_of(layer.variable.name)));
+  }
   return std::make_unique<NpzDataset>(std::move(content), options, std::move(archive));
 }
 

@@ -12,7 +12,7 @@
 namespace tenfill::io {
 namespace {
 
-constexpr ImageLimits kPngLimits{.format = "PNG", .bits = 16};
+constexpr ImageLimits kPngLimits{.format = "PNG", .bits = 16, .palette = true};
 
 void ignore_png_warning(png_structp /*png*/, png_const_charp /*message*/) {}
 
@@ -45,12 +45,41 @@ struct PngState {
   png_infop info = nullptr;
 };
 
+void set_png_palette(const PngState& state, const Palette& palette) {
+  std::vector<png_color> colours;
+  std::vector<png_byte> opacities;
+  for (const auto& [red, green, blue, opacity] : palette) {
+    colours.push_back({red, green, blue});
+    opacities.push_back(opacity);
+  }
+  while (!opacities.empty() && opacities.back() == UINT8_MAX) opacities.pop_back();
+  png_set_PLTE(state.png, state.info, colours.data(), static_cast<int>(colours.size()));
+  if (opacities.empty()) return;
+  png_set_tRNS(state.png, state.info, opacities.data(), static_cast<int>(opacities.size()), nullptr);
+}
+
+Palette png_palette(const PngState& state) {
+  png_colorp colours = nullptr;
+  png_bytep opacities = nullptr;
+  int count = 0;
+  int translucent = 0;
+  png_get_PLTE(state.png, state.info, &colours, &count);
+  png_get_tRNS(state.png, state.info, &opacities, &translucent, nullptr);
+  Palette palette;
+  for (int at = 0; at < count; ++at) {
+    palette.push_back({colours[at].red, colours[at].green, colours[at].blue,
+                       at < translucent ? opacities[at] : png_byte{UINT8_MAX}});
+  }
+  return palette;
+}
+
 class PngFile final : public ImageFile {
  public:
   struct Chunk {
     std::string name;
     std::string data;
-    bool after_pixels = false;
+    /// What it follows: the header, the palette or the pixels.
+    int after = PNG_HAVE_IHDR;
   };
 
   void write(const std::vector<Raster>& filled, const Path& path) const override {
@@ -63,16 +92,20 @@ class PngFile final : public ImageFile {
     png_set_write_fn(state.png, &sink, put, [](png_structp) {});
     png_set_compression_level(state.png, 4);
     png_set_IHDR(
-        state.png, state.info, raster.columns, raster.rows, static_cast<int>(8 * raster.type.size),
-        (raster.bands == 3 ? PNG_COLOR_MASK_COLOR : 0) | (raster.alpha ? PNG_COLOR_MASK_ALPHA : 0),
+        state.png, state.info, raster.columns, raster.rows, static_cast<int>(raster.bits > 0 ? raster.bits : 8 * raster.type.size),
+        !raster.palette.empty() ? PNG_COLOR_TYPE_PALETTE : (raster.bands == 3 ? PNG_COLOR_MASK_COLOR : 0) | (raster.alpha ? PNG_COLOR_MASK_ALPHA : 0),
         PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    if (!raster.palette.empty()) set_png_palette(state, raster.palette);
+    png_write_info_before_PLTE(state.png, state.info);
+    write_chunks(state.png, PNG_HAVE_IHDR);
     png_write_info(state.png, state.info);
-    write_chunks(state.png, false);
+    write_chunks(state.png, PNG_HAVE_PLTE);
+    png_set_packing(state.png);
     png_set_swap(state.png);
     for (std::size_t row = 0; row < raster.rows; ++row) {
       png_write_row(state.png, reinterpret_cast<png_const_bytep>(raster.row(row)));
     }
-    write_chunks(state.png, true);
+    write_chunks(state.png, PNG_AFTER_IDAT);
     png_write_end(state.png, nullptr);
     sink.close();
   }
@@ -80,9 +113,9 @@ class PngFile final : public ImageFile {
   std::vector<Chunk> chunks;
 
  private:
-  void write_chunks(png_structp png, bool after_pixels) const {
+  void write_chunks(png_structp png, int after) const {
     for (const Chunk& chunk : chunks) {
-      if (chunk.after_pixels != after_pixels) continue;
+      if (chunk.after != after) continue;
       png_write_chunk(png, reinterpret_cast<png_const_bytep>(chunk.name.c_str()),
                       reinterpret_cast<png_const_bytep>(chunk.data.data()), chunk.data.size());
     }
@@ -110,24 +143,28 @@ void keep_png_chunks(const PngState& state, bool expanded, PngFile& image) {
     if (name == "CgBI") throw InputError("it is in Apple's own variant of PNG");
     if (name == "eXIf") image.notes.exif = data;
     if (name == "iCCP") image.notes.colour_profile = unpacked_profile(data);
-    // These describe a palette or depth that is gone, or where Apple's encoder cut the pixels.
-    if (name == "iDOT" || (expanded && (name == "bKGD" || name == "sBIT" || name == "hIST")))
+    // These describe a depth that is gone, or where Apple's encoder cut the pixels.
+    if (name == "iDOT" || (expanded && (name == "bKGD" || name == "sBIT")))
       continue;
-    image.chunks.push_back({name, data, (chunk.location & PNG_AFTER_IDAT) != 0});
+    image.chunks.push_back({name, data, chunk.location});
   }
 }
 
 Raster read_png_pixels(const PngState& state) {
-  png_set_expand(state.png);
+  const bool indexed = png_get_color_type(state.png, state.info) == PNG_COLOR_TYPE_PALETTE;
+  const std::size_t bits = png_get_bit_depth(state.png, state.info);
+  indexed ? png_set_packing(state.png) : png_set_expand(state.png);
   png_set_swap(state.png);
   const int passes = png_set_interlace_handling(state.png);
   png_read_update_info(state.png, state.info);
   const int colour = png_get_color_type(state.png, state.info);
   Raster raster{.rows = png_get_image_height(state.png, state.info),
                 .columns = png_get_image_width(state.png, state.info),
-                .bands = (colour & PNG_COLOR_MASK_COLOR) != 0 ? 3U : 1U,
+                .bands = !indexed && (colour & PNG_COLOR_MASK_COLOR) != 0 ? 3U : 1U,
                 .alpha = (colour & PNG_COLOR_MASK_ALPHA) != 0,
                 .type = png_get_bit_depth(state.png, state.info) == 16 ? kUint16 : kUint8};
+  if (indexed) raster.palette = png_palette(state);
+  if (indexed && bits < 8) raster.bits = bits;
   auto* samples = reinterpret_cast<png_bytep>(raster.allocate());
   for (int pass = 0; pass < passes; ++pass) {
     for (std::size_t row = 0; row < raster.rows; ++row) {
@@ -155,9 +192,9 @@ std::unique_ptr<ImageFile> open_png(const Bytes& file) {
     throw InputError(fmt::format("the file is truncated: it is too short for its {} x {} pixels",
                                  rows, png_get_image_width(state.png, state.info)));
   }
-  const bool expanded = png_get_color_type(state.png, state.info) == PNG_COLOR_TYPE_PALETTE ||
-                        png_get_bit_depth(state.png, state.info) < 8 ||
-                        png_get_valid(state.png, state.info, PNG_INFO_tRNS) != 0;
+  const bool expanded = png_get_color_type(state.png, state.info) != PNG_COLOR_TYPE_PALETTE &&
+                        (png_get_bit_depth(state.png, state.info) < 8 ||
+                        png_get_valid(state.png, state.info, PNG_INFO_tRNS) != 0);
   auto image = std::make_unique<PngFile>();
   image->kind = "PNG image";
   image->frames = {read_png_pixels(state)};

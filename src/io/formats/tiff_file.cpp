@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdio>
 #include <stdexcept>
 
 #include "core/memory.hpp"
+#include "io/image/palette.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill::io {
@@ -50,6 +53,11 @@ class TiffBlocks {
     }
   }
 
+  /// How a row of a block is stored, where samples have odd sizes.
+  [[nodiscard]] BitRows bit_rows() const {
+    return {raster_.bits, raster_.type.size, width_ * cell_ / raster_.type.size};
+  }
+
   bool tiled;
 
  private:
@@ -80,7 +88,14 @@ std::shared_ptr<TIFFOpenOptions> TiffHandle::options() {
   return options;
 }
 
-TiffHandle::TiffHandle(std::string_view bytes) : bytes_(bytes) {
+// Without "c", libtiff would cut a large strip into some that the file does not have.
+TiffHandle::TiffHandle(std::string_view bytes) : bytes_(bytes) { open_bytes("rmc"); }
+
+TiffHandle::TiffHandle(std::string* bytes, const char* mode) : written_(bytes), writing_(true) {
+  open_bytes(mode);
+}
+
+void TiffHandle::open_bytes(const char* mode) {
   static constexpr auto self = [](thandle_t handle) { return static_cast<TiffHandle*>(handle); };
   const auto read = [](thandle_t handle, void* into, tmsize_t size) -> tmsize_t {
     TiffHandle& file = *self(handle);
@@ -95,9 +110,17 @@ TiffHandle::TiffHandle(std::string_view bytes) : bytes_(bytes) {
     return file.position_ += offset;
   };
   const auto size = [](thandle_t handle) -> toff_t { return self(handle)->bytes_.size(); };
-  const auto write = [](thandle_t, void*, tmsize_t) -> tmsize_t { return -1; };
+  const auto write = [](thandle_t handle, void* from, tmsize_t count) -> tmsize_t {
+    TiffHandle& file = *self(handle);
+    if (file.written_ == nullptr) return -1;
+    file.written_->resize(std::max(file.written_->size(), file.position_ + count));
+    std::copy_n(static_cast<const char*>(from), count, &(*file.written_)[file.position_]);
+    file.bytes_ = *file.written_;
+    file.position_ += count;
+    return count;
+  };
   const auto close = [](thandle_t) { return 0; };
-  tiff_ = TIFFClientOpenExt("TIFF", "rm", this, read, write, seek, close, size, nullptr, nullptr,
+  tiff_ = TIFFClientOpenExt("TIFF", mode, this, read, write, seek, close, size, nullptr, nullptr,
                             options().get());
   check(tiff_ != nullptr);
 }
@@ -108,6 +131,9 @@ TiffHandle::TiffHandle(const Path& path, const char* mode) : writing_(true) {
 }
 
 TiffHandle::~TiffHandle() {
+  // Bytes are written for their blocks alone, and need no directory.
+  written_ = nullptr;
+  bytes_ = {};
   if (tiff_ != nullptr) TIFFClose(tiff_);
 }
 
@@ -123,18 +149,54 @@ std::string TiffHandle::text(std::uint32_t tag) const {
   if (field == nullptr) return "";
   const char* data = nullptr;
   if (TIFFFieldPassCount(field) == 0) return TIFFGetField(tiff_, tag, &data) == 1 ? data : "";
-  std::uint32_t size = 0;
-  return TIFFGetField(tiff_, tag, &size, &data) == 1 ? std::string(data, size) : "";
+  return this->tag(tag).bytes;
 }
 
-void TiffHandle::read_blocks(Raster& raster) const {
+TiffTag TiffHandle::tag(std::uint32_t id) const {
+  const TIFFField* field = TIFFFindField(tiff_, id, TIFF_ANY);
+  std::uint32_t count = 0;
+  const char* data = nullptr;
+  if (field == nullptr || TIFFFieldSetGetCountSize(field) != sizeof count ||
+      TIFFGetField(tiff_, id, &count, &data) != 1) {
+    return {};
+  }
+  return {id, TIFFFieldDataType(field),
+          std::string(data, std::size_t{count} * TIFFFieldSetGetSize(field))};
+}
+
+void TiffHandle::set_tag(const TiffTag& tag) const {
+  static std::string title = "GeoTIFF";
+  const auto type = static_cast<TIFFDataType>(tag.type);
+  const TIFFFieldInfo field{tag.id, TIFF_VARIABLE2, TIFF_VARIABLE2, type, FIELD_CUSTOM, 1, 1, title.data()};
+  TIFFMergeFieldInfo(tiff_, &field, 1);
+  TIFFSetField(tiff_, tag.id, static_cast<std::uint32_t>(tag.bytes.size() / TIFFDataWidth(type)),
+               tag.bytes.data());
+}
+
+TiffPage::Extent TiffHandle::extent(std::uint32_t block) const {
+  const std::uint64_t offset = TIFFGetStrileOffset(tiff_, block);
+  return {offset, offset == 0 ? 0 : TIFFGetStrileByteCount(tiff_, block)};
+}
+
+void TiffHandle::read_blocks(Raster& raster, std::string_view absent) const {
   char* samples = raster.allocate();
   const TiffBlocks blocks(*this, raster);
+  const BitRows odd = blocks.bit_rows();
+  const std::size_t row_size = odd.samples * odd.size;
   Buffer<char> buffer(blocks.size(0));
+  Buffer<char> packed(odd.bits > 0 ? buffer.size() : 0);
   const auto read = blocks.tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
   for (std::size_t block = 0; block < blocks.count(); ++block) {
-    const auto size = static_cast<tmsize_t>(blocks.size(block));
-    check(read(tiff_, block, buffer.data(), size) == size);
+    const std::size_t rows = blocks.size(block) / row_size;
+    const auto size = static_cast<tmsize_t>(rows * (odd.bits > 0 ? odd.packed_size() : row_size));
+    if (extent(block).size == 0) {
+      for (std::size_t at = 0; at < buffer.size(); ++at) buffer[at] = absent[at % absent.size()];
+    } else {
+      check(read(tiff_, block, (odd.bits > 0 ? packed : buffer).data(), size) == size);
+      for (std::size_t row = 0; row < rows && odd.bits > 0; ++row) {
+        odd.unpack(&packed[row * odd.packed_size()], &buffer[row * row_size]);
+      }
+    }
     blocks.for_each_run(block, [&](std::size_t inner, std::size_t outer, std::size_t run) {
       std::copy_n(&buffer[inner], run, samples + outer);
     });
@@ -143,12 +205,22 @@ void TiffHandle::read_blocks(Raster& raster) const {
 
 void TiffHandle::write_blocks(const Raster& raster) const {
   const TiffBlocks blocks(*this, raster);
+  const BitRows odd = blocks.bit_rows();
+  const std::size_t row_size = odd.samples * odd.size;
   const auto write = blocks.tiled ? TIFFWriteEncodedTile : TIFFWriteEncodedStrip;
   for (std::size_t block = 0; block < blocks.count(); ++block) {
     std::string buffer(blocks.size(block), '\0');
     blocks.for_each_run(block, [&](std::size_t inner, std::size_t outer, std::size_t run) {
       raster.samples.view.copy(&buffer[inner], run, outer);
     });
+    if (odd.bits > 0) {
+      const std::size_t rows = buffer.size() / row_size;
+      std::string packed(rows * odd.packed_size(), '\0');
+      for (std::size_t row = 0; row < rows; ++row) {
+        odd.pack(&buffer[row * row_size], &packed[row * odd.packed_size()]);
+      }
+      buffer = std::move(packed);
+    }
     check(write(tiff_, block, buffer.data(), static_cast<tmsize_t>(buffer.size())) >= 0);
   }
 }

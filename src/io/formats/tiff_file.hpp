@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "io/formats/tiff_patch.hpp"
 #include "io/image/raster.hpp"
 
 namespace tenfill::io {
@@ -14,7 +15,8 @@ class TiffHandle {
  public:
   /// To read bytes, which must outlive it.
   explicit TiffHandle(std::string_view bytes);
-  /// To write, in one of TIFFOpen's modes.
+  /// To write, in one of TIFFOpen's modes: a file, or bytes that must outlive it.
+  TiffHandle(std::string* bytes, const char* mode);
   TiffHandle(const Path& path, const char* mode);
   ~TiffHandle();
   TiffHandle(const TiffHandle&) = delete;
@@ -38,14 +40,23 @@ class TiffHandle {
   /// A tag of text or bytes; empty where it is absent.
   [[nodiscard]] std::string text(std::uint32_t tag) const;
 
-  /// Moves the samples of the current page between its strips or tiles and `raster`.
-  void read_blocks(Raster& raster) const;
+  /// One that libtiff does not know; without bytes where it is absent.
+  [[nodiscard]] TiffTag tag(std::uint32_t id) const;
+  void set_tag(const TiffTag& tag) const;
+
+  [[nodiscard]] TiffPage::Extent extent(std::uint32_t block) const;
+
+  /// Moves the samples of the current page between its strips or tiles and `raster`. A block that
+  /// the file leaves out repeats the sample `absent`.
+  void read_blocks(Raster& raster, std::string_view absent) const;
   void write_blocks(const Raster& raster) const;
 
  private:
   [[nodiscard]] std::shared_ptr<TIFFOpenOptions> options();
+  void open_bytes(const char* mode);
 
   std::string_view bytes_;
+  std::string* written_ = nullptr;
   std::size_t position_ = 0;
   bool writing_ = false;
   std::string error_;

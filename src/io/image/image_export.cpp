@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "io/image/image_dataset.hpp"
+#include "io/image/palette.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill::io {
@@ -21,7 +22,12 @@ const ImageDataset* source_image(const Export& what) {
 /// Whether the frames of the source serve as they are, with their type and transparency.
 bool keeps_frames(const Export& what, const ImageLimits& limits) {
   const ImageDataset* image = source_image(what);
-  return image != nullptr && !what.flags && holds_type(limits, image->layouts().front().type);
+  if (image == nullptr || what.flags) return false;
+  const Raster first = image->layouts().front();
+  // A new file has no code or mask for a pixel that is left missing.
+  const bool whole = what.data.count() == what.data.values().size();
+  return holds_type(limits, first.type) && (first.alpha || whole) &&
+         !image->layers().front().coding.packed() && image->layers().size() == 1;
 }
 
 Raster shaped_raster(const Export& what, const ImageLimits& limits) {
@@ -30,6 +36,7 @@ Raster shaped_raster(const Export& what, const ImageLimits& limits) {
   if (const ImageDataset* image = source_image(what)) {
     raster.bands = image->layouts().front().bands;
     if (raster.bands > 1) shape.pop_back();
+    if (shape.size() > 3) shape = {image->layouts().size(), shape.end()[-2], shape.back()};
   } else if (shape.size() > 2 && (shape.back() == 1 || shape.back() == 3)) {
     raster.bands = shape.back();
     shape.pop_back();
@@ -104,7 +111,14 @@ Raster check_image(const Export& what, const ImageLimits& limits) {
 
 std::vector<Raster> exported_frames(const Export& what, const ImageLimits& limits) {
   Values grid = what.data.values();
-  if (keeps_frames(what, limits)) return source_image(what)->filled_frames(grid);
+  if (keeps_frames(what, limits)) {
+    std::vector<Raster> frames = source_image(what)->filled_frames(grid, false);
+    for (Raster& frame : frames) {
+      if (!frame.palette.empty() && !limits.palette) frame = in_colours(frame);
+      frame.bits = 0;
+    }
+    return frames;
+  }
   Raster raster = check_image(what, limits);
   raster.alpha = raster.type.kind != Scalar::real && what.data.count() < grid.size();
   if (what.flags) grid = as_white_on_black(grid);

@@ -15,6 +15,8 @@ struct ImageLimits {
   /// 8 or 16 for whole numbers from 0 in 1 or 3 bands; 0 for any numbers in any bands.
   std::size_t bits = 0;
   std::size_t longest_side = INT32_MAX;
+  /// Whether it takes indices with their palette.
+  bool palette = false;
 };
 
 /// The layout of the frames that the data would make. Throws InputError where it does not fit.
