@@ -5,8 +5,9 @@
 
 namespace tenfill {
 
-/// Sets the calling thread's number of OpenMP threads while it lives. 0 keeps the number in force,
-/// which at first is that of the usable cores, within a container's quota of processor time.
+/// Sets the calling thread's number of threads while it lives. 0 keeps the number in force, which
+/// at first is that of the usable cores, within a container's quota of processor time. Past the
+/// number of cores, work is only cut finer.
 class ThreadScope {
  public:
   explicit ThreadScope(int threads);
@@ -15,15 +16,19 @@ class ThreadScope {
   ThreadScope& operator=(const ThreadScope&) = delete;
 
  private:
-  int before_;
-  bool chosen_before_;
+  int openmp_before_;
+  int chosen_before_;
 };
 
-/// The threads that a parallel loop started here would get: 1 inside another one.
+/// The threads to cut work for, where the cuts can change the result: 1 within a task.
 [[nodiscard]] int usable_threads();
 
-/// Runs task(0) … task(count − 1), dealt to the threads in that order. Parallel loops within a task
-/// then use one thread. An exception ends the run and is thrown again here.
+/// The threads that run_tasks would get here and now: within a task, its own and the idle ones.
+/// That varies from run to run, so it is only for cuts that change no bit of the result.
+[[nodiscard]] std::size_t free_threads();
+
+/// Runs task(0) … task(count − 1), dealt to the threads in that order. Within a task, it takes on
+/// the threads that have run out of work. An exception ends the run and is thrown again here.
 void run_tasks(std::size_t count, const std::function<void(std::size_t)>& task);
 
 }  // namespace tenfill

@@ -16,8 +16,9 @@ void multiply(ConstMatrix<T> a, Transpose turn_a, ConstMatrix<T> b, Transpose tu
   static const bool no_vectors = hwy::SupportedAndGeneratedTargets().front() >= HWY_EMU128;
   if (no_vectors) return blas::gemm<T>(a, turn_a, b, turn_b, c, whole.scale, whole.keep);
 
+  // A cell of c is summed in the same order wherever the cuts fall.
   const bool by_rows = c.rows >= c.cols;
-  const std::size_t threads = threads_for(1.0 * c.rows * c.cols * whole.a.cols);
+  const std::size_t threads = threads_for(1.0 * c.rows * c.cols * whole.a.cols, free_threads());
   share_range(by_rows ? c.rows : c.cols, threads,
               [&](std::size_t, std::size_t first, std::size_t count) {
                 Product<T> part = whole;

@@ -36,12 +36,13 @@ template <class To, class From>
   return copy;
 }
 
-/// How many threads a job of so many multiplications is worth.
-[[nodiscard]] inline std::size_t threads_for(double multiplications) {
+/// How many of `most` threads a job of so many multiplications is worth.
+[[nodiscard]] inline std::size_t threads_for(double multiplications,
+                                             std::size_t most = usable_threads()) {
   constexpr double kWorthAThread = 5e5;
   if (multiplications < 2 * kWorthAThread) return 1;
   return static_cast<std::size_t>(
-      std::min<double>(usable_threads(), multiplications / kWorthAThread));
+      std::min(static_cast<double>(most), multiplications / kWorthAThread));
 }
 
 /// Cuts [0, count) into `parts` ranges and runs work(part, first, count) on each that is not
@@ -54,6 +55,15 @@ void share_range(std::size_t count, std::size_t parts, const Work& work) {
     const std::size_t end = count * (part + 1) / parts;
     if (end > first) work(part, first, end - first);
   });
+}
+
+/// Runs work(k) for k = 0 … count − 1, on the free threads if it is `large`.
+template <class Work>
+void share_loop(std::size_t count, bool large, const Work& work) {
+  share_range(count, large ? free_threads() : 1,
+              [&](std::size_t, std::size_t first, std::size_t length) {
+                for (std::size_t k = first; k < first + length; ++k) work(k);
+              });
 }
 
 }  // namespace tenfill

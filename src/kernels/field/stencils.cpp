@@ -14,8 +14,8 @@ template <class Body>
 void for_each_stretch(const AroundAxis& around, std::size_t count, Body body) {
   const std::size_t stretch = std::max<std::size_t>(1, 4096 / around.inner);
   const std::size_t stretches = (count + stretch - 1) / stretch;
-#pragma omp parallel for if (around.outer * count * around.inner >= 16384)
-  for (std::size_t task = 0; task < around.outer * stretches; ++task) {
+  const bool large = around.outer * count * around.inner >= 16384;
+  share_loop(around.outer * stretches, large, [&](std::size_t task) {
     const std::size_t from = task % stretches * stretch;
     const std::size_t to = std::min(count, from + stretch);
     if (around.inner == 1) {
@@ -25,7 +25,7 @@ void for_each_stretch(const AroundAxis& around, std::size_t count, Body body) {
     } else {
       body(task / stretches, from, to, around.inner);
     }
-  }
+  });
 }
 
 void add_differences(const AroundAxis& around, float weight, const float* in, float* out) {

@@ -10,8 +10,7 @@ double dot(std::span<const float> a, std::span<const float> b) {
   constexpr std::size_t kBlock = 2048;
   constexpr std::size_t kLanes = 16;
   std::vector<double> sums((a.size() + kBlock - 1) / kBlock);
-#pragma omp parallel for if (sums.size() >= 16)
-  for (std::size_t block = 0; block < sums.size(); ++block) {
+  share_loop(sums.size(), sums.size() >= 16, [&](std::size_t block) {
     const std::size_t end = std::min(a.size(), (block + 1) * kBlock);
     float lanes[kLanes] = {};
     std::size_t k = block * kBlock;
@@ -21,7 +20,7 @@ double dot(std::span<const float> a, std::span<const float> b) {
     }
     for (; k < end; ++k) lanes[0] += a[k] * b[k];
     sums[block] = std::accumulate(lanes, lanes + kLanes, 0.0);
-  }
+  });
   return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 

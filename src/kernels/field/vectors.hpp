@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/memory.hpp"
+#include "kernels/scratch.hpp"
 
 namespace tenfill {
 
@@ -14,8 +15,13 @@ using Field = Buffer<float>;
 template <class Body>
 void for_each_cell(std::size_t count, Body body) {
   constexpr std::size_t kWorthThreads = std::size_t{1} << 15;
-#pragma omp parallel for simd if (parallel : count >= kWorthThreads) firstprivate(body)
-  for (std::size_t k = 0; k < count; ++k) body(k);
+  share_range(count, count >= kWorthThreads ? free_threads() : 1,
+              [&body](std::size_t, std::size_t first, std::size_t length) {
+                // A copy, whose captures no store can change.
+                Body own = body;
+#pragma omp simd
+                for (std::size_t k = first; k < first + length; ++k) own(k);
+              });
 }
 
 [[nodiscard]] double dot(std::span<const float> a, std::span<const float> b);

@@ -40,7 +40,7 @@ void for_own_rows(const SortedCells& cells, std::size_t row_cost, const RangeTas
   const std::size_t end = cells.end_row();
   const auto held = static_cast<std::size_t>(cells.cells(end) - cells.cells(first)) / cells.order();
   const std::size_t work = held + (end - first) * row_cost;
-  const auto threads = static_cast<std::size_t>(usable_threads());
+  const std::size_t threads = free_threads();
   const std::size_t worthwhile = 1 + work / (kLeastWork + 16 * row_cost);
   const std::size_t parts = threads == 1 ? 1 : std::min(worthwhile, kTasksPerThread * threads);
   const auto cuts = cells.cut(first, end, parts, row_cost);
