@@ -6,6 +6,7 @@ add_library(tenfill_command STATIC ${sources})
 target_include_directories(tenfill_command PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(tenfill_command PUBLIC tenfill_numeric tenfill_io
                       PRIVATE tenfill_report CLI11::CLI11 ${CMAKE_DL_LIBS})
+target_compile_options(tenfill_command PRIVATE $<$<CONFIG:Release>:-Os>)
 # Parsing takes no time to run and long to optimise.
 set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
 
