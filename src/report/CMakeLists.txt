@@ -14,8 +14,8 @@ endfunction()
 
 tenfill_read(chart ${TENFILL_CHART_JS})
 tenfill_read(style page/style.css)
-tenfill_read(script page/elements.js page/charts.js page/grids.js page/fit.js page/compare.js
-             page/main.js)
+tenfill_read(script page/elements.js page/charts.js page/grids.js page/columns.js page/fit.js
+             page/compare.js page/main.js)
 tenfill_read(page page/page.html)
 string(CONFIGURE "${page}" page @ONLY)
 file(CONFIGURE OUTPUT page.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
@@ -24,3 +24,4 @@ tenfill_sources(sources .)
 add_library(tenfill_report STATIC ${sources})
 target_include_directories(tenfill_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(tenfill_report PUBLIC tenfill_numeric)
+target_compile_options(tenfill_report PRIVATE $<$<CONFIG:Release>:-Os>)

@@ -102,24 +102,23 @@ Json sample_json(const Observations& data, const Sample& sample) {
 
 Json pictures_json(const Sampler& sampler, const std::optional<Picture>& picture) {
   const Sample sample = sampler.pictures();
-  // A few outliers would leave all else one colour.
-  std::vector<double> sorted = sample.after;
-  std::erase_if(sorted, [](double value) { return std::isnan(value); });
-  std::ranges::sort(sorted);
-  const auto quantile = [&](double share) {
-    return sorted.empty() ? 0
-                          : sorted[static_cast<std::size_t>(
-                                std::round(share * static_cast<double>(sorted.size() - 1)))];
-  };
-  const double tail = quantile(0.005) < quantile(0.995) ? 0.005 : 0;
-  const bool has_white = picture && picture->white;
+  auto range = sampler.scales_variables() ? std::pair(0.0, 1.0) : usual_range(sample.after);
+  if (picture && picture->white) range = {0, *picture->white};
   Json result = sample_json(sampler.data(), sample);
-  result["values"] = packed(sample.after, has_white ? 0 : quantile(tail),
-                            has_white ? *picture->white : quantile(1 - tail), 1);
+  result["values"] = packed(sample.after, range.first, range.second, 1);
+  result["scaled"] = sampler.scales_variables();
   result["image"] = picture.has_value();
   result["hasRows"] = sampler.roles().rows.has_value();
   result["hasChannels"] = sampler.roles().channels.has_value();
   return result;
+}
+
+/// The labels that a variable's values stand for. Null for numbers, and for too many to show.
+Json levels_json(const Variable* variable) {
+  Json levels;
+  if (variable == nullptr || variable->levels.size() > 40) return levels;
+  for (const std::string& level : variable->levels) levels.push_back(clipped(level, 32));
+  return levels;
 }
 
 /// Each sensor has its own range, since they may differ by orders of magnitude.
@@ -131,6 +130,10 @@ Json series_json(const Sampler& sampler) {
   const std::size_t length = sample.after.size() / sensors;
   for (std::size_t sensor = 0; sensor < sensors; ++sensor) {
     Json& lines = result["sensors"][sensor];
+    const auto axis = variable_axis(sampler.data());
+    if (!axis || (axis == sample.axes[0] && sample.axes.size() > 1))
+      lines["levels"] =
+          levels_json(variable_at(sampler.data(), axis ? sample.picks[*axis][sensor] : 0));
     for (const auto& [name, all] :
          {std::pair{"values", &sample.after}, {"lower", &sample.lower}, {"upper", &sample.upper}}) {
       if (all->empty()) continue;
@@ -163,24 +166,69 @@ Json groups_json(const std::vector<GroupError>& groups) {
   return result;
 }
 
-Json held_out_json(const Sampler& sampler, const HeldOut& held_out) {
-  const std::size_t count = held_out.truth.size();
-  if (count == 0) return {};
-  const Observations& data = sampler.data();
-  const Roles& roles = sampler.roles();
-  const std::size_t gap_axis =
-      data.storage() == Storage::list ? roles.sensors : roles.steps.value_or(roles.columns);
-  Json result = {{"count", count},
-                 {"sensorAxis", clipped(axis_name(data.axes(), roles.sensors), 48)},
-                 {"gapAxis", clipped(axis_name(data.axes(), gap_axis), 48)},
-                 {"bySensor", groups_json(errors_by_index(data, held_out, roles.sensors))},
-                 {"byGap", groups_json(errors_by_gap(data, held_out, gap_axis))}};
-  const std::size_t shown = std::min<std::size_t>(count, 2000);
-  for (std::size_t k = 0; k < shown; ++k) {
-    result["points"].push_back(
-        {held_out.truth[k * count / shown], held_out.predicted[k * count / shown]});
+/// Truth and prediction, for each of the first variables.
+Json held_out_points(const Observations& data, const HeldOut& held_out) {
+  constexpr std::size_t kMostVariables = 60;
+  const auto groups = held_out_by_variable(data, held_out);
+  Json result = Json::array();
+  for (const auto& [index, cells] : groups) {
+    if (result.size() == kMostVariables) break;
+    const Variable* variable = variable_at(data, index);
+    Json entry = {{"name", variable != nullptr ? clipped(variable->name, 48) : ""},
+                  {"count", cells.size()},
+                  {"levels", levels_json(variable)}};
+    const std::size_t shown = std::min<std::size_t>(cells.size(), groups.size() > 6 ? 300 : 2000);
+    for (std::size_t n = 0; n < shown; ++n) {
+      const std::size_t k = cells[n * cells.size() / shown];
+      entry["points"].push_back({held_out.truth[k], held_out.predicted[k]});
+    }
+    result.push_back(std::move(entry));
   }
   return result;
+}
+
+Json held_out_json(const Sampler& sampler, const HeldOut& held_out) {
+  if (held_out.truth.empty()) return {};
+  const Observations& data = sampler.data();
+  const Roles& roles = sampler.roles();
+  const std::size_t along =
+      variable_axis(data) == roles.columns ? roles.rows.value_or(0) : roles.columns;
+  const std::size_t gap_axis =
+      data.storage() == Storage::list ? roles.sensors : roles.steps.value_or(along);
+  const Variable* first = variable_at(data, 0);
+  const bool scaled = variable_axis(data) || (first != nullptr && !first->levels.empty());
+  const HeldOut pooled = scaled ? standardised(data, held_out) : held_out;
+  Json result = {{"count", held_out.truth.size()},
+                 {"scaled", scaled},
+                 {"variables", held_out_points(data, held_out)},
+                 {"sensorAxis", clipped(axis_name(data.axes(), roles.sensors), 48)},
+                 {"gapAxis", clipped(axis_name(data.axes(), gap_axis), 48)},
+                 {"byGap", groups_json(errors_by_gap(data, pooled, gap_axis))}};
+  // The table of columns already gives the error of each variable.
+  if (variable_axis(data) != roles.sensors)
+    result["bySensor"] = groups_json(errors_by_index(data, pooled, roles.sensors));
+  return result;
+}
+
+/// The columns that had gaps.
+Json columns_json(const Summary& summary) {
+  const auto errors = [](const std::optional<Errors>& given) -> Json {
+    if (!given) return {};
+    const bool labels = !std::isnan(given->wrong);
+    return {{"labels", labels}, {"size", labels ? given->wrong : given->rmse}, {"mae", given->mae}};
+  };
+  Json rows = Json::array();
+  std::size_t count = 0;
+  for (const ColumnSummary& column : summary.columns) {
+    if (column.filled + column.left_missing == 0 || ++count > 500) continue;
+    rows.push_back({{"name", clipped(column.name, 48)},
+                    {"kind", to_text(column.kind)},
+                    {"filled", column.filled},
+                    {"left", column.left_missing},
+                    {"expected", errors(column.expected)},
+                    {"baseline", errors(column.baseline)}});
+  }
+  return {{"count", count}, {"rows", rows}, {"several", summary.columns.size() > 1}};
 }
 
 Json history_json(const Summary& summary) {
@@ -210,9 +258,11 @@ std::string to_html(const FitReport& fit) {
   Json data = {{"input", fit.input}, {"summary", Json::parse(to_json(fit.summary))}};
   for (std::size_t n = 0; n < fit.data.order(); ++n)
     data["axisNames"].push_back(axis_name(fit.data.axes(), n));
+  data["summary"].erase("columns");
   clip_all(data, 60);
   data.update({{"list", sampler.data().storage() == Storage::list},
                {"level", fit.rules.level.value_or(kUsualLevel)},
+               {"columns", columns_json(fit.summary)},
                {"gapMap", gap_map_json(sampler)},
                {"pictures", pictures_json(sampler, fit.picture)},
                {"series", series_json(sampler)},

@@ -49,7 +49,8 @@ Roles roles_of(const Observations& data, const std::optional<Picture>& picture) 
     roles.rows = roles.columns;
     roles.columns = *steps;
   }
-  roles.sensors = *roles.rows;
+  const auto variables = variable_axis(data);
+  roles.sensors = variables && variables != steps ? *variables : *roles.rows;
   return roles;
 }
 
@@ -215,7 +216,9 @@ Sample Sampler::pictures() const {
     picks[last.back()] = first_indices(std::min<std::size_t>(shape[last.back()], 3));
   }
   pick_the_rest(picks, report_.filled.empty() && !dense ? 100'000 : 1'000'000);
-  return read(std::move(picks), {}, last, false);
+  Sample sample = read(std::move(picks), {}, last, false);
+  if (scales_variables()) scale_by_variable(sample, *variable_axis(data_));
+  return sample;
 }
 
 Sample Sampler::series() const {
@@ -238,6 +241,7 @@ std::vector<std::vector<double>> Sampler::spectra() const {
   Picks picks(data_.order());
   pick_the_rest(picks, data_.storage() == Storage::dense ? 1'000'000 : 40'000);
   Sample sample = read(std::move(picks), {}, {}, false);
+  if (scales_variables()) scale_by_variable(sample, *variable_axis(data_));
   const Moments stats = moments(Values(std::span<const double>(sample.after)));
   if (data_.order() == 1 || !(stats.rms > 0)) return {};
   for (double& value : sample.after) value = (std::isnan(value) ? stats.mean : value) / stats.rms;

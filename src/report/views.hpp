@@ -38,6 +38,9 @@ struct Sample {
   std::vector<double> upper;
 };
 
+/// The axis whose indices are variables with units of their own, if there are several.
+[[nodiscard]] std::optional<std::size_t> variable_axis(const Observations& data);
+
 /// Reads parts of the data and its fill, whether they are grids or lists.
 class Sampler {
  public:
@@ -46,6 +49,8 @@ class Sampler {
   /// The data, as a grid unless it is a sparse or huge list.
   [[nodiscard]] const Observations& data() const { return data_; }
   [[nodiscard]] const Roles& roles() const { return roles_; }
+  /// Whether pictures and spectra scale each variable by itself. An image's colours stay true.
+  [[nodiscard]] bool scales_variables() const { return !report_.picture && variable_axis(data_); }
 
   /// Before and after: the other axes, then rows, columns and channels.
   [[nodiscard]] Sample pictures() const;
@@ -67,6 +72,22 @@ class Sampler {
   Observations data_;
   Roles roles_;
 };
+
+/// The variable at this index of that axis, or the only one. Null for plain numbers.
+[[nodiscard]] const Variable* variable_at(const Observations& data, std::size_t index);
+
+/// The values that bound all but the outermost few, which would leave all else one colour.
+[[nodiscard]] std::pair<double, double> usual_range(std::vector<double> values);
+
+/// Moves each variable of Sample::after so that its usual range is from 0 to 1.
+void scale_by_variable(Sample& sample, std::size_t axis);
+
+/// The held-out cells of each index of variable_axis; without one, all are at 0.
+[[nodiscard]] std::map<Index, std::vector<std::size_t>> held_out_by_variable(
+    const Observations& data, const HeldOut& held_out);
+
+/// The held-out numbers, without labels, in their variables' standard deviations.
+[[nodiscard]] HeldOut standardised(const Observations& data, const HeldOut& held_out);
 
 /// How often each index of the axis is in a list.
 [[nodiscard]] std::map<Index, std::size_t> index_counts(const Observations& list, std::size_t axis);

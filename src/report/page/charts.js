@@ -29,6 +29,10 @@ function chartBox(description, config, height) {
   canvas.setAttribute("aria-label", description);
   const box = styled(el("div.chart", canvas), height ? { height: `${height}px` } : {});
   pendingCharts.push(() => (box.chart = new Chart(canvas, config)));
+  box.redraw = (other) => {
+    box.chart.destroy();
+    box.chart = new Chart(canvas, other);
+  };
   return box;
 }
 
@@ -84,7 +88,7 @@ function xyChart(datasets, x, y, plugins = {}) {
 }
 
 /** The RMSE of each group of held-out cells. */
-function errorBars(groups, title) {
+function errorBars(groups, title, isScaled) {
   const afterLabel = (item) => `${whole(groups[item.dataIndex].cells)} held-out cells`;
   const short = (name) => (name.length > 16 ? `${name.slice(0, 15)}…` : name);
   return chartBox(`RMSE by ${title}`, {
@@ -107,7 +111,7 @@ function errorBars(groups, title) {
           grid: { display: false },
           ticks: { callback: (k) => short(groups[k].name) },
         }),
-        y: scale("RMSE"),
+        y: scale(isScaled ? "RMSE, in standard deviations" : "RMSE"),
       },
       plugins: { legend: { display: false }, tooltip: { callbacks: { afterLabel } } },
     },

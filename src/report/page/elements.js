@@ -57,11 +57,12 @@ function masthead(title, note) {
 }
 
 /** The first screen. `tone` is "good", "doubtful" or "poor". */
-function verdict({ tone, headline, detail, figures, warnings }) {
+function verdict({ tone, headline, detail, figures, warnings, lead }) {
   return el(
     `section.card.verdict.${tone}`,
     el("h2", headline),
     el("p", detail),
+    lead,
     el("div.figures", figures),
     warnings.length > 0 &&
       el("div.warnings", el("b", warnings.length > 1 ? "Warnings" : "Warning"), bullets(warnings)),

@@ -3,8 +3,9 @@
 function judgement(
   { expected, baseline, warnings, converged, filled, fit_seconds: seconds },
   heldOut,
+  columns,
 ) {
-  if (!expected) {
+  if (!expected && !goesByColumn(columns)) {
     return filled === 0 && seconds === 0
       ? { tone: "good", headline: "Nothing needed filling.", detail: "No fit was run." }
       : {
@@ -15,8 +16,12 @@ function judgement(
   }
   const count = heldOut ? `${whole(heldOut.count)} known cells` : "known cells";
   const detail = `Judged on ${count} that were hidden from a trial fit. The real gaps may be harder if they are unlike those.`;
-  const size = `Expect fills to be off by about ${figure(expected.rmse)}`;
   const sound = converged && warnings.length === 0;
+  if (goesByColumn(columns)) {
+    const { tone, headline } = columnJudgement(columns);
+    return { tone: tone === "good" && !sound ? "doubtful" : tone, headline, detail };
+  }
+  const size = `Expect fills to be off by about ${figure(expected.rmse)}`;
   if (!(baseline?.rmse > 0))
     return { tone: sound ? "good" : "doubtful", headline: `${size}.`, detail };
   const ratio = expected.rmse / baseline.rmse;
@@ -35,12 +40,13 @@ function judgement(
   };
 }
 
-function fitVerdict({ summary, heldOut }) {
+function fitVerdict({ summary, heldOut, columns }) {
   const { expected, baseline, filled, observed, left_missing: left } = summary;
   const cells = summary.shape.reduce((a, b) => a * b, 1);
   const worst = Math.max(expected?.rmse ?? 0, baseline?.rmse ?? 0) || 1;
   const error = (name, errors, shade) =>
     errors &&
+    !goesByColumn(columns) &&
     keyFigure(
       name,
       figure(errors.rmse),
@@ -70,7 +76,8 @@ function fitVerdict({ summary, heldOut }) {
     summary.method &&
     keyFigure("Method", summary.method, `${figure(summary.fit_seconds, 2)} s${state}`);
   return verdict({
-    ...judgement(summary, heldOut),
+    ...judgement(summary, heldOut, columns),
+    lead: goesByColumn(columns) && columnTable(columns),
     figures: [
       error("Expected error", expected, "blue"),
       error("Plain baseline", baseline, "grey"),
@@ -83,51 +90,31 @@ function fitVerdict({ summary, heldOut }) {
 
 function heldOutCards({ heldOut, list }) {
   if (!heldOut) return [];
-  const { points, bySensor, byGap, sensorAxis, gapAxis } = heldOut;
-  const ends = [Math.min(...points.flat()), Math.max(...points.flat())];
-  const scatter = xyChart(
-    [
-      line(
-        "exactly right",
-        ends.map((end) => ({ x: end, y: end })),
-        colour("ink"),
-        { borderWidth: 1, borderDash: DASHES[1] },
-      ),
-      dots(
-        "held-out cell",
-        points.map(([x, y]) => ({ x, y })),
-        "#0072b266",
-      ),
-    ],
-    scale("true value"),
-    scale("predicted"),
-  );
-  const shown =
-    points.length < heldOut.count
-      ? `${whole(points.length)} of ${whole(heldOut.count)}`
-      : whole(points.length);
-  const worst =
-    bySensor.groups.length < bySensor.count
-      ? `The ${bySensor.groups.length} worst of ${whole(bySensor.count)}.`
-      : "The worst first.";
+  const { variables, bySensor, byGap, sensorAxis, gapAxis, scaled } = heldOut;
+  const [title, note, by] = list
+    ? [
+        "Error by how much is known",
+        `By the number of observations of the cell's ${gapAxis}.`,
+        "observations",
+      ]
+    : [
+        "Error by gap length",
+        `By the run of gaps along ${gapAxis} that the cell lay in.`,
+        "gap length",
+      ];
+  const worst = ({ groups, count }) =>
+    groups.length < count ? `The ${groups.length} worst of ${whole(count)}.` : "The worst first.";
   return [
-    card(
-      "Truth against prediction",
-      `${shown} held-out cells.`,
-      chartBox("Truth against prediction", scatter),
-    ),
-    list
-      ? card(
-          "Error by how much is known",
-          `By the number of observations of the cell's ${gapAxis}.`,
-          errorBars(byGap.groups, "observations"),
-        )
-      : card(
-          "Error by gap length",
-          `By the run of gaps along ${gapAxis} that the cell lay in.`,
-          errorBars(byGap.groups, "gap length"),
+    truthCard(variables),
+    byGap.count > 0 && card(title, note, errorBars(byGap.groups, by, scaled)),
+    bySensor?.count > 0 &&
+      wide(
+        card(
+          `Error by ${sensorAxis}`,
+          worst(bySensor),
+          errorBars(bySensor.groups, sensorAxis, scaled),
         ),
-    wide(card(`Error by ${sensorAxis}`, worst, errorBars(bySensor.groups, sensorAxis))),
+      ),
   ];
 }
 

@@ -166,6 +166,9 @@ function picturesCard({ pictures, list }) {
   const first = tellingBlock(isGap, shares.length / frameSize, frameSize);
   draw(first);
 
+  const ends = pictures.scaled
+    ? ["each column's least", "its most"]
+    : [figure(pictures.values.least), figure(pictures.values.most)];
   const missing = [styled(el("span.swatch"), { background: `rgb(${NO_VALUE})` }), "missing"];
   return wide(
     card(
@@ -179,9 +182,7 @@ function picturesCard({ pictures, list }) {
         el("div", el("p.note", "As given"), maps[0]),
         el("div", el("p.note", "Filled"), maps[1]),
       ),
-      channels < 3
-        ? rampLegend(ramp, figure(pictures.values.least), figure(pictures.values.most), missing)
-        : el("p.note.legend", missing),
+      channels < 3 ? rampLegend(ramp, ...ends, missing) : el("p.note.legend", missing),
       el("div.controls", axisSliders(axes, draw, first)),
     ),
   );
@@ -223,7 +224,7 @@ function seriesCard({ series, level }) {
         { borderWidth: 1.5, pointRadius: 1.3 },
       ),
       line("", points(lines.values), colour("orange"), { borderWidth: 1 }),
-      ...(lines.lower
+      ...(lines.lower && !lines.levels
         ? [
             line(`${percent(level)} band`, points(lines.upper), "", { ...band, fill: "+1" }),
             line("", points(lines.lower), "", band),
@@ -236,22 +237,21 @@ function seriesCard({ series, level }) {
     bounds: "data",
     ticks: { callback: label, maxRotation: 0, precision: 0, autoSkipPadding: 20 },
   });
-  const tooltip = {
-    filter: (item) => item.datasetIndex < 2,
-    callbacks: {
-      label: (item) =>
-        `${label(item.parsed.x)}: ${figure(item.parsed.y, 4)} (${item.dataset.label})`,
-    },
+  const chart = () => {
+    const { levels } = series.sensors[view.sensor];
+    const value = (y) => (levels ? levels[Math.round(y)] : figure(y, 4));
+    const tooltip = {
+      filter: (item) => item.datasetIndex < 2,
+      callbacks: {
+        label: ({ parsed, dataset }) => `${label(parsed.x)}: ${value(parsed.y)} (${dataset.label})`,
+      },
+    };
+    return xyChart(datasets(), x, levels ? levelScale("", levels) : scale("value"), { tooltip });
   };
-  const box = chartBox(
-    "A series with its fills",
-    xyChart(datasets(), x, scale("value"), { tooltip }),
-    320,
-  );
+  const box = chartBox("A series with its fills", chart(), 320);
   const set = (key) => (value) => {
     view[key] = value;
-    box.chart.data.datasets = datasets();
-    box.chart.update();
+    box.redraw(chart());
   };
   return wide(
     card(
