@@ -20,6 +20,7 @@ namespace tenfill::python {
 namespace nb = nanobind;
 
 void bind_data(nb::module_& module);
+void bind_cubes(nb::module_& module);
 void bind_jobs(nb::module_& module);
 void bind_models(nb::module_& module);
 

@@ -106,11 +106,6 @@ void bind_axes(nb::module_& module) {
           nb::rv_policy::automatic)
       .def_rw("covariates", &Axis::covariates, nb::rv_policy::copy);
   module.def("column_axis", &table::column_axis);
-  module.def("coordinate_axis", [](const std::string& name, std::size_t size,
-                                   const Numbers& positions, std::vector<std::string> words,
-                                   const std::map<std::string, std::string>& attributes) {
-    return coordinate_axis(name, size, view_of(positions), std::move(words), attributes);
-  });
   module.def("find_axis", [](const std::vector<Axis>& axes, const std::string& name) {
     return find_axis(axes, name);
   });

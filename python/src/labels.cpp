@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "io/formats/cf.hpp"
 #include "io/table/datasets.hpp"
 #include "io/table/wide_rows.hpp"
 
@@ -117,15 +116,6 @@ std::vector<Index> find_ids(const LabelColumn& ids, const Axis& axis,
   const ReadOptions options{.index = {ids.name}, .day_first = day_first};
   table::ListPlan plan = table::plan_asked(spelled, {axis}, options);
   return only_axis(table::asked_cells(std::move(spelled), plan, {axis}, options)->cells());
-}
-
-Axis coordinate_axis(const std::string& name, std::size_t size, const Values& positions,
-                     std::vector<std::string> words,
-                     const std::map<std::string, std::string>& attributes) {
-  io::FileVariable coordinate;
-  coordinate.words = std::move(words);
-  for (const auto& [key, text] : attributes) coordinate.attributes[key].text = text;
-  return io::cf_axis(name, size, &coordinate, positions);
 }
 
 }  // namespace tenfill::python

@@ -60,9 +60,4 @@ struct LongColumns {
 [[nodiscard]] std::vector<Index> find_ids(const LabelColumn& ids, const Axis& axis,
                                           std::optional<bool> day_first);
 
-/// The axis of a dimension whose coordinate has these positions or words, and CF attributes.
-[[nodiscard]] Axis coordinate_axis(const std::string& name, std::size_t size,
-                                   const Values& positions, std::vector<std::string> words,
-                                   const std::map<std::string, std::string>& attributes);
-
 }  // namespace tenfill::python

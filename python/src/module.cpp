@@ -22,6 +22,7 @@ NB_MODULE(_native, module) {
   nanobind::register_exception_translator(translate_system_error);
   module.def("version", &version);
   python::bind_data(module);
+  python::bind_cubes(module);
   python::bind_jobs(module);
   python::bind_models(module);
 }

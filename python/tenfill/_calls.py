@@ -4,9 +4,10 @@ import textwrap
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, TypeVar, cast
 
+from ._cubes import dataset_jobs, with_horizon
 from ._jobs import check_missing_code, complete_source, fit_source, read, refuse_table_options
 from ._model import Model
-from ._options import Bounds, Effort, Missing, Names, Options
+from ._options import Bounds, Effort, Missing, Names, Options, listed
 from ._progress import Show
 from ._registry import methods
 from ._result import Result
@@ -33,11 +34,25 @@ def _completed(x: Any, options: Options) -> Result[Any]:
     return result
 
 
+def _filled_dataset(x: Any, options: Options, tile: Any) -> Any:
+    x, options = with_horizon(x, options)
+    filled = {}
+    for job in dataset_jobs(x, options):
+        names = listed(job.variable)
+        if x[names[0]].chunks is not None:
+            filled[names[0]] = _filled(x[names[0]], job, tile)
+        else:
+            result = _filled(x, job, tile)
+            filled.update({name: result[name] for name in names})
+    return x.assign(filled)
+
+
 def _filled(x: Any, options: Options, tile: Any) -> Any:
-    if is_a(x, "xarray", "Dataset"):
-        numbers = [n for n, v in x.data_vars.items() if v.dtype.kind in "iuf" and v.ndim > 0]
-        return x.assign({name: _filled(x[name], options, tile) for name in numbers})
-    if is_a(x, "dask.array", "Array") or (is_a(x, "xarray", "DataArray") and x.chunks):
+    if (
+        is_a(x, "dask.array", "Array")
+        or is_a(x, "dask.array.core", "Array")
+        or (is_a(x, "xarray", "DataArray") and x.chunks)
+    ):
         from ._tiles import fill_lazily
 
         refuse_table_options(x, options)
@@ -67,6 +82,7 @@ def fill(
     kind: Mapping[Any, str] | None = None,
     time: Names | None = None,
     time_format: str | None = None,
+    variable: Names | None = None,
     drivers: Names | None = None,
     side: Mapping[Any, Any] | None = None,
     leave: Any = None,
@@ -109,6 +125,8 @@ def fill(
         "cumulative", "id" or "text".
     time, time_format : column names, str
         The columns that hold a table's time, and their strptime format.
+    variable : names
+        The variables of a Dataset to fill together. By default all are filled.
     drivers : column or variable names
         They inform the others and are not filled.
     side : dict of tables by axis
@@ -151,7 +169,8 @@ def fill(
     FitError
         For a fit that gave no usable answer.
     """
-    return cast(T, _filled(x, Options.of_call(locals()), tile))
+    options = Options.of_call(locals())
+    return cast(T, (_filled_dataset if is_a(x, "xarray", "Dataset") else _filled)(x, options, tile))
 
 
 @_with_methods
@@ -169,6 +188,7 @@ def complete(
     kind: Mapping[Any, str] | None = None,
     time: Names | None = None,
     time_format: str | None = None,
+    variable: Names | None = None,
     drivers: Names | None = None,
     side: Mapping[Any, Any] | None = None,
     leave: Any = None,
@@ -210,6 +230,7 @@ def fit(
     kind: Mapping[Any, str] | None = None,
     time: Names | None = None,
     time_format: str | None = None,
+    variable: Names | None = None,
     drivers: Names | None = None,
     side: Mapping[Any, Any] | None = None,
     leave: Any = None,

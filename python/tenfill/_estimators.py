@@ -48,7 +48,7 @@ class _RowTransformer(TransformerMixin, BaseEstimator):
         if not isinstance(seed, numbers.Integral):
             seed = check_random_state(seed).randint(2**31)
         options = Options(method, settings, effort=self.effort, seed=seed, threads=self.threads)
-        source = array_source(rows.astype(np.float64), ())
+        source = array_source(rows.astype(np.float64))
         source.data = source.data.with_ordered(["none"])
         model = fit_source(source, options)
         warn(model.summary.warnings)

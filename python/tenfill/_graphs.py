@@ -6,12 +6,30 @@
 from collections.abc import Sequence
 from typing import Any
 
-import dask.array as da
 from dask._task_spec import convert_legacy_graph
+from dask.array.core import Array
 from dask.base import tokenize
+from dask.core import flatten
 from dask.graph_manipulation import checkpoint
 from dask.highlevelgraph import HighLevelGraph
 from dask.task_spec import DataNode, Task, TaskRef
+
+
+def as_graph_array(array: Any) -> Any:
+    """Under `array.query-planning` an array is an expression, which lacks most of what tiles need."""
+    if isinstance(array, Array):
+        return array
+    lowered = array.optimize()
+    return Array(dict(lowered.__dask_graph__()), lowered.name, lowered.chunks, meta=lowered._meta)
+
+
+def in_manner_of(given: Any, array: Any) -> Any:
+    """`array` as an expression again, if `given` is one."""
+    if isinstance(given, Array):
+        return array
+    rebuild, _ = given.__dask_postpersist__()
+    keys = list(flatten(array.__dask_keys__()))
+    return rebuild(dict(array.dask), array._meta, array.chunks, keys, array.name)
 
 
 def _first(value: Any, _awaited: None) -> Any:
@@ -39,4 +57,4 @@ def computed_again_after(array: Any, parents: Sequence[Any]) -> Any:
         starts = not any(needed in renamed for needed in nodes[key].dependencies)
         layer[new_key] = Task(new_key, _first, node, TaskRef(gate.key)) if starts else node
     graph = HighLevelGraph.from_collections(prefix + array.name, layer, [array, gate])
-    return da.Array(graph, prefix + array.name, array.chunks, meta=array)
+    return Array(graph, prefix + array.name, array.chunks, meta=array)

@@ -30,14 +30,12 @@ def read(x: Any, options: Options) -> Source:
         source = frame_source(x, options)
     else:
         refuse_table_options(x, options)
-        if is_a(x, "xarray", "DataArray"):
-            source = cube_source(x, options.codes())
-        elif is_a(x, "xarray", "Dataset"):
-            raise TypeError("choose one variable of the Dataset; only `fill` takes them all")
+        if is_a(x, "xarray", "DataArray", "Dataset"):
+            source = cube_source(x, options)
         elif is_a(x, "scipy.sparse", "spmatrix", "sparray"):
             source = sparse_source(x, options.codes())
         else:
-            source = array_source(as_array(x), options.codes())
+            source = array_source(as_array(x), options)
     warn(source.warnings)
     return dataclasses.replace(source, data=source.data.with_ordered(options.ordered_names()))
 

@@ -92,6 +92,38 @@ class LabelColumn:
 class Cells:
     def __init__(self, columns: Sequence[_Indices], /) -> None: ...
 
+class FileVariable:
+    kind: str | None
+    def __init__(
+        self,
+        name: str,
+        dimensions: Sequence[str],
+        shape: Sequence[int],
+        numbers: NDArray[Any] | None,
+        words: Sequence[str],
+        texts: Mapping[str, str],
+        lists: Mapping[str, NDArray[Any]],
+    ) -> None: ...
+    def continued(self, steps: int, /) -> _Floats: ...
+
+class Cube:
+    data: Observations
+    def __init__(
+        self,
+        variables: Sequence[FileVariable],
+        wanted: str,
+        drivers: Sequence[str],
+        missing: Sequence[str],
+        kinds: Mapping[str, str],
+        horizon: int,
+        hidden: Mapping[str, NDArray[np.bool_]],
+        left: Mapping[str, NDArray[np.bool_]],
+        /,
+    ) -> None: ...
+    def targets(self) -> dict[int, str]: ...
+    def part(self, grid: _Floats, layer: int, /) -> _Floats: ...
+    def stored(self, grid: _Floats, layer: int, /) -> NDArray[np.uint8]: ...
+
 class Observations:
     count: int
     axes: Sequence[Axis]
@@ -170,9 +202,8 @@ def stops_early(name: str, /) -> bool: ...
 def require_memory(size: float, what: str, /) -> None: ...
 def find_axis(axes: Sequence[Axis], name: str, /) -> int: ...
 def column_axis(names: Sequence[str], /) -> Axis: ...
-def coordinate_axis(
-    name: str, size: int, positions: _Floats, words: Sequence[str], attributes: Mapping[str, str], /
-) -> Axis: ...
+def data_groups(variables: Sequence[FileVariable], /) -> dict[str, list[str]]: ...
+def variable_axes(variables: Sequence[FileVariable], /) -> list[Axis]: ...
 def may_label_rows(name: str, example: str, /) -> bool: ...
 def row_axis(
     columns: Sequence[LabelColumn], day_first: bool | None, /

@@ -72,6 +72,7 @@ class Options:
     kind: Mapping[Any, str] | None = None
     time: Names | None = None
     time_format: str | None = None
+    variable: Names | None = None
     drivers: Names | None = None
     side: Mapping[Any, Any] | None = None
     leave: Any = None

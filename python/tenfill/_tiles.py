@@ -6,20 +6,21 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import dask
-import dask.array as da
 import numpy as np
+from dask.array.core import from_array, map_blocks
 from dask.array.overlap import overlap
 from numpy.typing import NDArray
 
 from . import _native
-from ._arrays import array_source, plain_axes
-from ._cubes import cube_axes
-from ._graphs import computed_again_after
+from ._arrays import array_source, cells_to_leave, plain_axes
+from ._cubes import cube_axes, left_in
+from ._graphs import as_graph_array, computed_again_after, in_manner_of
 from ._jobs import complete_source, fit_source
 from ._options import Options, count
 from ._registry import methods
-from ._source import Floats, Source, as_grid, working_type
+from ._source import Floats, Source, as_grid, is_a, working_type
 from ._summary import warn
+from ._variables import Packing, described
 
 #: A tile has about this many cells: enough to learn from, and few enough for a small worker.
 _FEWEST_CELLS, _MOST_CELLS = 2**18, 2**21
@@ -29,19 +30,38 @@ _SHORTEST_SIDE = 32
 class _Job:
     """What all tiles share. It is sent to the workers, so holds no object of the library."""
 
-    def __init__(self, axes: Sequence[_native.Axis], options: Options) -> None:
-        self.options = options
+    def __init__(self, x: Any, axes: Sequence[_native.Axis], options: Options) -> None:
+        self.kind = next(iter((options.kind or {}).values()), None)
+        self.codes = options.codes(getattr(x, "name", None))
+        self.valid = self.ends = (-math.inf, math.inf)
+        if is_a(x, "xarray", "DataArray"):
+            self.kind = self.kind or described(x.name, x.variable, None).kind
+            packing = Packing(x.variable)
+            self.valid, (least, most) = packing.valid(x.attrs), packing.ends()
+            self.ends = max(least, self.valid[0]), min(most, self.valid[1])
+        self.options = dataclasses.replace(options, leave=None)
         self.time = next((n for n, axis in enumerate(axes) if axis.time and axis.size > 1), None)
-        self._axes = [(axis.name, axis.ordered, axis.periods, axis.time) for axis in axes]
+        self._axes = [
+            (axis.name, axis.ordered, axis.time, axis.clock and (axis.clock.step, axis.clock.year))
+            for axis in axes
+        ]
 
     def source(self, tile: Floats) -> Source:
-        axes = [
-            _native.Axis(size, name, ordered, [p for p in periods if 2 * p <= size], time)
-            for size, (name, ordered, periods, time) in zip(tile.shape, self._axes, strict=True)
-        ]
-        source = array_source(tile, (), axes)
-        source.data = source.data.with_ordered(self.options.ordered_names())
+        axes = []
+        for size, (name, ordered, time, clock) in zip(tile.shape, self._axes, strict=True):
+            axes.append(_native.Axis(size, name, ordered, [], time))
+            axes[-1].clock = _native.Clock(0, *clock) if clock else None
+        source = array_source(tile, Options(kind={"value": self.kind} if self.kind else None))
+        source.data = source.data.with_axes(axes).with_ordered(self.options.ordered_names())
         return source
+
+
+def _shortest_cycle(axis: _native.Axis) -> int:
+    """The steps in a day, or else in a week or a year; 0 where the axis shows none twice."""
+    if (clock := axis.clock) is None:
+        return 0
+    cycles = (round(seconds / clock.step) for seconds in (86400, 7 * 86400, clock.year))
+    return next((steps for steps in cycles if 2 <= steps <= axis.size / 2), 0)
 
 
 def _tile_shape(data: Any, axes: Sequence[_native.Axis], given: Any) -> list[int]:
@@ -51,7 +71,7 @@ def _tile_shape(data: Any, axes: Sequence[_native.Axis], given: Any) -> list[int
         sides = {_native.find_axis(axes, str(n)): count("tile", size, 4) for n, size in lengths}
         return [min(size, sides.get(n, size)) for n, size in enumerate(data.shape)]
     shape = [
-        min(axis.size, max(side, _SHORTEST_SIDE, *(8 * period for period in axis.periods[:1])))
+        min(axis.size, max(side, _SHORTEST_SIDE, 8 * _shortest_cycle(axis)))
         for axis, side in zip(axes, data.chunksize, strict=True)
     ]
     while math.prod(shape) > _MOST_CELLS:
@@ -106,6 +126,7 @@ def _fill_tile(
         # A tile may be so unlike the first that none of its candidates applies.
         result = complete_source(source, options)
     warn(result.summary.warnings)
+    np.copyto(result.filled, result.filled.clip(*job.ends), where=np.isnan(tile))
     if land is not None:
         np.copyto(result.filled, np.nan, where=land)
     return result.filled
@@ -130,26 +151,40 @@ def _fade(block: Floats, axis: int, depth: int, block_id: Sequence[int], last: i
     return np.moveaxis(own, -1, axis)
 
 
-def _fill_tiles(data: Any, axes: Sequence[_native.Axis], options: Options, tile: Any) -> Any:
+def _valid_grid(block: Any, codes: Sequence[float], valid: tuple[float, float]) -> Floats:
+    grid = as_grid(block, codes)
+    outside = (grid < valid[0]) | (grid > valid[1])
+    return np.where(outside, grid.dtype.type(np.nan), grid) if outside.any() else grid
+
+
+def _leave_block(filled: Floats, given: Any, left: NDArray[np.bool_], job: _Job) -> Floats:
+    return np.where(left, _valid_grid(given, job.codes, job.valid), filled)
+
+
+def _fill_tiles(data: Any, axes: Sequence[_native.Axis], job: _Job, tile: Any) -> Any:
+    options = job.options
     dtype = working_type(data.dtype)
     meta = np.empty((0,) * data.ndim, dtype)
     cuts = tuple(map(_cuts, data.shape, _tile_shape(data, axes, tile)))
     depth = {n: max(1, min(sides) // 8) if len(sides) > 1 else 0 for n, sides in enumerate(cuts)}
-    job = _Job(axes, options)
+    if job.kind in ("category", "ordinal", "circular"):
+        depth = dict.fromkeys(depth, 0)  # What lies between two such fills is none.
 
     def tiled(array: Any) -> Any:
-        return array.map_blocks(as_grid, options.codes(), meta=meta).rechunk(cuts, method="tasks")
+        return array.map_blocks(_valid_grid, job.codes, job.valid, meta=meta).rechunk(
+            cuts, method="tasks"
+        )
 
     tiles = tiled(data)
     spots = {tuple(blocks * k // 4 for blocks in tiles.numblocks) for k in (1, 2, 3)}
     chosen = dask.delayed(_choose)([tiles.blocks[spot] for spot in sorted(spots)], job)
     land = None
     if job.time is not None and not options.fill_all:
-        places = da.isnan(tiles).all(job.time, keepdims=True)
+        places = tiles.map_blocks(np.isnan, dtype=bool).all(job.time, keepdims=True)
         land = overlap(places, {**depth, job.time: 0}, "none")
 
     tiles = overlap(tiled(computed_again_after(data, [chosen, land])), depth, "none")
-    filled = da.map_blocks(_fill_tile, tiles, land, chosen, job=job, meta=meta)
+    filled = map_blocks(_fill_tile, tiles, land, chosen, job=job, meta=meta)
     for n in (n for n in depth if depth[n] > 0):
         chunks = (*filled.chunks[:n], cuts[n], *filled.chunks[n + 1 :])
         filled = overlap(filled, {n: 2 * depth[n]}, "none").map_blocks(
@@ -164,10 +199,27 @@ def fill_lazily(x: Any, options: Options, tile: Any) -> Any:
     options.rules()
     if options.max_gap is not None or isinstance(options.bounds, Mapping):
         raise ValueError("max_gap and bounds by column need the whole array; call .compute() first")
+    if options.horizon or options.drivers is not None or options.side is not None:
+        raise ValueError("horizon, drivers and side need the whole array; call .compute() first")
     if not 0 < x.size < math.inf:
         raise ValueError("the array is empty, or the sizes of its chunks are unknown")
     # The scheduler already has a task running on each core.
     options = dataclasses.replace(options, threads=options.threads or 1, progress=False)
-    if isinstance(x, da.Array):
-        return _fill_tiles(x, plain_axes(x.shape), options, tile)
-    return x.copy(data=_fill_tiles(x.data, cube_axes(x), options, tile))
+    labelled = is_a(x, "xarray", "DataArray")
+    given = x.data if labelled else x
+    axes = cube_axes(x) if labelled else plain_axes(x.shape)
+    job = _Job(x, axes, options)
+    data = as_graph_array(given)
+    filled = _fill_tiles(data, axes, job, tile)
+    if options.leave is not None:
+        left = (
+            left_in(x.variable, options.leave)
+            if labelled
+            else cells_to_leave(options.leave, x.shape)
+        )
+        if left is None:
+            raise ValueError(f"leave has the dimensions {options.leave.dims}, which the data lacks")
+        marks = from_array(left, data.chunks, name=False)
+        filled = map_blocks(_leave_block, filled, data, marks, job=job, meta=filled._meta)
+    filled = in_manner_of(given, filled)
+    return x.copy(data=filled) if labelled else filled

@@ -155,3 +155,13 @@ def test_settings_come_from_the_registry():
 def test_bad_input_names_its_cause(x, options, error, words):
     with pytest.raises(error, match=words):
         tf.fill(x, **options)
+
+
+def test_the_fill_of_an_integer_steps_aside_from_its_code():
+    x = np.array([-2, 0, 2, -1, 0, 1])
+    assert set(np.abs(tf.fill(x, "mean", missing=0)[x == 0])) == {1}
+
+
+def test_a_horizon_adds_rows():
+    x = np.ma.masked_equal(np.int16([[10, 10], [-1, 10], [10, 10]]), -1)
+    assert tf.fill(x, "mean", horizon=2).tolist() == [[10, 10]] * 5

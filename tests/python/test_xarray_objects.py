@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import dask
 import dask.array as da
 import numpy as np
@@ -114,3 +118,92 @@ def test_tiles_come_from_any_graph(given, tmp_path, scheduler):
         ]
     xr.testing.assert_equal(fills[0], fills[1])
     xr.testing.assert_equal(fills[0], fills[2])
+
+
+def test_tiles_under_query_planning():
+    script = (
+        "import dask.array as da, numpy as np, tenfill\n"
+        "x = da.from_array(np.where(np.arange(128) % 4, 2.0, np.nan), 32)\n"
+        "print((tenfill.fill(x + 1, 'mean', tile=[64]) - x).compute()[1:4].sum(),"
+        " tenfill.fill(x, 'mean', tile=[64]).sum().compute())"
+    )
+    settings = {"DASK_ARRAY__QUERY_PLANNING": "True", "PYTHONPATH": os.pathsep.join(sys.path)}
+    printed = subprocess.check_output([sys.executable, "-c", script], env=os.environ | settings)
+    assert printed.split() == [b"3.0", b"256.0"]
+
+
+@pytest.mark.parametrize("chunks", [None, 20])
+@pytest.mark.parametrize("noise", [0, 1e-4])
+def test_a_packed_fill_survives_its_file(tmp_path, chunks, noise):
+    values = np.where(np.arange(40) % 5, np.linspace(40, 90, 40).round(1), np.nan)
+    packing = {"dtype": "i2", "scale_factor": 0.001, "add_offset": 65.0, "_FillValue": 32767}
+    xr.DataArray(values, name="v").to_netcdf(tmp_path / "a.nc", encoding={"v": packing})
+    packed = xr.load_dataarray(tmp_path / "a.nc")
+    packed.values += noise
+    filled = tf.fill(packed.chunk(chunks) if chunks else packed, "mean", bounds=(99, None))
+    xr.testing.assert_identical(filled.where(packed.notnull()).compute(), packed)
+    filled.to_netcdf(tmp_path / "b.nc")
+    assert xr.load_dataarray(tmp_path / "b.nc").values[::5] == pytest.approx(97.766)
+
+
+@pytest.mark.parametrize("chunks", [None, 2])
+def test_a_value_outside_the_valid_range_is_a_gap(chunks):
+    x = xr.DataArray([1.0, 99.0, 3.0, np.nan], attrs={"valid_range": [0.0, 10.0]})
+    assert list(tf.fill(x.chunk(chunks) if chunks else x, "mean").values) == [1, 2, 3, 2]
+
+
+def test_a_valid_range_that_arithmetic_has_outdated_makes_no_gaps():
+    x = xr.DataArray([1.0, 3.0, np.nan], attrs={"valid_min": 200.0})
+    assert list(tf.fill(x, "mean").values) == [1, 3, 2]
+
+
+def test_an_empty_variable_is_named_and_the_others_are_filled():
+    data = xr.Dataset({"a": ("x", [1, np.nan, 3]), "b": ("x", [np.nan] * 3)})
+    with pytest.warns(tf.FillWarning, match="b has no observed cell"):
+        filled = tf.fill(data, "mean")
+    assert list(filled.a.values) == [1, 2, 3] and filled.b.isnull().all()
+
+
+def stations():
+    rng = np.random.default_rng(0)
+    light = 100 * rng.random((48, 3))
+    heat = np.where(rng.random((48, 3)) < 0.2, np.nan, light / 10 + rng.random((48, 3)))
+    light[rng.random((48, 3)) < 0.1] = np.nan
+    coords = {
+        "time": pd.date_range("2024-03-01", periods=50, freq="h").delete([7, 20]),
+        "lat": ("site", [50, 51, 50.2]),
+        "lon": ("site", [4, 4.1, 5]),
+    }
+    dims = ("time", "site")
+    data = xr.Dataset(
+        {"heat": (dims, heat), "light": (dims, light), "qc": (dims, heat * 0)}, coords
+    )
+    data.heat.encoding.update(dtype="i2", scale_factor=0.01, _FillValue=-999)
+    return data
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"variable": "heat"}, {"drivers": "light"}, {"horizon": 2}]
+)
+def test_a_dataset_gets_the_fill_of_its_file(tenfill, tmp_path, options):
+    stations().to_netcdf(tmp_path / "a.nc")
+    flags = [word for key, value in options.items() for word in (f"--{key}", value)]
+    tenfill("fill", "a.nc", "-o", "b.nc", "--effort", "quick", "--threads", 1, *flags)
+    filled = tf.fill(xr.load_dataset(tmp_path / "a.nc"), effort="quick", threads=1, **options)
+    assert filled.heat.notnull().all() and filled.qc.isnull().any()
+    xr.testing.assert_allclose(filled, xr.load_dataset(tmp_path / "b.nc")[list(filled)])
+
+
+@pytest.mark.parametrize("calendar", ["standard", "360_day"])
+def test_a_horizon_continues_the_months(calendar):
+    months = xr.date_range("2023", periods=15, freq="MS", calendar=calendar)
+    filled = tf.fill(xr.DataArray(np.arange(13.0), {"time": months[:13]}), "mean", horizon=2)
+    assert list(filled.indexes["time"]) == list(months) and filled.notnull().all()
+
+
+@pytest.mark.parametrize("lazy", [False, True])
+def test_cells_that_are_left_stay_missing(lazy):
+    data = stations()
+    leave = data.lat > 50.5
+    filled = tf.fill(data.chunk() if lazy else data, "mean", leave=leave)
+    xr.testing.assert_equal(filled.light.isnull(), data.light.isnull() & leave)

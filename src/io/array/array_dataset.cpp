@@ -71,11 +71,11 @@ void describe_layer(const Layer& layer, const std::string& kind, std::vector<std
   const auto& [codes, least, most, scale, offset] = layer.coding;
   const StoredArray& array = layer.array;
   const std::string& name = layer.variable.name;
-  lines.push_back(fmt::format("{}{}: {} of {}{}{}{}", kind, name.empty() ? "" : ", variable " + name,
-                              fmt::join(array.shape, " x "), array.type.name(),
-                              array.column_major ? ", column-major" : "",
-                              array.swapped ? ", big-endian" : "",
-                              layer.variable.driver ? ", which only informs the others" : ""));
+  lines.push_back(
+      fmt::format("{}{}: {} of {}{}{}{}", kind, name.empty() ? "" : ", variable " + name,
+                  fmt::join(array.shape, " x "), array.type.name(),
+                  array.column_major ? ", column-major" : "", array.swapped ? ", big-endian" : "",
+                  layer.variable.driver ? ", which only informs the others" : ""));
   if (!codes.empty()) {
     const std::vector<double> shown(codes.begin(), codes.end());
     lines.push_back(fmt::format("stored as missing: {:g}", fmt::join(shown, ", ")));
@@ -115,6 +115,7 @@ std::size_t horizon_axis(const std::vector<Axis>& axes) {
 
 ArrayDataset::ArrayDataset(ArrayContent content, const ReadOptions& options)
     : content_(std::move(content)), horizon_(options.horizon) {
+  (void)layers().front().array.size();
   if (content_.axes.empty()) content_.axes = plain_axes(layers().front().array.shape);
   apply_options(options);
   if (horizon_ > 0) add_horizon();
@@ -144,7 +145,8 @@ void ArrayDataset::apply_options(const ReadOptions& options) {
       }
     }
   }
-  for (const auto& [name, kind] : options.kinds) layer_named(all, name, "--kind").variable.kind = kind;
+  for (const auto& [name, kind] : options.kinds)
+    layer_named(all, name, "--kind").variable.kind = kind;
   std::erase_if(all, [](const Layer& layer) { return layer.variable.kind == Kind::text; });
   for (Layer& layer : all) layer.variable.driver |= layer.variable.kind == Kind::id;
   if (std::ranges::all_of(all, [](const Layer& layer) { return layer.variable.driver; })) {
@@ -243,9 +245,10 @@ void ArrayDataset::check_convertible() const {
 
 void ArrayDataset::refuse_horizon() const {
   if (horizon_ == 0) return;
-  throw InputError(fmt::format("--horizon cannot lengthen the arrays of this {}; write a .npy or .csv "
-                               "file instead",
-                               content_.kind));
+  throw InputError(
+      fmt::format("--horizon cannot lengthen the arrays of this {}; write a .npy or .csv "
+                  "file instead",
+                  content_.kind));
 }
 
 Values ArrayDataset::layer_grid(const Values& grid, std::size_t layer) const {

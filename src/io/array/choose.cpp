@@ -52,10 +52,6 @@ std::size_t offer_named(const std::vector<Offer>& offers, const Places& all, std
   return found.front();
 }
 
-bool is_aside(const Offer& offer) {
-  return offer.auxiliary || offer.array.type.kind == Scalar::boolean;
-}
-
 /// Whether `offer` is data on the dimensions of `other`.
 bool lies_with(const Offer& offer, const Offer& other) {
   return !offer.grid.empty() && offer.grid == other.grid && !is_aside(offer) &&
@@ -146,9 +142,8 @@ std::vector<std::size_t> choose_arrays(const std::vector<Offer>& offers, const R
   std::erase_if(others, [&](std::size_t at) { return std::ranges::count(drivers, at) > 0; });
   const bool named = !choice.places.empty();
   const std::size_t lead = named ? choice.places.front() : main_offer(offers, others);
-  std::erase_if(others, [&](std::size_t at) {
-    return at != lead && !lies_with(offers[at], offers[lead]);
-  });
+  std::erase_if(others,
+                [&](std::size_t at) { return at != lead && !lies_with(offers[at], offers[lead]); });
   const bool affordable = cell_count(offers[lead].array.shape) <=
                           kMostCellsWithSpares / std::max<std::size_t>(others.size(), 1);
   if (!named || (options.drivers.empty() && affordable)) {

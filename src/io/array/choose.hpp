@@ -22,6 +22,11 @@ struct Offer {
   bool follower = false;
 };
 
+/// Whether it is filled only when it is asked for by name.
+[[nodiscard]] inline bool is_aside(const Offer& offer) {
+  return offer.auxiliary || offer.array.type.kind == Scalar::boolean;
+}
+
 /// The names in ReadOptions::variable and ReadOptions::drivers.
 [[nodiscard]] std::vector<std::string> asked_arrays(const ReadOptions& options);
 

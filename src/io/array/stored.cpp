@@ -85,7 +85,9 @@ std::size_t StoredArray::size() const {
         fmt::format("the array has {} axes; tenfill takes 1 to {}", shape.size(), kMaxOrder));
   }
   if (std::ranges::min(shape) == 0) {
-    throw InputError(fmt::format("the array is empty: its shape is {}", fmt::join(shape, " x ")));
+    throw InputError(fmt::format("axis {} is empty: the array's shape is {}",
+                                 std::ranges::find(shape, 0) - shape.begin(),
+                                 fmt::join(shape, " x ")));
   }
   if (cell_count(shape) > SIZE_MAX / sizeof(double)) {
     throw InputError(fmt::format("the header promises {} cells, which no file or memory holds",
