@@ -6,7 +6,6 @@
 #include "kernels/trees.hpp"
 #include "methods/common/builder.hpp"
 #include "methods/common/grid_model.hpp"
-#include "methods/common/offer.hpp"
 #include "methods/gaussian/working_grid.hpp"
 
 namespace tenfill {
@@ -63,15 +62,6 @@ std::unique_ptr<Model> fit_boost(const Observations& data, const BoostOptions& o
   return model;
 }
 
-std::vector<Offer> offer_boost(const Profile& profile, Effort /*effort*/) {
-  const auto rows = static_cast<double>(profile.data.shape()[0]);
-  const double columns = profile.cells / rows;
-  if (!profile.dense() || columns < 2 || columns > 400 || profile.ordered > 1) return {};
-  return {{.name = "boost",
-           .work = 100 * columns * (3 + columns) * (std::min<double>(rows, kMostBoostRows) + 400),
-           .tier = Offer::Tier::third}};
-}
-
 }  // namespace
 
 Method boost_method() {
@@ -79,8 +69,7 @@ Method boost_method() {
              {.name = "boost",
               .about = "Predicts each column of a table from the others with boosted trees. Suits "
                        "codes, counts and relations that are not linear.",
-              .source = "Gradient boosting: Friedman, Annals of Statistics 29(5), 2001.",
-              .offer = offer_boost},
+              .source = "Gradient boosting: Friedman, Annals of Statistics 29(5), 2001."},
              fit_boost)
       .setting("trees", &BoostOptions::trees, "Trees for each column.", {.least = 1})
       .setting("depth", &BoostOptions::depth, "Questions that a tree asks.",

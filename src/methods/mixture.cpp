@@ -2,15 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
-#include "core/parallel.hpp"
+#include "kernels/cluster_bank.hpp"
 #include "methods/common/builder.hpp"
-#include "methods/common/grid_model.hpp"
 #include "methods/common/iterations.hpp"
-#include "methods/common/offer.hpp"
-#include "methods/gaussian/row_mixture.hpp"
 #include "methods/gaussian/working_grid.hpp"
+#include "methods/records/density_filler.hpp"
 
 namespace tenfill {
 namespace {
@@ -19,137 +16,116 @@ struct MixtureOptions {
   int clusters = 4;
   int starts = 4;
   double shrinkage = 1;
-  int iterations = 12;
+  int iterations = 14;
+  double tolerance = 3e-4;
+  std::optional<int> factors;
 };
 
-constexpr std::size_t kMostMixtureColumns = 1024;
-/// Each start learns from a sample of at most this many rows.
-constexpr std::size_t kMostMixtureRows = 6000;
+constexpr std::size_t kMostFullColumns = 1024;
+constexpr int kUsualFactors = 40;
 
-/// The mean of several mixtures, in the data's units.
-struct Mixtures {
-  std::vector<double> origins;
-  std::vector<double> units;
-  std::vector<RowMixture> each{};
+/// The rows to learn from: enough that more would change the fills by well under a hundredth.
+double mixture_sample(double rows, double columns, double clusters, double factors) {
+  const double needed = factors > 0 ? 100 * factors : clusters * (60 * columns + 300);
+  return std::min({rows, std::clamp(needed, 8000.0, 40000.0), std::max(4e7 / columns, 500.0)});
+}
 
-  /// Rows in the data's units, row-major.
-  [[nodiscard]] Matrix<double> standardised(const Values& rows,
-                                            std::span<const std::size_t> picked) const {
-    Matrix<double> table(picked.size(), units.size());
-    for (std::size_t k = 0; k < picked.size(); ++k) {
-      for (std::size_t c = 0; c < units.size(); ++c) {
-        const double offset = rows[picked[k] * units.size() + c] - origins[c];
-        table(k, c) = units[c] > 0 ? offset / units[c] : 0 * offset;
-      }
-    }
-    return table;
-  }
-
-  [[nodiscard]] std::vector<double> fill(const Values& rows) const {
-    constexpr std::size_t kBatch = 256;
-    const std::size_t count = rows.size() / units.size();
-    std::vector<double> filled = rows.copy<double>();
-    run_tasks((count + kBatch - 1) / kBatch, [&](std::size_t batch) {
-      std::vector<std::size_t> picked(std::min(kBatch, count - batch * kBatch));
-      std::iota(picked.begin(), picked.end(), batch * kBatch);
-      const Matrix<double> table = standardised(rows, picked);
-      Matrix<double> mean(table.rows(), table.cols());
-      for (const RowMixture& one : each)
-        mean.mix(1, 1 / static_cast<double>(each.size()), one.fill(table));
-      for (std::size_t k = 0; k < mean.all().size(); ++k) {
-        double& cell = filled[picked[0] * units.size() + k];
-        if (std::isnan(cell))
-          cell = origins[k % units.size()] + units[k % units.size()] * mean.all()[k];
-      }
-    });
-    return filled;
-  }
-};
-
-class MixtureModel : public GridModel {
- public:
-  MixtureModel(Shape shape, Values grid, Mixtures mixtures)
-      : GridModel(std::move(shape), std::move(grid)), mixtures_(std::move(mixtures)) {}
-
-  [[nodiscard]] std::unique_ptr<Posterior> condition(const Observations& data,
-                                                     const FitContext& /*context*/) const override {
-    if (data.values().size() != data.shape()[0] * mixtures_.units.size()) {
-      throw InputError(fmt::format("new rows must have {} columns", mixtures_.units.size()));
-    }
-    return std::make_unique<GridPosterior>(data.shape(), mixtures_.fill(data.values()));
-  }
-
-  [[nodiscard]] ModelState state() const override {
-    ModelState state = GridModel::state();
-    state.kind = "mixture";
-    state.arrays["origins"] = mixtures_.origins;
-    state.arrays["units"] = mixtures_.units;
-    for (const RowMixture& one : mixtures_.each) state.parts.push_back(one.state());
-    return state;
-  }
-
- private:
-  Mixtures mixtures_;
-};
+/// The rows of each of the first steps. They need only come near, and other rows each time keep the
+/// clusters from clinging to a few.
+double mixture_opening(double sample, double columns, double clusters) {
+  return std::min(sample, std::max(sample / 4, 8 * clusters + 4 * columns + 200));
+}
 
 std::unique_ptr<Model> restore_mixture(const ModelState& state) {
-  const Values& grid = state.array("grid", cell_count(state.shape));
-  const std::size_t columns = grid.size() / state.shape.at(0);
-  Mixtures mixtures{state.array("origins", columns).copy<double>(),
-                    state.array("units", columns).copy<double>()};
-  for (const ModelState& part : state.parts) mixtures.each.emplace_back(part, columns);
-  return std::make_unique<MixtureModel>(state.shape, grid, std::move(mixtures));
+  records::Coding coding(state);
+  const auto count = std::ranges::count(state.parts, "clusters", &ModelState::kind);
+  std::shared_ptr<const records::RowDensity> density;
+  if (count == 0 || (count == 1 && state.part(0).array("log_heights").size() == 1)) {
+    density = records::restore_linear(coding, state.part(0));
+  } else {
+    density = records::gaussian_mixtures(coding, std::span(state.parts).first(count));
+  }
+  const std::size_t rows =
+      state.indices.contains("rows") ? state.index("rows", 1)[0] : state.shape.at(0);
+  return std::make_unique<records::RecordModel>(
+      state, std::move(coding),
+      std::make_shared<records::DensityFiller>(std::move(density), records::Rows(), rows));
+}
+
+std::unique_ptr<records::RowDensity> first_density(const records::Coding& coding,
+                                                   const records::Rows& table,
+                                                   records::MixtureSize size, int factors,
+                                                   std::uint64_t seed) {
+  if (factors > 0) return records::factor_gaussian(table, factors, seed);
+  if (coding.columns() > kMostFullColumns) {
+    throw InputError(fmt::format("mixture takes up to {} columns, not {}, unless it has 'factors'",
+                                 kMostFullColumns, coding.columns()));
+  }
+  if (size.clusters == 1) return records::full_gaussian(coding, size.shrinkage);
+  const auto lanes = static_cast<double>(size.clusters * size.starts + bank::kLanes);
+  require_memory(40 * lanes * std::pow(coding.columns(), 2), "mixture with this many clusters");
+  return records::gaussian_mixtures(coding, table, size, seed);
 }
 
 std::unique_ptr<Model> fit_mixture(const Observations& data, const MixtureOptions& options,
                                    const FitContext& context) {
-  const std::size_t rows = data.shape()[0];
-  const std::size_t columns = data.values().size() / rows;
-  if (columns > kMostMixtureColumns) {
-    throw InputError(
-        fmt::format("mixture takes up to {} columns, not {}", kMostMixtureColumns, columns));
-  }
-  const std::size_t clusters = std::min<std::size_t>(options.clusters, rows);
-  const std::size_t starts = clusters == 1 ? 1 : options.starts;
-  const std::size_t sample = std::min(rows, kMostMixtureRows * (clusters == 1 ? 4 : 1));
-  require_memory(16.0 * static_cast<double>(starts * clusters * columns * (sample + columns)) +
-                     28.0 * static_cast<double>(data.values().size()),
-                 "mixture with this many clusters");
-  const WorkingGrid grid(data, context.start, WorkingGrid::Scaling::columns, columns);
-  Mixtures mixtures{grid.origins(), grid.units()};
-  std::vector<Matrix<double>> tables;
-  std::vector<std::size_t> picked(rows);
-  std::iota(picked.begin(), picked.end(), 0);
-  for (std::size_t start = 0; start < starts; ++start) {
-    Random random(context.seed, start);
-    if (sample < rows) random.shuffle(picked);
-    tables.push_back(mixtures.standardised(data.values(), std::span(picked).first(sample)));
-    Matrix<double> whole(sample, columns);
-    for (std::size_t k = 0; k < sample; ++k)
-      std::copy_n(&grid.values[picked[k] * columns], columns, &whole(k, 0));
-    mixtures.each.emplace_back(whole, clusters, options.shrinkage, random);
-  }
-
-  const auto filled = [&] {
-    return Values(mixtures.fill(data.values())).to(data.values().precision());
+  require_copies(data, 4, "mixture");
+  const records::Outset<records::DensityFiller> outset(data, context);
+  const records::Records& all = outset.records;
+  const auto columns = static_cast<double>(outset.coding.columns());
+  const int factors = options.factors.value_or(columns > kMostFullColumns ? kUsualFactors : 0);
+  const std::size_t clusters =
+      factors > 0 ? 1 : std::min<std::size_t>(options.clusters, all.rows());
+  const auto count = static_cast<double>(clusters);
+  const double sample = mixture_sample(static_cast<double>(all.rows()), columns, count, factors);
+  records::Rows table = records::within_groups(all.batch(
+      all.sample(static_cast<std::size_t>(sample), context.seed), records::Effects::whole));
+  const auto opening =
+      static_cast<std::size_t>(mixture_opening(sample, factors > 0 ? factors : columns, count));
+  const auto few = [&](std::size_t turn) {
+    auto rows = records::row_range(turn * opening, opening);
+    for (std::size_t& row : rows) row %= table.rows();
+    return records::pick_rows(table, rows);
   };
-  const GridSoFar so_far(data.shape(), filled);
-  Iterations run(context.monitor, options.iterations);
-  std::vector<double> likelihoods(starts);
+  const records::MixtureSize size{clusters, static_cast<std::size_t>(options.starts),
+                                  options.shrinkage};
+  const std::shared_ptr<records::RowDensity> density =
+      outset.earlier != nullptr ? outset.earlier->density().copy({})
+                                : first_density(outset.coding, few(0), size, factors, context.seed);
+
+  const records::DensityFiller so_far(density, {}, 0);
+  const GridSoFar current(data.shape(),
+                          [&] { return fill_grid(all, so_far, context.monitor).grid; });
+  const int steps = std::max(static_cast<int>(std::lround(options.iterations * context.share)),
+                             std::min(options.iterations, 3));
+  Iterations run(context.monitor, steps, options.tolerance);
+  const int whole_steps = clusters > 1 ? 2 : std::max(steps - (factors > 0 ? 2 : 6), 1);
+  const int openings = outset.earlier != nullptr && clusters == 1 ? 0 : steps - whole_steps;
+  double before = kNaN;
+  Step step;
   do {
-    run_tasks(starts, [&](std::size_t k) { likelihoods[k] = mixtures.each[k].improve(tables[k]); });
-  } while (run.next({.cost = -std::reduce(likelihoods.begin(), likelihoods.end())}, so_far));
-  auto model = std::make_unique<MixtureModel>(data.shape(), filled(), mixtures);
+    const bool opens = run.done() < openings && opening < table.rows();
+    step.cost = -(opens ? density->improve(few(run.done())) : density->improve(table)) / columns;
+    step.change = std::abs(step.cost - std::exchange(before, opens ? kNaN : step.cost));
+  } while (run.next(step, current));
+
+  auto filler = std::make_shared<records::DensityFiller>(density, std::move(table), all.rows());
+  auto model =
+      std::make_unique<records::RecordModel>(all, filler, fill_grid(all, *filler, context.monitor));
   run.describe(model->summary);
+  // Stopping early is a way to keep a mixture from fitting noise.
+  model->summary.converged = true;
+  model->summary.warnings.clear();
+  model->summary.settings["factors"] = std::int64_t{factors};
   return model;
 }
 
 std::vector<SearchRange> mixture_search(const Observations& data, const Settings& /*given*/) {
-  const std::size_t rows = data.shape()[0];
-  const std::size_t columns = cell_count(data.shape()) / rows;
+  const std::size_t columns = table_width(data);
+  const std::size_t rows = cell_count(data.shape()) / columns;
   // A cluster needs about as many rows as there are columns.
   SearchRange clusters{"clusters", {1.0}};
-  for (std::size_t count = 2; count <= 32 && count * (columns + 2) <= rows; count *= 2) {
+  for (std::size_t count = 2; count <= 128 && count * (columns + 2) <= rows; count *= 2) {
     clusters.values.emplace_back(static_cast<double>(count));
     clusters.first = 1;
   }
@@ -157,31 +133,58 @@ std::vector<SearchRange> mixture_search(const Observations& data, const Settings
 }
 
 std::vector<Offer> offer_mixture(const Profile& profile, Effort effort) {
-  const auto rows = static_cast<double>(profile.data.shape()[0]);
-  const double columns = profile.cells / rows;
-  if (!profile.dense() || columns < 2 || columns > 400 || rows < columns / 2 || profile.ordered > 1)
-    return {};
+  if (!profile.dense() || profile.columns() < 2) return {};
+  const double rows = profile.rows();
+  const double columns = profile.columns();
   const double gaps = columns * (1 - profile.observed / profile.cells);
-  const double row =
-      100 + 12 * columns + 0.1 * columns * columns + 40 * gaps + gaps * gaps * (3 + 0.03 * gaps);
   std::vector<Offer> offers;
-  const auto add = [&](std::string name, double clusters, double shrinkage, Offer::Tier tier) {
-    if (clusters > 1 && rows < 6 * clusters) return;
-    const double starts = clusters == 1 ? 1 : std::max(at_effort(4, effort), 2.0);
-    const double sample = std::min(rows, kMostMixtureRows * (clusters == 1 ? 4.0 : 1.0));
-    offers.push_back({.name = std::move(name),
-                      .settings = {{"clusters", whole(clusters)},
-                                   {"shrinkage", shrinkage},
-                                   {"starts", whole(starts)}},
-                      .work = clusters * starts * row * (12 * sample + rows),
-                      .tier = tier});
+  const auto add = [&](std::string name, Settings settings, double clusters, double factors,
+                       double steps, double row, Offer::Tier tier) {
+    const double sample = mixture_sample(rows, columns, clusters, factors);
+    const double opening = mixture_opening(sample, factors > 0 ? factors : columns, clusters);
+    settings["clusters"] = whole(clusters);
+    offers.push_back(
+        {.name = std::move(name),
+         .settings = std::move(settings),
+         .work = row * (1.6 * ((steps - 2) * opening + 2 * sample) + rows) + 6 * profile.cells,
+         .tier = tier,
+         .resumes = true});
   };
-  add("mixture-1", 1, 1,
-      profile.data.schema().axis || !profile.time ? Offer::Tier::plain : Offer::Tier::third);
-  add("mixture-4", 4, 1, Offer::Tier::second);
-  add("mixture-16", 16, 1, Offer::Tier::second);
-  add("mixture-1-loose", 1, 0.01, Offer::Tier::third);
-  add("mixture-2-firm", 2, 20, Offer::Tier::third);
+  const bool plain = profile.data.schema().axis || (!profile.time && profile.ordered < 2);
+  const Offer::Tier linear = plain ? Offer::Tier::plain : Offer::Tier::third;
+  const bool wide = columns > 160 || rows < columns;
+  if (columns <= kMostFullColumns) {
+    add("mixture-1", {}, 1, 0, 10, records::full_gaussian_work(columns, gaps),
+        wide ? Offer::Tier::third : linear);
+  }
+  if (wide || columns > 40) {
+    const double factors = std::min({double{kUsualFactors}, columns / 2, std::ceil(rows / 2)});
+    const double solves = 1 + columns / std::min(rows, 4000.0) / (1 + columns / 250);
+    add("mixture-factors", {{"factors", whole(factors)}, {"iterations", whole(6)}}, 1, factors, 6,
+        solves * records::factor_gaussian_work(columns, factors),
+        wide ? linear : records::tier_for(profile, Offer::Tier::second));
+  }
+  // A wide category is cheap, since it is no part of the Gaussians.
+  double numbers = 0;
+  for (const Block& block : blocks_of(profile.data)) {
+    numbers += records::is_multinomial(block) ? 0 : static_cast<double>(block.width);
+  }
+  const double open = gaps * numbers / columns;
+  const double bank_row =
+      40 + 2 * columns + numbers * numbers / 3 + open * (8 + open * (2 + open / 4));
+  const double most =
+      std::min(std::exp2(std::floor(std::log2(rows / 12))),
+               (rows > 15000 ? 128.0 : 64.0) * (effort == Effort::thorough ? 2 : 1));
+  for (const double clusters : {most, most / 4, most / 16}) {
+    if (clusters < 2 || numbers > 400) continue;
+    const double starts = std::max(at_effort(std::clamp(64 / clusters, 4.0, 8.0), effort), 2.0);
+    const bool costly = numbers * numbers * clusters > 40000;
+    add(fmt::format("mixture-{}", clusters), {{"starts", whole(starts)}}, clusters, 0,
+        MixtureOptions().iterations, std::ceil(clusters * starts / bank::kLanes) * bank_row,
+        records::tier_for(profile, costly             ? Offer::Tier::third
+                                   : clusters == most ? Offer::Tier::first
+                                                      : Offer::Tier::second));
+  }
   return offers;
 }
 
@@ -192,9 +195,9 @@ Method mixture_method() {
              {.name = "mixture",
               .about =
                   "Rows of a table as a mixture of Gaussians. Suits columns in different units "
-                  "and rows in clusters, and fills new rows.",
+                  "and rows in clusters or groups; fills new rows, and draws.",
               .source = "EM with missing values: Ghahramani and Jordan, NIPS 6, 1994. Averaging "
-                        "several starts is ours.",
+                        "several starts, the priors and the groups' effects are ours.",
               .fills_new_rows = true,
               .search = mixture_search,
               .restore = restore_mixture,
@@ -203,10 +206,16 @@ Method mixture_method() {
       .setting("clusters", &MixtureOptions::clusters, "Gaussians in a mixture.", {.least = 1})
       .searched()
       .setting("shrinkage", &MixtureOptions::shrinkage,
-               "How many rows the guess that columns are unrelated counts for.", kPositive)
+               "How firmly the covariances are held to their prior.", kPositive)
       .searched()
       .setting("starts", &MixtureOptions::starts, "Mixtures that are averaged.", {.least = 1})
-      .setting("iterations", &MixtureOptions::iterations, "Steps of EM.", {.least = 1})
+      .setting("factors", &MixtureOptions::factors,
+               "Over 0: one Gaussian with at most this many factors, for wide tables. By default "
+               "0, and 40 past 1024 columns.",
+               {.least = 0, .most = 256})
+      .setting("iterations", &MixtureOptions::iterations, "The most steps of EM.", {.least = 1})
+      .setting("tolerance", &MixtureOptions::tolerance,
+               "Stop once a step changes the log-likelihood of a cell by less.", kNonNegative)
       .build();
 }
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "../dense_kernels/every_target.hpp"
+#include "dense_kernels/every_target.hpp"
 #include "core/parallel.hpp"
 #include "kernels/forest.hpp"
 #include "kernels/tree_nodes.hpp"

@@ -14,7 +14,7 @@ namespace tenfill {
   X(halrtc) X(silrtc) X(falrtc) X(tnn) \
   X(nmf) X(nlf) X(nncp) X(wspred) X(bnlft) X(plft) X(als) X(bayes) \
   X(kalman) X(drivers) \
-  X(kron) X(var) X(smooth) X(patch) X(mixture) X(boost) \
+  X(kron) X(var) X(smooth) X(patch) X(mixture) X(forest) X(network) X(boost) \
   X(mean) X(bias)
 // clang-format on
 
