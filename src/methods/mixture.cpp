@@ -16,13 +16,19 @@ struct MixtureOptions {
   int clusters = 4;
   int starts = 4;
   double shrinkage = 1;
-  int iterations = 14;
+  std::optional<int> iterations;
   double tolerance = 3e-4;
   std::optional<int> factors;
 };
 
 constexpr std::size_t kMostFullColumns = 1024;
 constexpr int kUsualFactors = 40;
+
+/// One Gaussian goes on until it settles, which an exact relation among columns is slow to do.
+/// Clusters are stopped before they fit noise.
+int usual_steps(double clusters, double factors) {
+  return factors > 0 ? 6 : clusters > 1 ? 14 : 60;
+}
 
 /// The rows to learn from: enough that more would change the fills by well under a hundredth.
 double mixture_sample(double rows, double columns, double clusters, double factors) {
@@ -96,8 +102,9 @@ std::unique_ptr<Model> fit_mixture(const Observations& data, const MixtureOption
   const records::DensityFiller so_far(density, {}, 0);
   const GridSoFar current(data.shape(),
                           [&] { return fill_grid(all, so_far, context.monitor).grid; });
-  const int steps = std::max(static_cast<int>(std::lround(options.iterations * context.share)),
-                             std::min(options.iterations, 3));
+  const int usual = options.iterations.value_or(usual_steps(count, factors));
+  const int steps =
+      std::max(static_cast<int>(std::lround(usual * context.share)), std::min(usual, 3));
   Iterations run(context.monitor, steps, options.tolerance);
   const int whole_steps = clusters > 1 ? 2 : std::max(steps - (factors > 0 ? 2 : 6), 1);
   const int openings = outset.earlier != nullptr && clusters == 1 ? 0 : steps - whole_steps;
@@ -113,7 +120,7 @@ std::unique_ptr<Model> fit_mixture(const Observations& data, const MixtureOption
   auto model =
       std::make_unique<records::RecordModel>(all, filler, fill_grid(all, *filler, context.monitor));
   run.describe(model->summary);
-  // Stopping early is a way to keep a mixture from fitting noise.
+  model->summary.settings["iterations"] = std::int64_t{usual};
   model->summary.converged = true;
   model->summary.warnings.clear();
   model->summary.settings["factors"] = std::int64_t{factors};
@@ -160,7 +167,7 @@ std::vector<Offer> offer_mixture(const Profile& profile, Effort effort) {
   if (wide || columns > 40) {
     const double factors = std::min({double{kUsualFactors}, columns / 2, std::ceil(rows / 2)});
     const double solves = 1 + columns / std::min(rows, 4000.0) / (1 + columns / 250);
-    add("mixture-factors", {{"factors", whole(factors)}, {"iterations", whole(6)}}, 1, factors, 6,
+    add("mixture-factors", {{"factors", whole(factors)}}, 1, factors, usual_steps(1, factors),
         solves * records::factor_gaussian_work(columns, factors),
         wide ? linear : records::tier_for(profile, Offer::Tier::second));
   }
@@ -180,7 +187,7 @@ std::vector<Offer> offer_mixture(const Profile& profile, Effort effort) {
     const double starts = std::max(at_effort(std::clamp(64 / clusters, 4.0, 8.0), effort), 2.0);
     const bool costly = numbers * numbers * clusters > 40000;
     add(fmt::format("mixture-{}", clusters), {{"starts", whole(starts)}}, clusters, 0,
-        MixtureOptions().iterations, std::ceil(clusters * starts / bank::kLanes) * bank_row,
+        usual_steps(clusters, 0), std::ceil(clusters * starts / bank::kLanes) * bank_row,
         records::tier_for(profile, costly             ? Offer::Tier::third
                                    : clusters == most ? Offer::Tier::first
                                                       : Offer::Tier::second));
@@ -213,7 +220,9 @@ Method mixture_method() {
                "Over 0: one Gaussian with at most this many factors, for wide tables. By default "
                "0, and 40 past 1024 columns.",
                {.least = 0, .most = 256})
-      .setting("iterations", &MixtureOptions::iterations, "The most steps of EM.", {.least = 1})
+      .setting("iterations", &MixtureOptions::iterations,
+               "The most steps of EM: by default 14, for one cluster 60, and with factors 6.",
+               {.least = 1})
       .setting("tolerance", &MixtureOptions::tolerance,
                "Stop once a step changes the log-likelihood of a cell by less.", kNonNegative)
       .build();

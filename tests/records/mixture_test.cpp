@@ -24,10 +24,12 @@ TEST(Mixture, OneClusterIsAsGoodAsLeastSquaresOnThirtyRows) {
       std::vector<double> cells;
       for (int row = 0; row < 30; ++row) {
         y[row] += noise * random.normal();
-        cells.insert(cells.end(), {row < 6 ? kNaN : y[row], x(row, 1), x(row, 2), x(row, 3), x(row, 4)});
+        cells.insert(cells.end(),
+                     {row < 6 ? kNaN : y[row], x(row, 1), x(row, 2), x(row, 3), x(row, 4)});
       }
       const Eigen::VectorXd fitted = x * x.bottomRows(24).householderQr().solve(y.tail(24));
-      const Values fill = fit_with("mixture", Observations::dense({30, 5}, cells), kOneCluster)->grid();
+      const Values fill =
+          fit_with("mixture", Observations::dense({30, 5}, cells), kOneCluster)->grid();
       for (std::size_t row = 0; row < 6; ++row) {
         ours += std::pow(fill[5 * row] - y[row], 2);
         theirs += std::pow(fitted[row] - y[row], 2);
@@ -68,7 +70,8 @@ std::pair<double, bool> pooled_slope(const Settings& settings, bool binary, std:
   const std::size_t width = binary ? 3 : 2;
   Observations data = Observations::dense({kRows, width}, cells);
   if (binary) {
-    data = data.with_schema({1, {{}, {.kind = Kind::category}, {.kind = Kind::category, .part = 1}}});
+    data =
+        data.with_schema({1, {{}, {.kind = Kind::category}, {.kind = Kind::category, .part = 1}}});
   }
   std::vector<std::size_t> offsets;
   for (std::size_t row = 0; row < kRows; ++row) offsets.push_back(row * width + 1);
@@ -92,7 +95,8 @@ std::pair<double, bool> pooled_slope(const Settings& settings, bool binary, std:
 
 TEST(Mixture, DrawsGiveHonestPooledRegressions) {
   constexpr int kTrials = 300;
-  for (const Settings& settings : {kOneCluster, Settings{{"clusters", whole(2)}}, Settings{{"clusters", whole(16)}}}) {
+  for (const Settings& settings :
+       {kOneCluster, Settings{{"clusters", whole(2)}}, Settings{{"clusters", whole(16)}}}) {
     for (const bool binary : {false, true}) {
       double mean = 0;
       double covered = 0;
@@ -101,7 +105,7 @@ TEST(Mixture, DrawsGiveHonestPooledRegressions) {
         mean += slope / kTrials;
         covered += covers ? 1.0 / kTrials : 0;
       }
-      printf("%d %f %f\n", binary, mean, covered);
+
       EXPECT_NEAR(mean, 1, 0.03) << binary;
       EXPECT_NEAR(covered, 0.95, 0.03) << binary;
     }
@@ -115,14 +119,16 @@ TEST(Mixture, ARestoredModelDrawsAroundItsFills) {
   };
   const PlantedTable table(2000, row, 0.3, 2);
   for (const Settings& settings : {kOneCluster, Settings{}, Settings{{"factors", whole(2)}}}) {
-    const auto model = restore_base_model(without_fills(*fit_with("mixture", table.data, settings)));
+    const auto model =
+        restore_base_model(without_fills(*fit_with("mixture", table.data, settings)));
     const auto posterior = model->condition(table.data, {unwatched});
     const Cells gaps = Cells::at_offsets(table.data.shape(), table.gaps(0));
     const auto means = posterior->predict(gaps);
     const auto spreads = posterior->spread(gaps);
     const auto drawn = posterior->draw(gaps, 1);
     double squares = 0;
-    for (std::size_t k = 0; k < drawn.size(); ++k) squares += std::pow((drawn[k] - means[k]) / spreads[k], 2);
+    for (std::size_t k = 0; k < drawn.size(); ++k)
+      squares += std::pow((drawn[k] - means[k]) / spreads[k], 2);
     EXPECT_NEAR(squares / static_cast<double>(means.size()), 1, 0.2);
     EXPECT_EQ(drawn, posterior->draw(gaps, 1));
     EXPECT_NE(drawn, posterior->draw(gaps, 2));

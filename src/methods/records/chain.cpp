@@ -8,6 +8,9 @@
 namespace tenfill::records {
 namespace {
 
+/// The trees learned from fills that had seen the target, so they agree more than they should.
+constexpr float kWidening = 1.6F;
+
 std::vector<std::size_t> rows_where(const Rows& cells, std::size_t column, bool missing) {
   std::vector<std::size_t> rows(cells.rows() + 1);
   std::size_t count = 0;
@@ -176,7 +179,7 @@ void ForestChain::refill(const Link& link, Work& work) const {
       work.belief.means(rows[k], c) = fill;
       work.bins.row(rows[k])[c] = bins_[c](fill);
     }
-    work.belief.variances(rows[k], target.first) = output[1];
+    work.belief.variances(rows[k], target.first) = kWidening * output[1];
   }
 }
 

@@ -19,9 +19,11 @@ class FullGaussian : public LinearDensity {
         floors_(coding.columns(), 0),
         mean_(coding.columns(), 0),
         precision_(Matrix<double>::identity(coding.columns())) {
-    // The levels of a category sum to 1, which must not pass for a lack of noise.
+    // The levels of a category sum to 1, which must not pass for a lack of noise. The more
+    // levels, the rarer they are.
     for (const Block& block : coding.blocks) {
-      if (block.category) std::fill_n(&floors_[block.first], block.width, kLevelRidge * shrinkage);
+      const double ridge = std::min(2 * static_cast<double>(block.width) - 3, kLevelRidge);
+      if (block.category) std::fill_n(&floors_[block.first], block.width, ridge * shrinkage);
     }
   }
 
