@@ -11,7 +11,7 @@ from ._result import Result
 
 
 class Accessor:
-    """The functions of tenfill, on a DataArray. A Dataset has `fill` alone."""
+    """The functions of tenfill, on a DataArray or a Dataset."""
 
     def __init__(self, data: Any) -> None:
         self._data = data

@@ -16,7 +16,7 @@ from dask.task_spec import DataNode, Task, TaskRef
 
 
 def as_graph_array(array: Any) -> Any:
-    """Under `array.query-planning` an array is an expression, which lacks most of what tiles need."""
+    """Under `array.query-planning` an array is an expression, which lacks what tiles need."""
     if isinstance(array, Array):
         return array
     lowered = array.optimize()

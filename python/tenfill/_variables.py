@@ -46,7 +46,7 @@ class Packing:
         return np.asarray(stored, float) * self.scale + self.offset
 
     def packed(self, values: NDArray[Any]) -> NDArray[Any] | None:
-        """The integers, with 0 for NaN. None unless each value is one that they hold."""
+        """The integers, with a code or else 0 for NaN. None unless each value is one that they hold."""
         if not self.applies:
             return None
         known = ~np.isnan(values)
@@ -58,7 +58,10 @@ class Packing:
             return None
         stored = whole.astype(self.held).view(self.dtype)
         codes = [code for key in _CODES for code in np.ravel(self.stated.get(key, ()))]
-        return None if np.isin(stored[known], codes).any() else stored
+        if np.isin(stored[known], codes).any():
+            return None
+        stored[~known] = next((code for code in codes if np.isfinite(code)), 0)
+        return stored
 
     def ends(self) -> tuple[float, float]:
         """The least and the most that a fill may be, which are no codes."""

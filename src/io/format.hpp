@@ -56,6 +56,9 @@ struct Format {
   void (*write_frame)(const Raster& raster, const ImageNotes& notes, const Path& path) = nullptr;
 };
 
+/// A dataset's grid as a format of arrays gets it, without the rows that its file does not have.
+[[nodiscard]] Observations whole_grid(const Dataset& dataset, const Values& grid);
+
 /// The formats of tables and lists. The first also takes "-" and files of unknown extensions.
 [[nodiscard]] std::vector<Format> table_formats();
 

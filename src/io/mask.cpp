@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "io/array/walk.hpp"
+#include "io/format.hpp"
 #include "io/image/image_dataset.hpp"
 #include "tenfill/error.hpp"
 
@@ -44,7 +46,7 @@ Marks marks_of(const Dataset& mask) {
     marks.gaps[at] = std::abs(values[at]) <= least ? 0 : 1;
   }
   if (std::ranges::min(marks.gaps) == 1) {
-    throw InputError(fmt::format("the mask {} marks every cell as a gap; observed cells must be 0",
+    throw InputError(fmt::format("the mask {} marks every cell; observed cells must be 0",
                                  mask.source.string()));
   }
   return marks;
@@ -103,6 +105,25 @@ std::vector<std::uint8_t> read_mask(const std::filesystem::path& path, const Sha
   Walk walk(shape, *steps);
   for (std::uint8_t& gap : gaps) gap = marks.gaps[walk.next()];
   return gaps;
+}
+
+Observations with_cells_left(const Dataset& table, const std::filesystem::path& path) {
+  const Observations& data = table.observations();
+  if (data.storage() == Storage::list) {
+    throw InputError("--leave marks the cells of an array or a wide table, and this is a list");
+  }
+  std::vector<double> offsets(data.values().size());
+  std::iota(offsets.begin(), offsets.end(), 0);
+  const Observations places = whole_grid(table, std::move(offsets));
+  const std::vector<std::uint8_t> marks = read_mask(path, places.shape());
+  Schema schema = data.schema();
+  std::vector<Fate> fates = schema.fates ? *schema.fates : std::vector<Fate>(data.values().size());
+  for (std::size_t at = 0; at < marks.size(); ++at) {
+    Fate& fate = fates[static_cast<std::size_t>(places.values()[at])];
+    if (marks[at] != 0) fate = std::max(fate, Fate::leave);
+  }
+  schema.fates = std::make_shared<const std::vector<Fate>>(std::move(fates));
+  return data.with_schema(std::move(schema));
 }
 
 }  // namespace tenfill::io

@@ -15,4 +15,8 @@ namespace tenfill::io {
                                                   const Shape& shape,
                                                   const std::optional<Picture>& picture = {});
 
+/// A table's observations, with the fate of the cells that a mask marks set to Fate::leave. The
+/// mask lies as the table does in a .npy file, or is one row of that.
+[[nodiscard]] Observations with_cells_left(const Dataset& table, const std::filesystem::path& path);
+
 }  // namespace tenfill::io

@@ -72,14 +72,14 @@ void write_export(const Export& what, const Path& path, Outputs& outputs) {
   write_staged(what, path, stage_for(named_format(path).name, path, outputs));
 }
 
-/// What another format gets of the dataset's cells.
-Observations shown_of(const Dataset& dataset, const Observations& data) {
-  const auto* array = dynamic_cast<const io::ArrayDataset*>(&dataset);
-  return array == nullptr ? data : array->without_drivers(data);
+/// The observed cells, as another format gets them.
+Observations known_of(const Dataset& dataset) {
+  const Observations& data = dataset.observations();
+  return data.storage() == Storage::list ? data : dataset.as_array(data.values()).value_or(data);
 }
 
-Export converted(const Dataset& dataset, const Observations& data) {
-  Export what{shown_of(dataset, data), shown_of(dataset, dataset.observations()), &dataset};
+Export converted(const Dataset& dataset, Observations data) {
+  Export what{std::move(data), known_of(dataset), &dataset};
   if (const auto* array = dynamic_cast<const io::ArrayDataset*>(&dataset)) {
     array->check_convertible();
     if (!array->name().empty()) what.name = array->name();
@@ -88,29 +88,7 @@ Export converted(const Dataset& dataset, const Observations& data) {
 }
 
 Export as_flags(const Dataset& dataset, const Observations& marks) {
-  const Observations shown = shown_of(dataset, marks);
-  return {shown, shown, &dataset, "filled", true};
-}
-
-/// The grid on the dataset's axes, less the rows that its file does not have.
-Observations whole_grid(const Dataset& dataset, const Values& grid) {
-  std::vector<Axis> axes = dataset.observations().axes();
-  const std::vector<std::size_t> hidden = dataset.hidden_rows();
-  if (hidden.empty()) return Observations::dense(axes, grid);
-  Axis& rows = axes.front();
-  const std::size_t width = grid.size() / rows.size;
-  std::vector<bool> shown(rows.size, true);
-  for (const std::size_t row : hidden) shown[row] = false;
-  std::vector<double> kept;
-  std::vector<std::string> labels;
-  for (std::size_t row = 0; row < rows.size; ++row) {
-    if (!shown[row]) continue;
-    for (std::size_t at = row * width; at < (row + 1) * width; ++at) kept.push_back(grid[at]);
-    if (!rows.labels.empty()) labels.push_back(rows.labels[row]);
-  }
-  rows.size = kept.size() / width;
-  rows.labels = std::move(labels);
-  return Observations::dense(axes, std::move(kept));
+  return {marks, marks, &dataset, "filled", true};
 }
 
 /// A list's observations, followed by those of its gaps that have a value.
@@ -133,18 +111,39 @@ Observations with_gaps(const Dataset& dataset, const Values& values) {
 
 }  // namespace
 
+Observations io::whole_grid(const Dataset& dataset, const Values& grid) {
+  if (auto own = dataset.as_array(grid)) return *own;
+  std::vector<Axis> axes = dataset.observations().axes();
+  const std::vector<std::size_t> hidden = dataset.hidden_rows();
+  if (hidden.empty()) return Observations::dense(axes, grid);
+  Axis& rows = axes.front();
+  const std::size_t width = grid.size() / rows.size;
+  std::vector<bool> shown(rows.size, true);
+  for (const std::size_t row : hidden) shown[row] = false;
+  std::vector<double> kept;
+  std::vector<std::string> labels;
+  for (std::size_t row = 0; row < rows.size; ++row) {
+    if (!shown[row]) continue;
+    for (std::size_t at = row * width; at < (row + 1) * width; ++at) kept.push_back(grid[at]);
+    if (!rows.labels.empty()) labels.push_back(rows.labels[row]);
+  }
+  rows.size = kept.size() / width;
+  rows.labels = std::move(labels);
+  return Observations::dense(axes, std::move(kept));
+}
+
 void check_output(const Dataset& dataset, const Path& path) {
   if (in_kind(dataset, path)) {
     io::naming_file(path, [&] { dataset.check_write(); });
     return check_target(dataset.format, path);
   }
-  check_fit(converted(dataset, dataset.observations()), path);
+  check_fit(converted(dataset, known_of(dataset)), path);
   check_target(named_format(path).name, path);
 }
 
 void check_flags_output(const Dataset& dataset, const Path& path) {
   require_grid_memory(dataset.observations());
-  check_fit(as_flags(dataset, dataset.observations()), path);
+  check_fit(as_flags(dataset, known_of(dataset)), path);
   check_target(named_format(path).name, path);
 }
 
@@ -159,7 +158,7 @@ void write_filled(const Dataset& dataset, const Values& grid, const Path& path, 
     throw InputError(fmt::format("there are {} values for {} cells", grid.size(), cells));
   }
   if (!in_kind(dataset, path)) {
-    return write_export(converted(dataset, whole_grid(dataset, grid)), path, outputs);
+    return write_export(converted(dataset, io::whole_grid(dataset, grid)), path, outputs);
   }
   io::naming_file(path, [&] { dataset.check_write(); });
   dataset.write(grid, stage_for(dataset.format, path, outputs));
@@ -186,7 +185,7 @@ void write_flags(const Dataset& dataset, const Values& grid, const Path& path, O
   const Values known = dataset.observations().to(Storage::dense).values();
   const std::vector<std::uint8_t> flags = io::fill_flags(known, grid);
   std::vector<float> marks(flags.begin(), flags.end());
-  write_staged(as_flags(dataset, whole_grid(dataset, std::move(marks))), path, draft);
+  write_staged(as_flags(dataset, io::whole_grid(dataset, std::move(marks))), path, draft);
 }
 
 void write_observations(const Observations& data, const Path& path, Outputs& outputs) {

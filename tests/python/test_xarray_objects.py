@@ -207,3 +207,12 @@ def test_cells_that_are_left_stay_missing(lazy):
     leave = data.lat > 50.5
     filled = tf.fill(data.chunk() if lazy else data, "mean", leave=leave)
     xr.testing.assert_equal(filled.light.isnull(), data.light.isnull() & leave)
+
+
+def test_a_packed_sea_keeps_off_the_land_of_its_mask():
+    land = np.broadcast_to(np.arange(6) < 2, (4, 6))
+    sea = np.where(land | np.eye(4, 6, 2, bool), np.nan, 12.5)
+    dims = ("lat", "lon")
+    data = xr.Dataset({"sst": (dims, sea), "land_mask": (dims, np.int8(land))})
+    data.sst.encoding.update(dtype="i2", scale_factor=0.5, _FillValue=-999)
+    np.testing.assert_array_equal(tf.fill(data, "mean").sst, np.where(land, np.nan, 12.5))

@@ -41,13 +41,11 @@ void refuse_negative_cell(const Observations& data, std::string_view method) {
   }
 }
 
-/// An array without a name answers to any.
 Layer& layer_named(std::vector<Layer>& layers, const std::string& name, std::string_view flag) {
   std::vector<std::string> names;
   for (Layer& layer : layers) {
-    const std::string& own = layer.variable.name;
-    if (own.empty() || own == name || leaf_name(own) == name) return layer;
-    names.push_back(own);
+    if (layer.answers_to(name)) return layer;
+    names.push_back(layer.variable.name);
   }
   throw InputError(fmt::format("{} names {}, which is not among the variables that are read: {}",
                                flag, name, fmt::join(names, ", ")));
@@ -137,12 +135,10 @@ void ArrayDataset::apply_options(const ReadOptions& options) {
   std::vector<Layer>& all = content_.layers;
   for (const std::string& word : options.missing) {
     const MissingCode given(word);
-    const Layer* only =
-        given.variable.empty() ? nullptr : &layer_named(all, given.variable, "--missing");
+    (void)layer_named(all, given.variable, "--missing");
     for (Layer& layer : all) {
-      if (only == nullptr || only == &layer) {
-        layer.add_missing_code(given.code, content_.shows_stored);
-      }
+      if (!layer.answers_to(given.variable)) continue;
+      layer.add_missing_code(given.code, content_.shows_stored);
     }
   }
   for (const auto& [name, kind] : options.kinds)
@@ -255,14 +251,14 @@ Values ArrayDataset::layer_grid(const Values& grid, std::size_t layer) const {
   return unstacked(grid, content_.places, layer, layers().size());
 }
 
-Observations ArrayDataset::without_drivers(const Observations& grid) const {
-  if (targets_.size() == layers().size()) return grid;
+std::optional<Observations> ArrayDataset::as_array(const Values& grid) const {
+  if (targets_.size() == layers().size()) return std::nullopt;
   std::vector<Axis> axes = content_.axes;
   const std::size_t cells = cell_count(shape_of(axes));
-  Axis last{.size = targets_.size(), .name = grid.axes().back().name};
+  Axis last{.size = targets_.size(), .name = observations_.axes().back().name};
   std::vector<Values> parts;
   for (const std::size_t layer : targets_) {
-    parts.push_back(unstacked(grid.values(), {}, layer, layers().size()));
+    parts.push_back(unstacked(grid, {}, layer, layers().size()));
     last.labels.push_back(layers()[layer].variable.name);
   }
   if (last.size > 1) axes.push_back(std::move(last));

@@ -15,7 +15,8 @@ struct ArrayContent {
   std::vector<Layer> layers{Layer{}};
   /// Those of one layer's grid. Empty where the file says nothing of them.
   std::vector<Axis> axes{};
-  /// Where the file's cells do not lie as the grid's do, each one's offset in the grid, or kNowhere.
+  /// Where the file's cells do not lie as the grid's do, each one's offset in the grid, or
+  /// kNowhere.
   std::vector<std::size_t> places{};
   /// The kind of file: "NumPy array".
   std::string kind{};
@@ -56,8 +57,8 @@ class ArrayDataset : public Dataset {
   /// A layer's stored numbers, with the gaps taken from a whole grid.
   [[nodiscard]] StoredArray filled(const Values& grid, std::size_t layer = 0) const;
 
-  /// A grid as another format gets it: without the drivers, and without their axis if one is left.
-  [[nodiscard]] Observations without_drivers(const Observations& grid) const;
+  /// The grid without the drivers, and without the axis of variables if one is left.
+  [[nodiscard]] std::optional<Observations> as_array(const Values& grid) const override;
 
   /// Throws InputError where an observed integer would change on its way through a double.
   void check_convertible() const;

@@ -43,6 +43,11 @@ ValueRange Layer::range() const {
   return {std::min(one, other), std::max(one, other), whole && !coding.packed()};
 }
 
+bool Layer::answers_to(const std::string& name) const {
+  const std::string& own = variable.name;
+  return own.empty() || name.empty() || own == name || leaf_name(own) == name;
+}
+
 void Layer::add_missing_code(long double code, bool show_stored) {
   if (std::isnan(code)) return;
   const long double step = (code - coding.offset) / coding.scale;

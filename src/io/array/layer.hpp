@@ -24,6 +24,9 @@ struct Layer {
 
   [[nodiscard]] ValueRange range() const;
 
+  /// By its path or the last part of that. An empty name, here or there, matches any.
+  [[nodiscard]] bool answers_to(const std::string& name) const;
+
   /// Adds a code of --missing. In packed data a code is a value, and so the nearest stored number;
   /// where only the code itself is stored and the usual tools `show_stored` numbers, it is that.
   void add_missing_code(long double code, bool show_stored);

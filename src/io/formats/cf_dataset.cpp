@@ -43,6 +43,7 @@ Rewrite rewritten(const FileVariable& variable, const StoredArray& array, Coding
 ArrayContent cf_content(const VariableFile& file, const ReadOptions& options) {
   ArrayContent content{.kind = file.kind, .shows_stored = true, .quantities = true};
   const std::vector<std::size_t> chosen = choose_arrays(cf_offers(file), options, content);
+  std::vector<std::string> units;
   for (std::size_t k = 0; k < chosen.size(); ++k) {
     const FileVariable& variable = file.variables[chosen[k]];
     Layer& layer = content.layers[k];
@@ -50,13 +51,14 @@ ArrayContent cf_content(const VariableFile& file, const ReadOptions& options) {
     layer.array = stored.array;
     layer.coding = stored.coding;
     layer.variable.kind = cf_kind(variable);
-    if (const std::string& units = variable["units"].text; !units.empty() && !layer.spare) {
-      content.details.push_back(fmt::format("units of {}: {}", variable.name, units));
+    if (const std::string& own = variable["units"].text; !own.empty() && !layer.spare) {
+      units.push_back(chosen.size() > 1 ? fmt::format("{} ({})", own, variable.name) : own);
     }
   }
+  if (!units.empty()) content.details.push_back(fmt::format("units: {}", fmt::join(units, ", ")));
   const FileVariable& lead = file.variables[chosen.front()];
   content.axes = cf_axes(file, lead, options.horizon);
-  add_cf_fates(file, lead, content);
+  add_cf_fates(file, lead, options, content);
   unravel_ragged(file, lead, content);
   return content;
 }
@@ -100,7 +102,8 @@ void CfDataset::continue_coordinates(const VariableFile& file) {
   };
   for (const FileVariable& variable : file.variables) {
     const bool coordinate = variable.name == growing().coordinate || is_time(variable);
-    if (!coordinate || !variable.lies_along(growing()) || !variable.array.type.supported()) continue;
+    if (!coordinate || !variable.lies_along(growing()) || !variable.array.type.supported())
+      continue;
     times = &variable;
     add(variable, 1);
     const FileVariable* ends = file.find_near(variable, variable["bounds"].text);
@@ -134,7 +137,8 @@ void CfDataset::add_rewrites(std::size_t target, const Values& grid,
     if (earlier_flags.bytes.view[cell] == 1) marks[cell] = 1;
   }
   Rewrite& flags = changes.emplace_back(Rewrite{
-      flag_name, {.type = kFlagType, .shape = layer.array.shape, .bytes = Bytes::own(std::move(marks))}});
+      flag_name,
+      {.type = kFlagType, .shape = layer.array.shape, .bytes = Bytes::own(std::move(marks))}});
   if (!earlier_flags.bytes.view.empty()) return;
   flags.like = variable.name;
   flags.attributes["long_name"].text =

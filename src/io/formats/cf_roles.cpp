@@ -120,22 +120,32 @@ bool keeps_out_of(const Values& values, const Region& region) {
   return known[1] * cells[0] < kCoast * known[0] * cells[1];
 }
 
-void leave_land(const VariableFile& file, const FileVariable& data, ArrayContent& content) {
+/// A layer's values, with the gaps that --missing will give it.
+Values values_with(Layer layer, const ReadOptions& options) {
+  for (const std::string& word : options.missing) {
+    const MissingCode given(word);
+    if (layer.answers_to(given.variable)) layer.add_missing_code(given.code, true);
+  }
+  return decode(layer.array, layer.coding);
+}
+
+void leave_land(const VariableFile& file, const FileVariable& data, const ReadOptions& options,
+                ArrayContent& content) {
   for (const FileVariable& mask : file.variables) {
     const std::optional<Shape> steps = steps_over(mask, data);
     if (!steps || &mask == &data) continue;
     std::set<std::string> left;
     for (const Region& region : surfaces_of(file, mask, data, *steps)) {
       for (Layer& layer : content.layers) {
-        if (layer.variable.driver || !keeps_out_of(decode(layer.array, layer.coding), region))
-          continue;
+        if (layer.variable.driver || !keeps_out_of(values_with(layer, options), region)) continue;
         layer.destine(region, Fate::leave);
         left.insert(layer.variable.name);
       }
     }
     if (left.empty()) continue;
-    content.details.push_back(fmt::format("{} tells land from sea; the one without {} stays missing",
-                                          mask.name, fmt::join(left, ", ")));
+    content.details.push_back(
+        fmt::format("{} tells land from sea; the one without {} stays missing", mask.name,
+                    fmt::join(left, ", ")));
   }
 }
 
@@ -172,7 +182,7 @@ std::vector<Offer> cf_offers(const VariableFile& file) {
     Offer& offer = offers.emplace_back(variable);
     offer.auxiliary |= named.contains(leaf_name(variable.name)) || is_quality_flag(variable) ||
                        is_land_mask(variable) || is_time(variable) ||
- mentions(leaf_name(variable.name), "mask");
+                       mentions(leaf_name(variable.name), "mask");
     const auto role = place_role(variable);
     offer.auxiliary |= role && role != Covariate::Role::number;
     for (const char* mark : {"axis", "cf_role", "sample_dimension", "instance_dimension"}) {
@@ -192,8 +202,9 @@ std::optional<Kind> cf_kind(const FileVariable& variable) {
   const std::string& units = variable["units"].text;
   const bool angle = mentions(units, "degree|degrees|deg|radian|radians|rad") &&
                      !mentions(units, "c|k|f|celsius|kelvin|fahrenheit|s");
-  const bool bearing = mentions(titles_of(variable), "direction|dir|wdir|azimuth|heading|bearing") &&
-                       !mentions(titles_of(variable), "spread|deviation|std|sd|error");
+  const bool bearing =
+      mentions(titles_of(variable), "direction|dir|wdir|azimuth|heading|bearing") &&
+      !mentions(titles_of(variable), "spread|deviation|std|sd|error");
   if (angle && bearing) return Kind::circular;
   return std::nullopt;
 }
@@ -228,8 +239,9 @@ bool is_time(const FileVariable& variable) {
          is_among(leaf_name(variable.name), "time");
 }
 
-void add_cf_fates(const VariableFile& file, const FileVariable& data, ArrayContent& content) {
-  leave_land(file, data, content);
+void add_cf_fates(const VariableFile& file, const FileVariable& data, const ReadOptions& options,
+                  ArrayContent& content) {
+  leave_land(file, data, options, content);
   drop_padding(file, data, content);
 }
 

@@ -21,6 +21,7 @@ namespace tenfill::io {
 
 /// Marks the padding of profiles and series as absent, and the land of a sea's variables, or the
 /// sea of the land's, as left. The content's layers lie on the dimensions of `data`.
-void add_cf_fates(const VariableFile& file, const FileVariable& data, ArrayContent& content);
+void add_cf_fates(const VariableFile& file, const FileVariable& data, const ReadOptions& options,
+                  ArrayContent& content);
 
 }  // namespace tenfill::io

@@ -10,6 +10,7 @@
 #include "io/formats/h5_file.hpp"
 #include "io/formats/h5_guard.hpp"
 #include "io/formats/netcdf_classic.hpp"
+#include "io/formats/netcdf_copy.hpp"
 #include "io/formats/netcdf_file.hpp"
 #include "tenfill/error.hpp"
 
@@ -38,15 +39,19 @@ class NetcdfDataset final : public CfDataset {
   void check_write() const override {
     CfDataset::check_write();
     if (horizon() == 0 || growing().unlimited) return;
+    if (can_copy(NetcdfFile(source, NetcdfFile::Mode::read))) return;
     throw InputError(fmt::format(
-        "--horizon cannot lengthen {0}, which is not an unlimited dimension; write a .npy or .csv "
-        "file instead, or make it unlimited, as xarray's to_netcdf(unlimited_dims=['{0}']) does",
+        "--horizon cannot lengthen the fixed dimension {0} in a file with groups, types of its own "
+        "or inner unlimited dimensions; write a .npy or .csv file instead, or make {0} unlimited",
         growing().name));
   }
 
   void write(const Values& grid, const Path& path) const override {
     const std::vector<Rewrite> changes = rewrites(grid);
     write_changed_copy(*this, original_, path, changes, [&] {
+      if (horizon() > 0 && !growing().unlimited) {
+        copy_lengthened(NetcdfFile(source, NetcdfFile::Mode::read), growing().name, horizon(), path);
+      }
       NetcdfFile file(path, NetcdfFile::Mode::update);
       file.define(changes);
       if (datasets_.empty()) {

@@ -46,6 +46,13 @@ NcType netcdf_type(nc_type id) {
   return found == kNetcdfTypes.end() ? NcType{id, kNotNumeric, std::nullopt} : *found;
 }
 
+int creation_mode(int format) {
+  if (format == NC_FORMAT_CLASSIC) return 0;
+  if (format == NC_FORMAT_64BIT_OFFSET) return NC_64BIT_OFFSET;
+  if (format == NC_FORMAT_64BIT_DATA) return NC_64BIT_DATA;
+  return format == NC_FORMAT_NETCDF4_CLASSIC ? NC_NETCDF4 | NC_CLASSIC_MODEL : NC_NETCDF4;
+}
+
 /// Takes over the strings that NetCDF-C allocated.
 std::vector<std::string> netcdf_strings(std::vector<char*>& texts) {
   std::vector<std::string> words;
@@ -70,11 +77,11 @@ void find_coordinates(std::vector<FileVariable>& variables) {
 
 }  // namespace
 
-NetcdfFile::NetcdfFile(const Path& path, Mode mode) : lock_(lock_libraries()), mode_(mode) {
+NetcdfFile::NetcdfFile(const Path& path, Mode mode, int format) : lock_(lock_libraries()), mode_(mode) {
   // NetCDF-C would fetch a name that reads as a URL, which a canonical path never does.
   const Path local = std::filesystem::canonical(path);
   int id = -1;
-  check(mode == Mode::create ? nc_create(local.c_str(), NC_NETCDF4, &id)
+  check(mode == Mode::create ? nc_create(local.c_str(), creation_mode(format), &id)
                              : nc_open(local.c_str(), mode == Mode::read ? 0 : NC_WRITE, &id));
   id_ = id;
 }
@@ -95,10 +102,14 @@ void NetcdfFile::check(int status) const {
       fmt::format("the output could not be written ({})", nc_strerror(status)));
 }
 
+int NetcdfFile::format() const {
+  int found = 0;
+  check(nc_inq_format(id_, &found));
+  return found;
+}
+
 bool NetcdfFile::classic() const {
-  int format = 0;
-  check(nc_inq_format(id_, &format));
-  return format != NC_FORMAT_NETCDF4 && format != NC_FORMAT_NETCDF4_CLASSIC;
+  return format() != NC_FORMAT_NETCDF4 && format() != NC_FORMAT_NETCDF4_CLASSIC;
 }
 
 NetcdfFile::Place NetcdfFile::place(const std::string& name) const {

@@ -20,12 +20,14 @@ class NetcdfFile {
     std::string leaf;
   };
 
-  NetcdfFile(const Path& path, Mode mode);
+  /// A new file is NetCDF-4, or else of the `format` of another.
+  NetcdfFile(const Path& path, Mode mode, int format = 0);
   ~NetcdfFile();
   NetcdfFile(const NetcdfFile&) = delete;
   NetcdfFile& operator=(const NetcdfFile&) = delete;
 
   [[nodiscard]] int id() const { return id_; }
+  [[nodiscard]] int format() const;
   [[nodiscard]] bool classic() const;
 
   /// Throws unless a call of NetCDF-C went well.
@@ -34,6 +36,7 @@ class NetcdfFile {
   [[nodiscard]] Place place(const std::string& name) const;
   [[nodiscard]] int variable_id(const Place& place) const;
   [[nodiscard]] std::vector<int> dimension_ids(int group, int variable) const;
+  [[nodiscard]] bool unlimited(int group, int dimension) const;
 
   /// Those of every group.
   [[nodiscard]] std::vector<FileVariable> variables() const;
@@ -52,7 +55,6 @@ class NetcdfFile {
   void collect(int group, const std::string& prefix, std::vector<FileVariable>& found) const;
   [[nodiscard]] FileVariable variable(int group, int id, const std::string& prefix) const;
   [[nodiscard]] std::vector<std::string> words(int group, int id, const Shape& shape) const;
-  [[nodiscard]] bool unlimited(int group, int dimension) const;
   [[nodiscard]] Attribute attribute(int group, int id, const char* name) const;
 
   std::unique_lock<std::recursive_mutex> lock_;
