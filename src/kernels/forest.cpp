@@ -185,15 +185,6 @@ std::vector<float> Forest::predict(const BinnedRows& rows) const {
   return sums;
 }
 
-void Forest::add(const Forest& other, std::size_t most) {
-  const std::size_t count = std::min(most, other.roots_.size());
-  const std::size_t end = count < other.roots_.size() ? other.roots_[count] : other.nodes_.size();
-  for (std::size_t t = 0; t < count; ++t) {
-    roots_.push_back(static_cast<Index>(nodes_.size() + other.roots_[t]));
-  }
-  nodes_.insert(nodes_.end(), other.nodes_.data(), other.nodes_.data() + end);
-}
-
 ModelState Forest::state() const {
   return {.kind = "random-trees", .shape = {1}, .indices = {{"roots", roots_}, {"nodes", nodes_}}};
 }

@@ -47,9 +47,6 @@ class Forest {
   [[nodiscard]] std::vector<float> predict(const BinnedRows& rows) const;
   [[nodiscard]] std::size_t outputs() const { return classes_ > 0 ? classes_ : 2; }
 
-  /// Takes over up to `most` of the first trees of a forest for the same target and features.
-  void add(const Forest& other, std::size_t most);
-
   [[nodiscard]] bool empty() const { return roots_.empty(); }
   [[nodiscard]] ModelState state() const;
 

@@ -11,8 +11,8 @@ namespace tenfill {
 namespace {
 
 struct ChainOptions {
-  int trees = 24;
-  int rounds = 3;
+  int trees = 6;
+  int rounds = 6;
   int leaf = 2;
   double features = 0.5;
 };
@@ -47,29 +47,21 @@ std::unique_ptr<Model> fit_forest(const Observations& data, const ChainOptions& 
       outset.earlier != nullptr
           ? std::make_shared<records::ForestChain>(*outset.earlier)
           : std::make_shared<records::ForestChain>(outset.coding, batch, context.seed);
-  const bool resumed = outset.earlier != nullptr && outset.model->shape() == data.shape() &&
-                       !outset.model->grid().empty();
-  const Values start = resumed ? outset.model->grid() : context.start;
-  records::Rows started;
-  if (!start.empty()) started = all.standardised(start, picked);
-  auto work = chain->begin(std::move(batch), start.empty() ? nullptr : &started);
+  const bool same_rows = outset.earlier != nullptr && outset.model->shape() == data.shape() &&
+                         !outset.model->grid().empty();
+  const records::Rows start = same_rows             ? all.standardised(outset.model->grid(), picked)
+                              : chain->rounds() > 0 ? chain->fill(all, picked).means
+                                                    : records::Rows();
+  auto work = chain->begin(std::move(batch), start.rows() > 0 ? &start : nullptr);
 
-  const int trees = std::max(static_cast<int>(std::lround(options.trees * context.share)), 1);
-  const int rounds = resumed ? 1 : options.rounds;
-  Random seeds(context.seed, resumed ? outset.model->summary.iterations : 0, data.count());
+  const int rounds = std::max(static_cast<int>(std::lround(options.rounds * context.share)), 1);
   for (int round = 1; round <= rounds; ++round) {
-    const bool last = round == rounds;
-    // The first round's trees saw only linear fills.
-    const int kept = resumed     ? std::max(options.trees * 5 / 4 - trees, 0)
-                     : round > 2 ? options.trees / 4
-                                 : 0;
     chain->grow(work,
-                {.trees = last ? trees : std::max(trees / 4, std::min(trees, 4)),
+                {.trees = options.trees,
                  .leaf = options.leaf,
                  .features = options.features,
-
-                 .seed = seeds()},
-                kept, last, context.monitor);
+                 .seed = context.seed},
+                context.monitor);
     context.monitor.progress("fitting", static_cast<double>(round) / rounds);
   }
 
@@ -85,7 +77,7 @@ std::unique_ptr<Model> fit_forest(const Observations& data, const ChainOptions& 
   };
   auto model = std::make_unique<records::RecordModel>(
       all, chain, fill_grid(all, belief_of, chain->batch_rows(), context.monitor));
-  model->summary.iterations = rounds + (resumed ? outset.model->summary.iterations : 0);
+  model->summary.iterations = static_cast<int>(chain->rounds());
   model->summary.stopped = "it grew all its trees";
   model->summary.notes.emplace_back("the model's leaves hold means of a few observed values");
   return model;
@@ -97,18 +89,18 @@ std::vector<Offer> offer_forest(const Profile& profile, Effort effort) {
   const auto variables = static_cast<double>(blocks_of(profile.data).size());
   const double known = profile.observed / profile.cells;
   const double sample = forest_sample(profile.rows(), columns);
-  const double trees = at_effort(ChainOptions().trees, effort);
+  const double rounds = at_effort(ChainOptions().rounds, effort);
   const double depth = std::log2(sample + 2);
-  const double grown = sample * known * depth * (columns > 16 ? 5 : 4);
+  const double grown = sample * known * depth * (columns > 16 ? 7.5 : 6.2);
   const double asked =
-      (1 - known) * depth * 2 * (sample < profile.rows() ? profile.rows() * 2 : sample);
+      (1 - known) * depth * 2 * (sample < profile.rows() ? profile.rows() + sample : sample);
   const double linear = records::linear_work(columns, columns * (1 - known));
-  return {
-      {.name = "forest",
-       .settings = {{"trees", whole(trees)}},
-       .work = variables * trees * (1.5 * grown + asked) + linear * (6 * sample + profile.rows()),
-       .tier = records::tier_for(profile, Offer::Tier::first),
-       .resumes = true}};
+  return {{.name = "forest",
+           .settings = {{"rounds", whole(rounds)}},
+           .work = variables * rounds * ChainOptions().trees * (grown + asked) +
+                   linear * (6 * sample + profile.rows()),
+           .tier = records::tier_for(profile, Offer::Tier::first),
+           .resumes = true}};
 }
 
 }  // namespace
@@ -124,7 +116,7 @@ Method forest_method() {
               .restore = restore_forest,
               .offer = offer_forest},
              fit_forest)
-      .setting("trees", &ChainOptions::trees, "Trees for each column in the last round.",
+      .setting("trees", &ChainOptions::trees, "Trees for each column in a round.",
                {.least = 1, .most = 10000})
       .setting("rounds", &ChainOptions::rounds, "Passes over the columns.", {.least = 1})
       .setting("leaf", &ChainOptions::leaf, "The fewest rows in a leaf.", {.least = 1})

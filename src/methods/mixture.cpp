@@ -22,12 +22,12 @@ struct MixtureOptions {
 };
 
 constexpr std::size_t kMostFullColumns = 1024;
-constexpr int kUsualFactors = 40;
+constexpr int kUsualFactors = 64;
 
 /// One Gaussian goes on until it settles, which an exact relation among columns is slow to do.
 /// Clusters are stopped before they fit noise.
 int usual_steps(double clusters, double factors) {
-  return factors > 0 ? 6 : clusters > 1 ? 14 : 60;
+  return factors > 0 ? 5 : clusters > 1 ? 14 : 60;
 }
 
 /// The rows to learn from: enough that more would change the fills by well under a hundredth.
@@ -150,12 +150,12 @@ std::vector<Offer> offer_mixture(const Profile& profile, Effort effort) {
     const double sample = mixture_sample(rows, columns, clusters, factors);
     const double opening = mixture_opening(sample, factors > 0 ? factors : columns, clusters);
     settings["clusters"] = whole(clusters);
-    offers.push_back(
-        {.name = std::move(name),
-         .settings = std::move(settings),
-         .work = row * (1.6 * ((steps - 2) * opening + 2 * sample) + rows) + 6 * profile.cells,
-         .tier = tier,
-         .resumes = true});
+    offers.push_back({.name = std::move(name),
+                      .settings = std::move(settings),
+                      .work = row * (1.1 * ((steps - 2) * opening + 2 * sample) + 0.7 * rows) +
+                              6 * profile.cells,
+                      .tier = tier,
+                      .resumes = true});
   };
   const bool plain = profile.data.schema().axis || (!profile.time && profile.ordered < 2);
   const Offer::Tier linear = plain ? Offer::Tier::plain : Offer::Tier::third;
@@ -164,12 +164,15 @@ std::vector<Offer> offer_mixture(const Profile& profile, Effort effort) {
     add("mixture-1", {}, 1, 0, 10, records::full_gaussian_work(columns, gaps),
         wide ? Offer::Tier::third : linear);
   }
-  if (wide || columns > 40) {
-    const double factors = std::min({double{kUsualFactors}, columns / 2, std::ceil(rows / 2)});
+  for (const double most : {24, kUsualFactors}) {
+    const double factors = std::min({most, std::floor(columns / 2), std::ceil(rows / 2)});
+    if (most == kUsualFactors ? factors < 32 : !wide && columns < 40) continue;
     const double solves = 1 + columns / std::min(rows, 4000.0) / (1 + columns / 250);
-    add("mixture-factors", {{"factors", whole(factors)}}, 1, factors, usual_steps(1, factors),
-        solves * records::factor_gaussian_work(columns, factors),
-        wide ? linear : records::tier_for(profile, Offer::Tier::second));
+    add(fmt::format("mixture-factors-{}", factors), {{"factors", whole(factors)}}, 1, factors,
+        usual_steps(1, factors), solves * records::factor_gaussian_work(columns, factors),
+        !wide                   ? Offer::Tier::third
+        : most == kUsualFactors ? records::tier_for(profile, Offer::Tier::first)
+                                : linear);
   }
   // A wide category is cheap, since it is no part of the Gaussians.
   double numbers = 0;
@@ -218,10 +221,10 @@ Method mixture_method() {
       .setting("starts", &MixtureOptions::starts, "Mixtures that are averaged.", {.least = 1})
       .setting("factors", &MixtureOptions::factors,
                "Over 0: one Gaussian with at most this many factors, for wide tables. By default "
-               "0, and 40 past 1024 columns.",
+               "0, and 64 past 1024 columns.",
                {.least = 0, .most = 256})
       .setting("iterations", &MixtureOptions::iterations,
-               "The most steps of EM: by default 14, for one cluster 60, and with factors 6.",
+               "The most steps of EM: by default 14, for one cluster 60, and with factors 5.",
                {.least = 1})
       .setting("tolerance", &MixtureOptions::tolerance,
                "Stop once a step changes the log-likelihood of a cell by less.", kNonNegative)

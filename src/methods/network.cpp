@@ -102,7 +102,7 @@ std::vector<Offer> offer_network(const Profile& profile, Effort effort) {
   const double known = profile.observed / profile.cells;
   const double linear = records::linear_work(columns, columns * (1 - 0.75 * known)) + 8 * columns;
   return {{.name = "network",
-           .work = plan.steps * (plan.batch * (linear + 0.035 * weights) + 2 * weights) +
+           .work = plan.steps * (plan.batch * (linear + 0.03 * weights) + 2 * weights) +
                    profile.rows() * (linear + 0.015 * weights) + 4 * plan.sample * linear,
            .tier = records::tier_for(
                profile, profile.rows() < 4 * columns ? Offer::Tier::third : Offer::Tier::first),

@@ -62,8 +62,8 @@ TEST_P(RecordMethods, FillNumbersAndProbabilitiesAndKnowTheirError) {
 }
 
 TEST_P(RecordMethods, FillNewRowsNearlyAsARefitDoesAndTheSameWhenRestored) {
-  const PlantedTable fresh = bent_table(1200, 2);
-  const auto model = fit(bent_table(1200, 1).data);
+  const PlantedTable fresh = bent_table(3000, 2);
+  const auto model = fit(bent_table(3000, 1).data);
   const Values fill = model->condition(fresh.data, {unwatched})->grid();
   EXPECT_LT(fresh.error(fill), 1.1 * fresh.error(fit(fresh.data)->grid()));
   const auto restored = restore_base_model(without_fills(*model));

@@ -9,7 +9,7 @@ namespace tenfill::records {
 namespace {
 
 /// The trees learned from fills that had seen the target, so they agree more than they should.
-constexpr float kWidening = 1.6F;
+constexpr float kWidening = 2;
 
 std::vector<std::size_t> rows_where(const Rows& cells, std::size_t column, bool missing) {
   std::vector<std::size_t> rows(cells.rows() + 1);
@@ -72,6 +72,7 @@ ForestChain::ForestChain(const Coding& coding, const ModelState& state)
       bins_(bins_from(state.array("edges", coding.columns() * Bins::kEdges).copy<float>())),
       grouped_(!coding.groupings.empty()) {
   add_links(coding);
+  rounds_ = links_.empty() ? 0 : state.part(1).parts.size();
   for (std::size_t k = 0; k < links_.size(); ++k) {
     Link& link = links_[k];
     link.inputs = state.part(k + 1).index("inputs");
@@ -79,7 +80,10 @@ ForestChain::ForestChain(const Coding& coding, const ModelState& state)
     if (std::ranges::any_of(link.inputs, [&](Index input) { return input >= columns; })) {
       throw InputError("the model is damaged: a forest asks for a column that is not there");
     }
-    link.forest = Forest(state.part(k + 1), link.inputs.size(), classes_of(link.target));
+    for (std::size_t round = 0; round < rounds_; ++round) {
+      link.forests.emplace_back(state.part(k + 1).part(round), link.inputs.size(),
+                                classes_of(link.target));
+    }
   }
 }
 
@@ -164,36 +168,42 @@ float ForestChain::guess_share(const Block& target) const {
   return variables_[target.first].width == 1 ? 0.5F : 0;
 }
 
-void ForestChain::refill(const Link& link, Work& work) const {
-  if (link.forest.empty()) return;
+void ForestChain::refill(const Link& link, std::size_t round, Work& work) const {
+  const Forest& forest = link.forests[round];
+  if (forest.empty()) return;
+  // The first round saw only linear fills and counts half. Old rounds fade, since a fit that goes
+  // on may have been given more cells.
+  const float weight = std::clamp(1 / (static_cast<float>(round) + 0.5F), 0.18F, 1.0F);
   const Block& target = link.target;
   const auto rows = rows_where(work.cells, target.first, true);
-  const auto outputs = link.forest.predict(gather_bins(work.bins, rows, link.inputs));
+  const auto outputs = forest.predict(gather_bins(work.bins, rows, link.inputs));
   const float base = guess_share(target);
   for (std::size_t k = 0; k < rows.size(); ++k) {
-    const float* output = &outputs[k * link.forest.outputs()];
+    const float* output = &outputs[k * forest.outputs()];
     for (std::size_t l = 0, c = target.first; l < target.width; ++l, ++c) {
       const float fill = target.category
                              ? (output[l] - origins_[c]) / static_cast<float>(kLevelUnit)
                              : output[0] + base * work.guesses(rows[k], c);
-      work.belief.means(rows[k], c) = fill;
-      work.bins.row(rows[k])[c] = bins_[c](fill);
+      float& mean = work.belief.means(rows[k], c);
+      float& variance = work.belief.variances(rows[k], c);
+      const float scatter = target.category ? 0 : kWidening * output[1];
+      variance += (scatter - variance) / static_cast<float>(work.rounds + 1);
+      mean += weight * (fill - mean);
+      work.bins.row(rows[k])[c] = bins_[c](mean);
     }
-    work.belief.variances(rows[k], target.first) = kWidening * output[1];
   }
 }
 
-void ForestChain::grow(Work& work, ForestOptions options, std::size_t kept, bool for_new_rows,
-                       const Monitor& monitor) {
+void ForestChain::grow(Work& work, ForestOptions options, const Monitor& monitor) {
   const int trees = options.trees;
   const bool whole = std::ranges::none_of(work.cells.all(), [](float x) { return std::isnan(x); });
-  Random seeds(options.seed);
+  Random seeds(options.seed, rounds_);
   for (Link& link : links_) {
     monitor.poll();
     const Block& block = link.target;
     const auto rows = rows_where(work.cells, block.first, false);
+    // A variable with no gap needs its forest only for new rows.
     const bool wanted = whole || rows.size() < work.cells.rows();
-    if (!wanted && !for_new_rows) continue;
     std::vector<float> target;
     const float base = guess_share(block);
     for (const std::size_t row : rows) {
@@ -204,17 +214,18 @@ void ForestChain::grow(Work& work, ForestOptions options, std::size_t kept, bool
     }
     options.trees = wanted ? trees : static_cast<int>(divide_up(trees, 6));
     options.seed = seeds();
-    Forest grown(gather_bins(work.bins, rows, link.inputs), target, classes_of(block), options);
-    grown.add(link.forest, kept);
-    link.forest = std::move(grown);
-    refill(link, work);
+    link.forests.emplace_back(gather_bins(work.bins, rows, link.inputs), target, classes_of(block),
+                              options);
+    refill(link, rounds_, work);
   }
+  ++rounds_;
+  ++work.rounds;
 }
 
 Belief ForestChain::fill(const Records& records, std::span<const std::size_t> picked) const {
   Work work = begin(records.batch(picked, Effects::left_out), nullptr);
-  for (int round = 0; round < 2; ++round) {
-    for (const Link& link : links_) refill(link, work);
+  for (std::size_t round = 0; round < rounds_; ++round, ++work.rounds) {
+    for (const Link& link : links_) refill(link, round, work);
   }
   return std::move(work.belief);
 }
@@ -224,8 +235,8 @@ void ForestChain::save(ModelState& state) const {
   state.arrays["edges"] = edges_of(bins_);
   linear_->save(state);
   for (const Link& link : links_) {
-    state.parts.push_back(link.forest.state());
-    state.parts.back().indices["inputs"] = link.inputs;
+    state.parts.push_back({.kind = "rounds", .shape = {1}, .indices = {{"inputs", link.inputs}}});
+    for (const Forest& forest : link.forests) state.parts.back().parts.push_back(forest.state());
   }
 }
 

@@ -5,7 +5,8 @@
 
 namespace tenfill::records {
 
-/// A forest for each variable, on the other variables' cells and fills.
+/// Rounds of a small forest for each variable, on the other variables' cells and fills. A fill is
+/// the running mean of the rounds, so every tree counts, and new rows go the same way.
 class ForestChain : public RowFiller {
  public:
   /// Rows on their way to being filled.
@@ -16,6 +17,8 @@ class ForestChain : public RowFiller {
     Belief belief;
     /// For each column its cell or fill, then its guess, then its groups' effect if there are any.
     BinnedRows bins;
+    /// How many rounds the variances are the mean of.
+    int rounds = 0;
   };
 
   /// Learns all but the forests. The sample must be in random order.
@@ -26,10 +29,9 @@ class ForestChain : public RowFiller {
   /// Starts the gaps from `start`, or from their guesses where that is null.
   [[nodiscard]] Work begin(Batch batch, const Rows* start) const;
 
-  /// Grows each variable's forest in turn, and fills its gaps from it. A forest keeps up to `kept`
-  /// of its trees. A variable with no gap is grown only `for_new_rows`.
-  void grow(Work& work, ForestOptions options, std::size_t kept, bool for_new_rows,
-            const Monitor& monitor);
+  /// One more round: grows each variable's forest in turn, and moves its gaps' fills towards it.
+  void grow(Work& work, ForestOptions options, const Monitor& monitor);
+  [[nodiscard]] std::size_t rounds() const { return rounds_; }
 
   [[nodiscard]] Belief fill(const Records& records,
                             std::span<const std::size_t> picked) const override;
@@ -45,14 +47,15 @@ class ForestChain : public RowFiller {
     Block target;
     /// Columns of Work::bins.
     std::vector<Index> inputs{};
-    Forest forest{};
+    /// One for each round.
+    std::vector<Forest> forests{};
   };
 
   void add_links(const Coding& coding);
   void choose_inputs(const Work& work);
   /// The share of the linear guess that is taken off a forest's target.
   [[nodiscard]] float guess_share(const Block& target) const;
-  void refill(const Link& link, Work& work) const;
+  void refill(const Link& link, std::size_t round, Work& work) const;
 
   std::shared_ptr<const LinearDensity> linear_;
   std::vector<Bins> bins_;
@@ -61,6 +64,7 @@ class ForestChain : public RowFiller {
   std::vector<Block> variables_;
   bool grouped_;
   std::vector<Link> links_;
+  std::size_t rounds_ = 0;
 };
 
 }  // namespace tenfill::records

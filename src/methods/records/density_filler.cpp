@@ -19,6 +19,32 @@ Rows completed_effects(Batch& batch, const RowDensity& density) {
   return batch.total_effects();
 }
 
+/// The belief about rows that had `effects` taken off, which may be empty. A line is a poor
+/// probability, so a linear fill of one of two levels becomes that of discriminant analysis. With
+/// more levels some are rare, and it would be too sure of those.
+Belief believe_with(const Coding& coding, const RowDensity& density, const Rows& table,
+                    const Rows& effects) {
+  Belief belief = density.fill(table);
+  if (effects.rows() > 0) belief.means.mix(1, 1, effects);
+  if (dynamic_cast<const LinearDensity*>(&density) == nullptr) return belief;
+  for (const Block& block : coding.blocks) {
+    if (!block.category || block.width > 2) continue;
+    for (std::size_t c = block.first; c < block.first + block.width; ++c) {
+      const double share = std::clamp(coding.origins[c], 1e-9, 1 - 1e-9);
+      const double all = share * (1 - share);
+      for (std::size_t row = 0; row < table.rows(); ++row) {
+        if (!std::isnan(table(row, c))) continue;
+        const double left =
+            std::clamp(kLevelUnit * kLevelUnit * belief.variances(row, c), 1e-3 * all, all);
+        const double above = kLevelUnit * belief.means(row, c) - (1 - left / all) * (0.5 - share);
+        const double odds = share / (1 - share) * std::exp(std::min(above / left, 50.0));
+        belief.means(row, c) = static_cast<float>((odds / (1 + odds) - share) / kLevelUnit);
+      }
+    }
+  }
+  return belief;
+}
+
 /// Draws one category after another from its probabilities, so that labels are valid and come as
 /// often as they should, and then the numbers. `effects` have been taken off the table.
 void draw_gaps(const Coding& coding, const RowDensity& density, const Rows& effects, Rows& table,
@@ -29,8 +55,8 @@ void draw_gaps(const Coding& coding, const RowDensity& density, const Rows& effe
       if (std::isnan(table(row, block.first))) open.push_back(row);
     }
     if (open.empty()) continue;
-    Rows means = density.fill(pick_rows(table, open)).means;
-    means.mix(1, 1, pick_rows(effects, open));
+    const Rows means =
+        believe_with(coding, density, pick_rows(table, open), pick_rows(effects, open)).means;
     std::vector<double> shares(block.width);
     for (std::size_t k = 0; k < open.size(); ++k) {
       to_probabilities(coding, block, &means(k, block.first), shares.data());
@@ -55,11 +81,8 @@ Rows within_groups(Batch batch) {
 
 Belief DensityFiller::fill(const Records& records, std::span<const std::size_t> picked) const {
   Batch batch = records.batch(picked, Effects::whole);
-  if (batch.effects.empty()) return density_->fill(batch.cells);
-  const Rows effects = completed_effects(batch, *density_);
-  Belief belief = density_->fill(within_groups(std::move(batch)));
-  belief.means.mix(1, 1, effects);
-  return belief;
+  const Rows effects = batch.effects.empty() ? Rows() : completed_effects(batch, *density_);
+  return believe_with(records.coding(), *density_, within_groups(std::move(batch)), effects);
 }
 
 RowFiller::Drawer DensityFiller::drawer(const Coding& coding, std::uint64_t seed) const {

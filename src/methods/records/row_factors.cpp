@@ -41,8 +41,11 @@ void unpack(const float* packed, double scale, MatrixView<double> to) {
 /// The last factor is always 1, so its loadings are the columns' means.
 class FactorGaussian : public LinearDensity {
  public:
-  FactorGaussian(Rows loadings, std::vector<float> noises)
-      : rank_(loadings.cols() - 1), loadings_(std::move(loadings)), noises_(std::move(noises)) {
+  FactorGaussian(Rows loadings, std::vector<float> noises, std::vector<double> blurs)
+      : rank_(loadings.cols() - 1),
+        loadings_(std::move(loadings)),
+        noises_(std::move(noises)),
+        blurs_(std::move(blurs)) {
     for (std::size_t r = 0; r <= rank_; ++r) {
       double sum = 1e-6;
       for (std::size_t c = 0; c < noises_.size(); ++c) sum += std::pow(loadings_(c, r), 2);
@@ -68,15 +71,15 @@ class FactorGaussian : public LinearDensity {
       }
     });
     const Masked all(table, 0, n);
-    Matrix<double> sizes(divide_up(table.cols(), kFactorBlock), rank_ + 1);
+    Matrix<double> sizes(divide_up(table.cols(), kFactorBlock), 2 * rank_);
     share_range(table.cols(), sizes.rows(), [&](std::size_t part, auto first, auto count) {
       estimate(all, scores, moments, first, count, &sizes(part, 0));
     });
-    for (std::size_t r = 0; r < rank_; ++r) {
-      double sum = 0;
-      for (std::size_t part = 0; part < sizes.rows(); ++part) sum += sizes(part, r);
-      strengths_[r] = std::max(sum / static_cast<double>(table.cols()), 1e-9);
+    std::vector<double> doubts(2 * rank_, 0);
+    for (std::size_t part = 0; part < sizes.rows(); ++part) {
+      for (std::size_t r = 0; r < doubts.size(); ++r) doubts[r] += sizes(part, r);
     }
+    realign(moments, doubts);
     prepare();
     return -std::accumulate(energies.begin(), energies.end(), 0.0) / static_cast<double>(n);
   }
@@ -139,9 +142,10 @@ class FactorGaussian : public LinearDensity {
   }
 
   void save(ModelState& state) const override {
-    state.parts.push_back({.kind = "loadings",
-                           .shape = {1},
-                           .arrays = {{"loadings", values_of(loadings_)}, {"noises", noises_}}});
+    state.parts.push_back(
+        {.kind = "loadings",
+         .shape = {1},
+         .arrays = {{"loadings", values_of(loadings_)}, {"noises", noises_}, {"blurs", blurs_}}});
   }
 
  private:
@@ -150,6 +154,44 @@ class FactorGaussian : public LinearDensity {
     /// Lower triangles.
     Rows covariances;
   };
+
+  /// Turns the factors so that their scores are white and their loadings orthogonal. EM alone takes
+  /// hundreds of steps to get there, and only there can a spare factor be found and dropped.
+  void realign(const Rows& moments, const std::vector<double>& doubts) {
+    std::vector<float> sum(triangle(rank_), 0);
+    for (std::size_t row = 0; row < moments.rows(); ++row) {
+      for (std::size_t k = 0; k < sum.size(); ++k) sum[k] += moments(row, k);
+    }
+    Matrix<double> root(rank_, rank_);
+    unpack(sum.data(), 1 / static_cast<double>(moments.rows()), root.view());
+    if (!cholesky(root.view())) return;
+    const MatrixView<float> loadings{&loadings_(0, 0), noises_.size(), rank_, rank_ + 1};
+    Rows white(noises_.size(), rank_);
+    multiply<float>(loadings, Transpose::no, root.to<float>().view(), Transpose::no, white.view());
+    Rows turn = product(white, Transpose::yes, white, Transpose::no);
+    std::vector<float> squares(rank_);
+    symmetric_eigen<float>(turn.view(), squares);
+    multiply<float>(white.view(), Transpose::no, turn.view(), Transpose::yes, loadings);
+    std::size_t alive = 1;
+    const Rows whole = product(root.to<float>(), Transpose::no, turn, Transpose::yes);
+    for (std::size_t r = 0; r < rank_; ++r) {
+      double size = squares[r];
+      blurs_[r] = 0;
+      for (std::size_t k = 0; k < rank_; ++k) {
+        size += doubts[k] * whole(k, r) * whole(k, r);
+        blurs_[r] += doubts[rank_ + k] * whole(k, r) * whole(k, r);
+      }
+      strengths_[r] = std::max(size / static_cast<double>(noises_.size()), 1e-9);
+      if (squares[r] > 0.1 * size) alive = r + 1;
+    }
+    auto kept = row_range(0, alive);
+    kept.push_back(rank_);
+    loadings_ = loadings_.pick(row_range(0, noises_.size()), kept);
+    rank_ = alive;
+    blurs_.resize(rank_);
+    strengths_.resize(rank_);
+    strengths_.push_back(1);
+  }
 
   void prepare() {
     squares_ = Rows(noises_.size(), triangle(rank_ + 1));
@@ -181,6 +223,7 @@ class FactorGaussian : public LinearDensity {
     for (std::size_t k = 0; k < scores.means.rows(); ++k) {
       float* entry = &scores.covariances(k, 0);
       unpack(entry, 1, matrix.view());
+      for (std::size_t r = 0; r < rank_; ++r) matrix(r, r) += blurs_[r];
       // The second term outweighs the rounding of the sums.
       matrix.add_to_diagonal(1 + 1e-5 * matrix.mean_diagonal());
       const double half_log = invert_with_determinant(matrix.view());
@@ -198,7 +241,8 @@ class FactorGaussian : public LinearDensity {
     return scores;
   }
 
-  /// The loadings and noises of some columns. Adds the loadings' expected squares to `sizes`.
+  /// The loadings and noises of some columns. Adds the loadings' variances to `sizes`, and after
+  /// those what they add to the blurs.
   void estimate(const Masked& all, const Rows& scores, const Rows& moments, std::size_t first,
                 std::size_t count, double* sizes) {
     const std::size_t size = rank_ + 1;
@@ -230,7 +274,10 @@ class FactorGaussian : public LinearDensity {
             noises_[c];
         const double square = loading * loading + matrix(r, r);
         loadings_(c, r) = static_cast<float>(loading);
-        sizes[r] += square;
+        if (r < rank_) {
+          sizes[r] += matrix(r, r);
+          sizes[rank_ + r] += matrix(r, r) / noises_[c] * rows / static_cast<double>(scores.rows());
+        }
         left += noises_[c] * (1 - square / strengths_[r]) - loading * pulls(k, r);
       }
       noises_[c] = static_cast<float>(std::max((left + noises_[c]) / (rows + 1), 1e-3));
@@ -240,6 +287,8 @@ class FactorGaussian : public LinearDensity {
   std::size_t rank_;
   Rows loadings_;
   std::vector<float> noises_;
+  /// What the loadings' own uncertainty adds to the precision of each factor of a typical row.
+  std::vector<double> blurs_;
   /// The prior variance of each factor's loadings, which switches spare factors off.
   std::vector<double> strengths_;
   /// For each column, the lower triangle of its loadings' products over its noise.
@@ -278,7 +327,8 @@ std::unique_ptr<LinearDensity> factor_gaussian(const Rows& table, std::size_t ra
       noises[c] = std::max(noises[c] - loadings(c, r) * loadings(c, r), 0.1F);
     }
   }
-  return std::make_unique<FactorGaussian>(std::move(loadings), std::move(noises));
+  return std::make_unique<FactorGaussian>(std::move(loadings), std::move(noises),
+                                          std::vector<double>(rank, 0));
 }
 
 std::unique_ptr<LinearDensity> factor_gaussian(const Coding& coding, const ModelState& part) {
@@ -288,7 +338,8 @@ std::unique_ptr<LinearDensity> factor_gaussian(const Coding& coding, const Model
   }
   return std::make_unique<FactorGaussian>(
       matrix_in<float>(part, "loadings", coding.columns(), size),
-      part.array("noises", coding.columns()).copy<float>());
+      part.array("noises", coding.columns()).copy<float>(),
+      part.array("blurs", size - 1).copy<double>());
 }
 
 }  // namespace tenfill::records

@@ -199,7 +199,9 @@ class FullGaussian : public LinearDensity {
   /// likelihood at each column's residual variance. So an exact relation is not blurred.
   void estimate(const std::vector<double>& sums, Matrix<double>& scatter, double rows) {
     const std::size_t p = sums.size();
-    const double lent = shrinkage_ * static_cast<double>(p + 1);
+    // Any more, and a relation among many columns would have the sum of all their priors as noise.
+    const auto size = static_cast<double>(p);
+    const double lent = shrinkage_ * (size + 1) * std::min(size / rows, 1.0);
     for (std::size_t i = 0; i < p; ++i) {
       for (std::size_t j = 0; j <= i; ++j) {
         scatter(j, i) = scatter(i, j) = (scatter(i, j) - sums[i] * sums[j] / rows) / (rows + lent);
