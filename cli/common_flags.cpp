@@ -129,6 +129,7 @@ FlagGroup fitting_flags(Request& request) {
     const Pair setting = pair_from(text, "KEY=VALUE");
     request.settings[setting.key] = setting.value;
   };
+  const std::vector<std::string> devices{"auto", "cpu", "cuda"};
   return {"Fitting",
           {{"--method", "NAME", "How to fit; the default is auto, and 'tenfill methods' lists all",
             into(request.method), Times::optional, method_names()},
@@ -139,6 +140,11 @@ FlagGroup fitting_flags(Request& request) {
             set_to(request.validate, true)},
            {"--no-validate", "", "Hold no cells out: one fit, with no search and no expected error",
             set_to(request.validate, false)},
+           {"--device", "WHERE", "Where to compute: auto (the default), cpu or cuda",
+            [&request, devices](const std::string& text) {
+              request.device = static_cast<Device>(choice_from(text, devices));
+            },
+            Times::optional, devices},
            seed_flag(request.seed),
            threads_flag(request.threads)}};
 }

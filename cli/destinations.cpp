@@ -79,6 +79,22 @@ void Answers::write(const Completion& result,
   write_one(result.filled, values);
   if (!lower.empty()) write_one(result.lower, lower);
   if (!upper.empty()) write_one(result.upper, upper);
+  if (draws > 0 && !result.draw && result.summary.filled > 0)
+    throw InputError("there are too few observed cells to hold any out, which --draws needs");
+  for (std::size_t number = 0; number < draws; ++number)
+    write_one(result.draw ? result.draw(number) : result.filled, draw_path(number));
+}
+
+Path Answers::draw_path(std::size_t number) const {
+  if (values == "-" || !values.has_filename())
+    throw InputError("--draws writes files beside OUT, which must be a file");
+  Path stem = values.stem();
+  std::string extensions = values.extension().string();
+  if (extensions == ".gz") {
+    extensions.insert(0, stem.extension().string());
+    stem = stem.stem();
+  }
+  return values.parent_path() / (stem.string() + "." + std::to_string(number + 1) + extensions);
 }
 
 void Answers::check_for(const CellFile& asked) const {

@@ -24,13 +24,17 @@ void probe(const std::function<void()>& checks);
 /// Lets `write` stage files, and puts them all in place unless the job was interrupted.
 void write_together(Console& console, const std::function<void(Outputs&)>& write);
 
-/// OUT, and the bounds that go with it.
+/// OUT, and the bounds and draws that go with it.
 struct Answers {
   Path values;
   Path lower;
   Path upper;
   double level = 0.9;
+  std::size_t draws = 0;
+  static constexpr std::size_t kMostDraws = 1000;
 
+  /// Beside OUT, numbered from 1 before its extensions.
+  [[nodiscard]] Path draw_path(std::size_t number) const;
   [[nodiscard]] std::vector<Flag> interval_flags();
   /// The coverage, if either bound is wanted.
   [[nodiscard]] std::optional<double> wanted_level() const;

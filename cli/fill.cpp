@@ -6,7 +6,9 @@
 #include "cli/subcommands.hpp"
 #include "core/parallel.hpp"
 #include "io/format.hpp"
+#include "run/axes.hpp"
 #include "tenfill/inspect.hpp"
+#include "tenfill/model_file.hpp"
 
 namespace tenfill::cli {
 namespace {
@@ -20,6 +22,7 @@ class FillJob {
 
  private:
   void check_call();
+  void load_model();
   void check_missing_code(bool has_gaps);
   [[nodiscard]] bool wants_whole_grid() const;
   void fill_grid();
@@ -33,6 +36,10 @@ class FillJob {
   Path input_;
   Path at_;
   Path flags_;
+  Path model_file_;
+  /// Of --model.
+  std::shared_ptr<const Model> model_;
+  std::vector<Axis> model_axes_;
   Answers answers_;
   FitRecords records_;
   Reading reading_;
@@ -45,19 +52,40 @@ class FillJob {
 
 void FillJob::check_call() {
   check_request(request_);
-  const std::vector<Path> others{answers_.lower, answers_.upper, flags_, records_.history,
-                                 records_.report};
-  check_distinct(others, {input_, at_, reading_.options.mask}, console_);
+  std::vector<Path> others{answers_.lower, answers_.upper, flags_, records_.history,
+                           records_.report};
+  for (std::size_t number = 0; number < answers_.draws; ++number)
+    others.push_back(answers_.draw_path(number));
+  std::vector<Path> inputs{reading_.options.mask, reading_.options.leave, model_file_};
+  for (const auto& [axis, file] : reading_.options.side) inputs.push_back(file);
+  check_distinct({answers_.values}, inputs, console_);
+  inputs.insert(inputs.end(), {input_, at_});
+  check_distinct(others, inputs, console_);
+  if (answers_.draws > 0 && request_.validate == false)
+    throw InputError("--draws needs cells to be held out");
+  if (answers_.draws > 0) request_.validate = true;
   // OUT may replace the file that it fills in, but predictions may not replace the data.
   for (const Path& other : others) {
-    check_distinct({answers_.values, other}, {at_.empty() ? Path() : input_, reading_.options.mask},
-                   console_);
+    check_distinct({answers_.values, other}, {at_.empty() ? Path() : input_}, console_);
   }
   if (!at_.empty() && (!flags_.empty() || rules_.max_gap)) {
     throw InputError("--at asks for every cell that it lists, so takes no --flags or --max-gap");
   }
   if (input_ == "-" && at_ == "-") throw InputError("IN and --at cannot both be standard input");
   records_.prepare(request_);
+}
+
+void FillJob::load_model() {
+  if (request_.method != Request().method || !request_.settings.empty()) {
+    throw InputError("--model fills by the saved model, so takes no --method or --set");
+  }
+  SavedModel saved = read_model(model_file_);
+  ReadOptions& options = reading_.options;
+  if (options.index.empty()) options.index = saved.index;
+  if (options.value.empty()) options.value = saved.value;
+  model_ = saved.restore();
+  options.known = variables_of(*model_);
+  model_axes_ = std::move(saved.axes);
 }
 
 void FillJob::check_missing_code(bool has_gaps) {
@@ -73,6 +101,7 @@ void FillJob::check_missing_code(bool has_gaps) {
 void FillJob::run() {
   check_call();
   const ThreadScope threads(request_.threads);
+  if (!model_file_.empty()) load_model();
   dataset_ = reading_.read(input_, request_.method, console_);
   data_ = reading_.observations(*dataset_);
   request_.monitor = &console_;
@@ -102,7 +131,8 @@ void FillJob::fill_grid() {
   Shape shown = data_.shape();
   shown[0] -= rules_.hidden_rows.size();
   check_missing_code(data_.count() < cell_count(shown));
-  const Completion result = complete(data_, request_, rules_);
+  const Completion result = model_ ? complete_with(model_, model_axes_, data_, request_, rules_)
+                                   : complete(data_, request_, rules_);
   finish(result, result.filled, [&](Outputs& outputs) {
     answers_.write(result, [&](const Values& grid, const Path& path) {
       write_filled(*dataset_, grid, path, outputs);
@@ -119,7 +149,9 @@ void FillJob::fill_list_gaps() {
         "every row has a value, so nothing is filled; --at CELLS asks for cells that are not "
         "listed, and --fill-all for the whole grid");
   }
-  const Completion result = complete_gaps(data_, gaps, request_, rules_);
+  const Completion result = model_
+                                ? complete_with(model_, model_axes_, data_, request_, rules_, &gaps)
+                                : complete_gaps(data_, gaps, request_, rules_);
   finish(result, {}, [&](Outputs& outputs) {
     answers_.write(result, [&](const Values& values, const Path& path) {
       write_gaps(*dataset_, values, path, outputs);
@@ -135,11 +167,14 @@ void FillJob::fill_list_gaps() {
 }
 
 void FillJob::fill_asked_cells() {
+  if (model_) data_ = with_ids_of(data_, model_axes_);
   const auto asked = read_cells(at_, data_.axes(), reading_.options);
   answers_.check_for(*asked);
   warn_of_missing_code(data_, console_);
   dataset_.reset();  // a long list needs the memory for its fit
-  Completion result = complete_at(data_, asked->cells(), request_, rules_);
+  Completion result =
+      model_ ? complete_with(model_, model_axes_, data_, request_, rules_, &asked->cells())
+             : complete_at(data_, asked->cells(), request_, rules_);
   result.summary.unseen = std::max(result.summary.unseen, asked->unseen());
   finish(result, {}, [&](Outputs& outputs) { answers_.write_for(*asked, result, outputs); });
 }
@@ -170,6 +205,13 @@ Subcommand FillJob::describe() {
         into(answers_.values), Times::once},
        {"--at", "CELLS", "Predict only the cells that this file lists, and write its rows to OUT",
         into(at_)},
+       {"--model", "MODEL", "Fill from a model that fit saved, without a search",
+        into(model_file_)},
+       {"--draws", "M",
+        "Also write M plausible completions: beside out.csv, out.1.csv to out.M.csv",
+        [this](const std::string& text) {
+          answers_.draws = count_from(text, 1, Answers::kMostDraws);
+        }},
        {"--lossy", "", "Allow JPEG output, which changes observed pixels slightly",
         switch_on(reading_.options.lossy)},
        {"--flags", "FILE", "Also write 1 where a cell was filled and 0 elsewhere", into(flags_)}}};
@@ -187,12 +229,14 @@ Subcommand FillJob::describe() {
         switch_on(reading_.options.complete_time)},
        {"--horizon", "K", "Add K steps after the end, and fill them",
         [this](const std::string& text) { reading_.options.horizon = count_from(text); }}}};
-  return {"fill",
-          "Fill the gaps of a file, and write it back in kind",
-          {files, what, reading_flags(reading_), fitting_flags(request_), message_flags(console_)},
-          {"fill sensors.csv -o filled.csv --lower low.csv --upper high.csv",
-           "fill traffic.mat --missing 0 --method tnn -o filled.npy",
-           "fill train.csv --index user,film --value stars --at test.csv -o out.csv"}};
+  return {
+      "fill",
+      "Fill the gaps of a file, and write it back in kind",
+      {files, what, reading_flags(reading_), fitting_flags(request_), message_flags(console_)},
+      {"fill sensors.csv -o filled.csv --lower low.csv --upper high.csv",
+       "fill survey.csv -o filled.csv --draws 20", "fill next-week.csv --model model -o filled.csv",
+       "fill traffic.mat --missing 0 --method tnn -o filled.npy",
+       "fill train.csv --index user,film --value stars --at test.csv -o out.csv"}};
 }
 
 }  // namespace

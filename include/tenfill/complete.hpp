@@ -101,7 +101,12 @@ struct Completion {
                                        const Request& request = {}, const FillRules& rules = {},
                                        const Cells* gaps = nullptr);
 
-/// Asks a model, fitted to data with these axes, for these cells.
+/// The variables that a model was fitted to, with their kinds and labels; none for plain numbers.
+/// Give them to ReadOptions::known, so that new data is read as that was.
+[[nodiscard]] std::vector<Variable> variables_of(const Model& model);
+
+/// Asks a model, fitted to data with these axes, for these cells. An index past the end of time
+/// asks for a forecast.
 /// Throws FitError where a prediction is not finite.
 [[nodiscard]] Completion predict(const Model& model, const std::vector<Axis>& axes,
                                  const Cells& cells, const FillRules& rules = {});

@@ -51,10 +51,10 @@ nb::object factors_of(const Fitted& fitted) {
   return nb::make_tuple(found.rank, found.mean, biases, factors, found.least, found.most);
 }
 
-/// A model that adds intervals to another keeps that one as its last part.
+/// A model that decodes another, or adds intervals to it, keeps that one as its last part.
 factor::NmfModel nmf_within(const ModelState& state) {
   const bool wrapped = state.kind != "nmf" && !state.parts.empty();
-  return factor::NmfModel(wrapped ? state.parts.back() : state);
+  return wrapped ? nmf_within(state.parts.back()) : factor::NmfModel(state);
 }
 
 void bind_questions(nb::class_<Fitted>& type) {

@@ -111,9 +111,8 @@ class Imputer(OneToOneFeatureMixin, _RowTransformer):
         self.observed_features_ = ~np.isnan(rows).all(axis=0)
         if not self.observed_features_.any():
             raise ValueError("nothing is observed: every cell is missing")
-        settings = {"rows": True} if self.method == "auto" else {}
         known = rows[:, self.observed_features_]
-        self.model_ = self._fit_model(known, self.method, {**settings, **(self.settings or {})})
+        self.model_ = self._fit_model(known, self.method, self.settings or {})
         # A method that cannot fill new rows says so now, and not in `transform`.
         self.model_._native.fill_rows(known[0].astype(np.float64))
         if not self.keep_empty_features and not self.observed_features_.all():

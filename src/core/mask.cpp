@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/parallel.hpp"
+
 namespace tenfill {
 
 std::size_t CellMask::count() const {
@@ -13,6 +15,17 @@ std::size_t CellMask::count() const {
 AroundAxis::AroundAxis(const Shape& shape, std::size_t axis) : length(shape[axis]) {
   for (std::size_t n = 0; n < axis; ++n) outer *= shape[n];
   for (std::size_t n = axis + 1; n < shape.size(); ++n) inner *= shape[n];
+}
+
+void for_each_series(const AroundAxis& around, const std::function<void(std::size_t)>& use) {
+  // Neighbouring fibres share cache lines.
+  constexpr std::size_t kTogether = 16;
+  const std::size_t count = around.outer * around.inner;
+  run_tasks((count + kTogether - 1) / kTogether, [&](std::size_t task) {
+    for (std::size_t k = task * kTogether; k < std::min(count, (task + 1) * kTogether); ++k) {
+      use(k / around.inner * around.length * around.inner + k % around.inner);
+    }
+  });
 }
 
 CellMask observed_mask(const Observations& grid) {

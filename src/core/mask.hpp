@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "tenfill/observations.hpp"
@@ -23,6 +24,9 @@ struct AroundAxis {
   std::size_t length;
   std::size_t inner = 1;
 };
+
+/// Calls use(offset of its first cell) for each fibre along the axis, on all threads.
+void for_each_series(const AroundAxis& around, const std::function<void(std::size_t)>& use);
 
 /// The observed cells of a grid.
 [[nodiscard]] CellMask observed_mask(const Observations& grid);

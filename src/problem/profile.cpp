@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "core/mask.hpp"
-#include "core/moments.hpp"
 #include "problem/structure.hpp"
+#include "problem/tally.hpp"
 
 namespace tenfill {
 namespace {
@@ -23,8 +23,8 @@ Profile::Profile(Observations described)
     : data(std::move(described)),
       cells(static_cast<double>(data.values().size())),
       observed(static_cast<double>(data.count())) {
-  const Moments values = moments(data.values());
-  skewed = values.least >= 0 && values.most - values.mean > 2.5 * (values.mean - values.least);
+  const auto tallies = tallies_of(data);
+  for (std::size_t v = 0; v < tallies.size(); ++v) skewed |= warp_of(data, tallies, v) != 1;
   if (!dense()) return;
   ordered = ordered_axes(data.axes()).size();
   if (const std::size_t n = time_axis_of(data.axes()); data.axes()[n].ordered == true) time = n;

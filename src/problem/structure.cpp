@@ -38,9 +38,47 @@ struct PairSum {
 
 /// Whether neighbours differ by less than this share of what any two cells of a fibre do.
 bool neighbours_are_alike(const Variogram& variogram, double share) {
-  for (std::size_t lag = 1; lag <= 4; ++lag) {
-    const double near = variogram.at(lag);
-    if (!std::isnan(near)) return near < share * variogram.far();
+  return variogram.next() < share * variogram.far();
+}
+
+/// Whether a table is sorted by a column whose gaps were put at an end, so that its neighbours say
+/// nothing of them.
+bool sorted_with_gaps_aside(const Observations& table, std::size_t column) {
+  const std::size_t width = table.shape()[1];
+  double last = kNaN;
+  bool rises = false;
+  bool falls = false;
+  bool ended = false;
+  std::size_t count = 0;
+  for (std::size_t at = column; at < table.values().size(); at += width) {
+    const double value = table.values()[at];
+    ended |= std::isnan(value) && count > 0;
+    if (std::isnan(value)) continue;
+    rises |= value > last;
+    falls |= value < last;
+    if (ended || (rises && falls)) return false;
+    last = value;
+    ++count;
+  }
+  return (rises || falls) && count >= 10 && count < table.shape()[0];
+}
+
+/// A table's rows are in an order where any column is clearly like its neighbours.
+bool rows_are_ordered(const Observations& table) {
+  constexpr std::size_t kTellingColumns = 40;
+  constexpr std::size_t kTellingSteps = 5000;
+  const std::size_t width = table.shape()[1];
+  for (std::size_t c = 0; width > 1 && c < width; ++c) {
+    if (sorted_with_gaps_aside(table, c)) return false;
+  }
+  for (std::size_t c = 0; c < width; c += width / kTellingColumns + 1) {
+    std::vector<double> column(std::min(table.shape()[0], kTellingSteps));
+    for (std::size_t row = 0; row < column.size(); ++row)
+      column[row] = table.values()[row * width + c];
+    const Shape shape{column.size()};
+    const auto series = Observations::dense(shape, std::move(column));
+    const double chance = 4.5 / std::sqrt(static_cast<double>(series.count()));
+    if (neighbours_are_alike(Variogram(series, 0), std::clamp(1 - chance, 0.15, 0.7))) return true;
   }
   return false;
 }
@@ -91,18 +129,39 @@ Variogram::Variogram(const Observations& grid, std::size_t axis) {
   length_ = std::min(around.length, kSample);
   const std::size_t all = around.outer * around.inner;
   const std::size_t taken = std::min(all, std::max<std::size_t>(kSample / length_, 3));
-  const Moments known = moments(grid.values());
-  const double unit = known.deviation > 0 ? known.deviation : 1;
+  std::vector<double> values;
   Random random(0, axis);
   for (std::size_t k = 0; k < taken; ++k) {
     const std::size_t fibre = taken == all ? k : random.below(all);
     const std::size_t first =
         fibre / around.inner * around.length * around.inner + fibre % around.inner;
-    for (std::size_t i = 0; i < length_; ++i) {
-      const double value = grid.values()[first + i * around.inner];
+    for (std::size_t i = 0; i < length_; ++i)
+      values.push_back(grid.values()[first + i * around.inner]);
+  }
+  // Where the fibres are of different variables, the largest must not hide the others.
+  const std::size_t run =
+      grid.schema().axis && *grid.schema().axis != axis ? length_ : values.size();
+  for (std::size_t first = 0; first < values.size(); first += run) {
+    const std::span<const double> part(&values[first], run);
+    const Moments known = moments(Values(part));
+    const double unit = known.deviation > 0 ? known.deviation : 1;
+    for (const double value : part)
       fibres_.push_back(static_cast<float>((value - known.mean) / unit));
+  }
+}
+
+double Variogram::next() const {
+  if (const double adjacent = at(1); !std::isnan(adjacent)) return adjacent;
+  PairSum sum;
+  for (std::size_t first = 0; first < fibres_.size(); first += length_) {
+    const float* last = nullptr;
+    for (const float& value : std::span(fibres_).subspan(first, length_)) {
+      if (std::isnan(value)) continue;
+      if (last != nullptr) sum.add(last, &value, 1);
+      last = &value;
     }
   }
+  return sum.half_mean();
 }
 
 double Variogram::at(std::size_t lag) const {
@@ -122,7 +181,17 @@ double Variogram::far() const {
       sum.add(&fibres_[first], &fibres_[first + lag], length_ - lag);
     }
   }
-  return sum.half_mean();
+  // Regular gaps can leave no pair at any of those lags; the fibres have about unit variance.
+  return std::isnan(sum.half_mean()) ? 1 : sum.half_mean();
+}
+
+std::vector<std::size_t> calendar_periods(const Axis& axis) {
+  std::vector<std::size_t> periods;
+  if (axis.ordered == false || !axis.coordinates.empty()) return periods;
+  for (const double cycle : cycles_of(axis)) {
+    if (2 * cycle <= static_cast<double>(axis.size)) periods.push_back(std::lround(cycle));
+  }
+  return periods;
 }
 
 Observations with_structure(const Observations& grid) {
@@ -131,13 +200,13 @@ Observations with_structure(const Observations& grid) {
   for (std::size_t n = 0; n < axes.size(); ++n) {
     Axis& axis = axes[n];
     if (std::exchange(axis.described, true)) continue;
-    if (!axis.ordered && axis.size < kShortestOrdered) axis.ordered = false;
-    if (axis.clock && axis.ordered != false && axis.periods.empty() && axis.coordinates.empty()) {
-      for (const double cycle : cycles_of(axis)) {
-        if (2 * cycle <= static_cast<double>(axis.size)) axis.periods.push_back(std::lround(cycle));
-      }
-    }
-    const bool find_periods = axis.periods.empty() && axis.size >= kShortestPeriodic;
+    if (!axis.ordered && (axis.size < kShortestOrdered || grid.schema().axis == n))
+      axis.ordered = false;
+    if (!axis.ordered && grid.schema().axis && grid.order() == 2)
+      axis.ordered = rows_are_ordered(grid);
+    if (axis.periods.empty()) axis.periods = calendar_periods(axis);
+    const bool find_periods =
+        axis.periods.empty() && axis.coordinates.empty() && axis.size >= kShortestPeriodic;
     if (axis.ordered && (!*axis.ordered || !find_periods)) continue;
     const Variogram variogram(grid, n);
     if (!axis.ordered) axis.ordered = neighbours_are_alike(variogram, 0.75);

@@ -11,6 +11,8 @@ class Variogram {
   Variogram(const Observations& grid, std::size_t axis);
 
   [[nodiscard]] double at(std::size_t lag) const;
+  /// The same for each observed cell and the next, where hardly any are adjacent; else at(1).
+  [[nodiscard]] double next() const;
   /// The same for cells at any distance.
   [[nodiscard]] double far() const;
 
@@ -19,6 +21,9 @@ class Variogram {
   /// Whole fibres, one after another.
   std::vector<float> fibres_;
 };
+
+/// The cycles of an evenly spaced axis's clock that it holds at least twice, in whole steps.
+[[nodiscard]] std::vector<std::size_t> calendar_periods(const Axis& axis);
 
 /// The grid with Axis::ordered set on every axis, and with the periods of its long ordered axes.
 /// What the axes already say is kept.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <unordered_set>
 
 #include "core/mask.hpp"
 #include "core/random.hpp"
@@ -82,6 +83,20 @@ Observations with_ordered(const Observations& data, const std::vector<std::strin
     if (axis.ordered == false) axis.periods.clear();
   }
   return data.with_axes(std::move(axes));
+}
+
+Observations with_ids_of(const Observations& list, const std::vector<Axis>& others) {
+  if (list.storage() == Storage::dense || list.order() != others.size()) return list;
+  std::vector<Axis> axes = list.axes();
+  for (std::size_t n = 0; n < axes.size(); ++n) {
+    if (axes[n].labels.empty() || axes[n].time) continue;
+    const std::unordered_set<std::string> own(axes[n].labels.begin(), axes[n].labels.end());
+    std::ranges::copy_if(others[n].labels, std::back_inserter(axes[n].labels),
+                         [&](const std::string& id) { return !own.contains(id); });
+    axes[n].size = axes[n].labels.size();
+    axes[n].covariates.clear();
+  }
+  return Observations::list(std::move(axes), list.cells(), list.values());
 }
 
 Likeness likeness_along(const Observations& grid, std::size_t axis) {

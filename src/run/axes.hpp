@@ -15,6 +15,10 @@ namespace tenfill {
 /// The index with this label or, on an axis without labels, this number from 0.
 [[nodiscard]] std::optional<Index> find_index(const Axis& axis, std::string_view label);
 
+/// A list whose axes also have the ids of `others` that they lack, so that those can
+/// be asked for. A grid is given back as it is.
+[[nodiscard]] Observations with_ids_of(const Observations& list, const std::vector<Axis>& others);
+
 /// What the observed cells of a grid say of neighbours along one axis.
 struct Likeness {
   /// Whether neighbours are clearly more alike than cells further apart along the axis.

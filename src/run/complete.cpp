@@ -1,13 +1,15 @@
 #include "tenfill/complete.hpp"
 
+#include <chrono>
 #include <cmath>
 
-#include "core/memory.hpp"
 #include "core/parallel.hpp"
 #include "core/wording.hpp"
-#include "run/cropped_fit.hpp"
-#include "run/left_out.hpp"
+#include "run/answers.hpp"
+#include "run/columns.hpp"
+#include "run/fit.hpp"
 #include "run/limits.hpp"
+#include "run/matching.hpp"
 #include "run/repeats.hpp"
 
 namespace tenfill {
@@ -32,60 +34,15 @@ void require_intervals(const Model& model, const FillRules& rules) {
 
 Summary without_a_fit(const Observations& data, const Request& request, std::string why) {
   const Method& method = find_method(request.method);
-  return {.method = method.name,
-          .settings = check_settings(request.settings, method.settings, method.name),
-          .shape = data.shape(),
-          .observed = data.count(),
-          .repeated = count_repeats(data),
-          .stopped = "there was nothing to fill",
-          .notes = {std::move(why)}};
-}
-
-void count_left_out(Summary& summary, const LeftOut& left, std::size_t count) {
-  summary.left_missing = count;
-  summary.notes.insert(summary.notes.end(), left.notes.begin(), left.notes.end());
-}
-
-template <class T>
-Buffer<T> merged(const Observations& grid, const Values& fitted, const LeftOut& left,
-                 const FillLimits& limits) {
-  const auto known = grid.values().span<T>();
-  const std::size_t width = grid.shape().back();
-  Buffer<T> filled(known.size());
-  fitted.visit([&](auto guesses) {
-    for (std::size_t at = 0; at < known.size();) {
-      for (std::size_t column = 0; column < width; ++column, ++at) {
-        const bool wanted = std::isnan(known[at]) && !left.has(at);
-        filled[at] = wanted ? limits.keep<T>(guesses[at], column) : known[at];
-      }
-    }
-  });
-  return filled;
-}
-
-template <class T>
-void add_intervals(Completion& result, const Observations& grid, const FillLimits& limits,
-                   double level) {
-  constexpr std::size_t kBatch = std::size_t{1} << 20;
-  const auto known = grid.values().span<T>();
-  std::vector<T> lower = result.filled.copy<T>();
-  std::vector<T> upper = lower;
-  for (std::size_t next = 0; next < known.size();) {
-    std::vector<std::size_t> gaps;
-    for (; next < known.size() && gaps.size() < kBatch; ++next) {
-      if (std::isnan(known[next]) && !std::isnan(lower[next])) gaps.push_back(next);
-    }
-    if (gaps.empty()) break;
-    const Intervals band = result.model->intervals(Cells::at_offsets(grid.shape(), gaps), level);
-    for (std::size_t k = 0; k < gaps.size(); ++k) {
-      const std::size_t at = gaps[k];
-      const std::size_t column = at % grid.shape().back();
-      lower[at] = std::min(lower[at], limits.keep<T>(band.lower[k], column));
-      upper[at] = std::max(upper[at], limits.keep<T>(band.upper[k], column));
-    }
-  }
-  result.lower = std::move(lower);
-  result.upper = std::move(upper);
+  Summary summary{.method = method.name,
+                  .settings = check_settings(request.settings, method.settings, method.name),
+                  .shape = data.shape(),
+                  .observed = data.count(),
+                  .repeated = count_repeats(data),
+                  .stopped = "there was nothing to fill",
+                  .notes = {std::move(why)}};
+  summary.columns = plain_columns(data, nullptr);
+  return summary;
 }
 
 /// `values`, which belong to these places, in a list of `size` that is NaN elsewhere.
@@ -98,30 +55,59 @@ Values scattered(const Values& values, std::span<const std::size_t> places, std:
 }  // namespace
 
 Completion complete(const Observations& data, const Request& request, const FillRules& rules) {
-  const Request job = checked_job(data, request, rules);
+  Request job = checked_job(data, request, rules);
   const ThreadScope threads(job.threads);
-  const Observations grid = data.to(Storage::dense);
+  const Observations grid =
+      data.storage() == Storage::dense ? data : data.with_schema({}).to(Storage::dense);
   const LeftOut left = find_left_out(grid, rules);
-  const std::size_t wanted = grid.values().size() - grid.count() - left.count;
-  Completion result{.filled = grid.values()};
-  if (wanted == 0) {
-    result.summary = without_a_fit(
-        data, job,
-        left.count > left.hidden ? "No gap can be filled." : "There are no gaps to fill.");
-    if (rules.level) result.lower = result.upper = result.filled;
-  } else {
-    result.model = fit_without(data, left, job);
-    require_intervals(*result.model, rules);
-    result.summary = result.model->summary;
-    const FillLimits limits(rules, data.axes());
-    grid.values().visit([&]<class T>(std::span<const T> /*known*/) {
-      result.filled = merged<T>(grid, result.model->grid(), left, limits);
-      if (rules.level) add_intervals<T>(result, grid, limits, *rules.level);
-    });
+  if (grid.values().size() == grid.count() + left.count) {
+    const char* why =
+        left.count > left.hidden ? "No gap can be filled." : "There are no gaps to fill.";
+    return fill_gaps(nullptr, without_a_fit(data, job, why), grid, left, rules, job.seed);
   }
-  result.summary.filled = wanted;
-  result.summary.shape[0] -= left.hidden / strides(data.shape())[0];
-  count_left_out(result.summary, left, left.count - left.hidden);
+  if (left.count > 0) job.unwanted = left.cells.marks;
+  std::shared_ptr<const Model> model = fit_model(data, job, false);
+  require_intervals(*model, rules);
+  Completion result = fill_gaps(model, model->summary, grid, left, rules, job.seed);
+  result.model = std::move(model);
+  return result;
+}
+
+Completion complete_with(const std::shared_ptr<const Model>& model, const std::vector<Axis>& axes,
+                         const Observations& data, const Request& request, const FillRules& rules,
+                         const Cells* gaps) {
+  const auto start = std::chrono::steady_clock::now();
+  check_request(request);
+  const ThreadScope threads(request.threads);
+  Monitor unwatched;
+  const auto posterior = std::make_shared<MatchedPosterior>(
+      *model, axes, data,
+      FitContext{request.monitor != nullptr ? *request.monitor : unwatched, request.seed});
+  Summary summary = posterior->summary;
+  summary.shape = data.shape();
+  summary.observed = data.count();
+  summary.repeated = summary.left_missing = 0;
+  summary.stopped = "the model was given";
+  Completion result;
+  if (gaps != nullptr) {
+    summary.columns.clear();
+    if (gaps->size() > 0) restate_errors(summary, {moments(posterior->spread(*gaps))});
+    result = answer(*posterior, std::move(summary), data.axes(), *gaps, rules);
+    offer_draws(result, posterior, data.axes(), *gaps, rules, request.seed);
+  } else {
+    const Observations grid = data.to(Storage::dense);
+    // The model informs a column that the new data has nothing in.
+    const LeftOut left =
+        find_left_out(grid, {.fill_all = rules.fill_all || grid.order() <= 2 || grid.schema().axis,
+                             .max_gap = rules.max_gap,
+                             .hidden_rows = rules.hidden_rows});
+    restate_errors(summary,
+                   gap_spreads(*posterior, summary.columns.empty() ? grid.with_schema({}) : grid,
+                               left.cells.marks));
+    result = fill_gaps(posterior, std::move(summary), grid, left, rules, request.seed);
+  }
+  result.summary.fit_seconds =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return result;
 }
 
@@ -132,6 +118,7 @@ Completion complete_at(const Observations& data, const Cells& cells, const Reque
   std::shared_ptr<const Model> model = fit(data, job);
   require_intervals(*model, rules);
   Completion result = predict(*model, data.axes(), cells, rules);
+  offer_draws(result, model, data.axes(), cells, rules, job.seed);
   result.model = std::move(model);
   return result;
 }
@@ -144,8 +131,8 @@ Completion complete_gaps(const Observations& data, const Cells& gaps, const Requ
   const bool fill_all = rules.fill_all || cell_count(data.shape()) / 2 > data.count() + gaps.size();
   if (fill_all && !rules.max_gap) return complete_at(data, gaps, job, rules);
 
-  const LeftOut left =
-      find_left_out(data.to(Storage::dense), {.fill_all = fill_all, .max_gap = rules.max_gap});
+  const LeftOut left = find_left_out(data.with_schema({}).to(Storage::dense),
+                                     {.fill_all = fill_all, .max_gap = rules.max_gap});
   const auto offsets = gaps.offsets(data.shape());
   std::vector<std::size_t> wanted;
   for (std::size_t k = 0; k < offsets.size(); ++k) {
@@ -157,7 +144,13 @@ Completion complete_gaps(const Observations& data, const Cells& gaps, const Requ
     result.lower = scattered(result.lower, wanted, gaps.size());
     result.upper = scattered(result.upper, wanted, gaps.size());
   }
-  count_left_out(result.summary, left, gaps.size() - wanted.size());
+  if (result.draw) {
+    result.draw = [draw = result.draw, wanted, size = gaps.size()](std::size_t number) {
+      return scattered(draw(number), wanted, size);
+    };
+  }
+  result.summary.left_missing += gaps.size() - wanted.size();
+  result.summary.notes.insert(result.summary.notes.end(), left.notes.begin(), left.notes.end());
   return result;
 }
 

@@ -1,3 +1,5 @@
+#include "run/fit.hpp"
+
 #include <fmt/format.h>
 
 #include <chrono>
@@ -5,11 +7,31 @@
 #include "core/gather.hpp"
 #include "core/parallel.hpp"
 #include "core/wording.hpp"
+#include "methods/common/builder.hpp"
+#include "run/columns.hpp"
+#include "run/forecast.hpp"
 #include "run/repeats.hpp"
 #include "select/validated_fit.hpp"
-#include "tenfill/complete.hpp"
 
 namespace tenfill {
+namespace {
+
+/// The model of a grid's channels, as one of the source's cells.
+std::unique_ptr<Model> decoded_model(const Observations& source, PosedProblem problem,
+                                     std::shared_ptr<const Model> inner, const Request& request,
+                                     bool for_new_data) {
+  auto model = std::make_unique<EncodedModel>(source.shape(), std::move(problem), inner);
+  model->summary = inner->summary;
+  model->summary.shape = source.shape();
+  model->summary.held_out = model->decoded(inner->summary.held_out);
+  const Observations grid =
+      source.storage() == Storage::dense ? source : source.with_schema({}).to(Storage::dense);
+  describe_columns(*model, grid, request.unwanted, for_new_data);
+  if (for_new_data && model->summary.expected) keep_last_steps(*model, grid);
+  return model;
+}
+
+}  // namespace
 
 void check_request(const Request& request) {
   const Method& method = find_method(request.method);
@@ -18,6 +40,8 @@ void check_request(const Request& request) {
     throw InputError(fmt::format("the number of threads is {}; it must be 1 or more, or 0 for all",
                                  request.threads));
   }
+  if (request.device == Device::cuda)
+    throw InputError("this tenfill has no CUDA back end; the device must be auto or cpu");
   if (!method.scales_out && (request.cluster->size() > 1 || request.checkpoint != nullptr)) {
     std::vector<std::string> able;
     for (const Method& each : methods()) {
@@ -34,21 +58,35 @@ void check_request(const Request& request, const Observations& data) {
 }
 
 std::unique_ptr<Model> fit(const Observations& data, const Request& request) {
+  return fit_model(data, request, true);
+}
+
+std::unique_ptr<Model> fit_model(const Observations& data, const Request& request,
+                                 bool for_new_data) {
   const auto start = std::chrono::steady_clock::now();
   check_request(request, data);
   const Method& method = find_method(request.method);
   const ThreadScope threads(request.threads);
+  const bool needs_grid =
+      !method.composite && method.storage == Storage::dense && data.storage() == Storage::list;
+  PosedProblem problem = pose(needs_grid ? prepare_for(method, data.with_schema({})) : data,
+                              {method.composite, for_new_data, request.unwanted});
+  const std::vector<std::string> warnings = problem.warnings;
   Monitor unwatched;
   const FitContext context{.monitor = request.monitor != nullptr ? *request.monitor : unwatched,
                            .seed = request.seed,
                            .effort = request.effort,
                            .cluster = request.cluster,
                            .checkpoint = request.checkpoint,
-                           .unwanted = request.unwanted};
-  auto model =
-      validated_fit(method, data, check_settings(request.settings, method.settings, method.name),
-                    context, request.validate);
+                           .unwanted = problem.unwanted,
+                           .for_new_data = for_new_data};
+  auto model = validated_fit(method, problem.data,
+                             check_settings(request.settings, method.settings, method.name),
+                             context, request.validate);
+  if (problem.data.storage() == Storage::dense)
+    model = decoded_model(data, std::move(problem), std::move(model), request, for_new_data);
   Summary& summary = model->summary;
+  summary.warnings.insert(summary.warnings.begin(), warnings.begin(), warnings.end());
   summary.fit_seconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   summary.observed = total(data.count(), *request.cluster);

@@ -7,7 +7,9 @@
 
 #include "core/moments.hpp"
 #include "core/wording.hpp"
+#include "problem/structure.hpp"
 #include "run/axes.hpp"
+#include "run/columns.hpp"
 #include "run/left_out.hpp"
 #include "run/repeats.hpp"
 
@@ -110,6 +112,20 @@ Inspection inspect(const Observations& data, const std::vector<std::size_t>& hid
   for (std::size_t n = 1; n < data.order(); ++n)
     inspection.missing *= static_cast<double>(data.shape()[n]);
   inspection.missing -= static_cast<double>(inspection.observed - inspection.repeated);
+  Summary by_column;
+  if (data.count() > 0) by_column.columns = plain_columns(data, &inspection.warnings);
+  if (!by_column.columns.empty()) {
+    const LeftOut left = find_left_out(data, {.fill_all = true, .hidden_rows = hidden_rows});
+    count_by_column(by_column, data, data.values(),
+                    [&](std::size_t at) { return left.is_absent(at); });
+    inspection.columns = std::move(by_column.columns);
+  }
+  if (const auto& fates = data.schema().fates; fates && hidden_rows.empty()) {
+    inspection.missing -= static_cast<double>(std::ranges::count(*fates, Fate::absent));
+  }
+  for (Axis& axis : inspection.axes) {
+    if (axis.periods.empty()) axis.periods = calendar_periods(axis);
+  }
   if (data.count() == 0 || inspection.missing == 0) return inspection;
   if (data.storage() == Storage::dense) {
     describe_grid(data, {.hidden_rows = hidden_rows}, inspection);

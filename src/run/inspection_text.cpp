@@ -40,6 +40,18 @@ std::string to_text(const Inspection& inspection) {
   for (std::size_t n = 0; n < inspection.axes.size(); ++n) {
     add(fmt::format("Axis {}", n), {axis_text(inspection.axes[n])});
   }
+  std::vector<std::string> columns;
+  for (const ColumnSummary& column : inspection.columns) {
+    columns.push_back(
+        fmt::format("{}: {}{}", column.name, to_text(column.kind),
+                    column.left_missing > 0 ? ", " + counted(column.left_missing, "gap") : ""));
+  }
+  constexpr std::size_t kMostListed = 60;
+  if (columns.size() > kMostListed) {
+    columns[kMostListed - 1] = fmt::format("and {} more", columns.size() - kMostListed + 1);
+    columns.resize(kMostListed);
+  }
+  add("Columns", columns);
   std::string observed = counted(inspection.observed, "value");
   if (inspection.observed > 0) {
     observed += fmt::format(", from {:.6g} to {:.6g}, mean {:.6g}", inspection.least,

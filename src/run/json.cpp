@@ -28,6 +28,7 @@ OrderedJson json_of(const Settings& settings) {
 
 OrderedJson json_of(const std::optional<Errors>& errors) {
   if (!errors) return nullptr;
+  if (errors->wrong >= 0) return {{"wrong", errors->wrong}};
   return {{"rmse", errors->rmse}, {"mae", errors->mae}};
 }
 
@@ -78,7 +79,17 @@ std::string to_json(const Summary& summary) {
                           {"weight", candidate.weight},
                           {"outcome", candidate.outcome}});
   }
+  auto columns = OrderedJson::array();
+  for (const ColumnSummary& column : summary.columns) {
+    columns.push_back({{"name", column.name},
+                       {"kind", to_text(column.kind)},
+                       {"filled", column.filled},
+                       {"left_missing", column.left_missing},
+                       {"expected", json_of(column.expected)},
+                       {"baseline", json_of(column.baseline)}});
+  }
   return dumped({{"method", summary.method},
+                 {"device", summary.device},
                  {"settings", json_of(summary.settings)},
                  {"shape", summary.shape},
                  {"observed", summary.observed},
@@ -93,6 +104,7 @@ std::string to_json(const Summary& summary) {
                  {"fit_seconds", summary.fit_seconds},
                  {"expected", json_of(summary.expected)},
                  {"baseline", json_of(summary.baseline)},
+                 {"columns", columns},
                  {"candidates", candidates},
                  {"notes", summary.notes},
                  {"warnings", summary.warnings}});
@@ -134,6 +146,11 @@ std::string to_json(const Inspection& inspection) {
                     {"ordered", or_null(axis.ordered)},
                     {"periods", axis.periods}});
   }
+  auto columns = OrderedJson::array();
+  for (const ColumnSummary& column : inspection.columns) {
+    columns.push_back(
+        {{"name", column.name}, {"kind", to_text(column.kind)}, {"missing", column.left_missing}});
+  }
   const auto& code = inspection.missing_code;
   const double missing = inspection.missing;
   return dumped({{"file", inspection.file},
@@ -141,6 +158,7 @@ std::string to_json(const Inspection& inspection) {
                  {"precision", inspection.precision == Precision::float32 ? "float32" : "float64"},
                  {"shape", shape_of(inspection.axes)},
                  {"axes", axes},
+                 {"columns", columns},
                  {"observed", inspection.observed},
                  {"repeated", inspection.repeated},
                  {"missing", missing < 0x1p53 ? OrderedJson(static_cast<std::uint64_t>(missing))

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "core/wording.hpp"
@@ -21,6 +22,13 @@ std::vector<std::size_t> real_axes(const Observations& grid) {
     if (grid.shape()[n] > 1 || named_columns) real.push_back(n);
   }
   return real;
+}
+
+/// Whether the indices are stations with coordinates, from which one without readings is filled.
+bool is_located(const Axis& axis) {
+  return std::ranges::count_if(axis.covariates, [](const Covariate& each) {
+           return each.role >= Covariate::Role::latitude;
+         }) >= 2;
 }
 
 /// Whether scattered gaps as frequent as the others might have emptied a slice of this axis.
@@ -45,7 +53,8 @@ bool reads_as_sequence(const Observations& grid, std::size_t axis, std::size_t o
 bool uninformed_slices(const Observations& grid, const std::vector<std::size_t>& real,
                        std::size_t axis, std::size_t empty) {
   const Axis& known = grid.axes()[axis];
-  if (real.size() < 2 || known.time) return false;
+  if (real.size() < 2 || known.time || is_located(known)) return false;
+  if (grid.schema().axis) return axis == grid.schema().axis || (axis > 0 && known.ordered != true);
   const bool named_column = real.size() == 2 && axis == real[1] && !known.labels.empty();
   if (!named_column && emptied_by_chance(grid, axis, empty)) return false;
   if (time_axis(grid.axes())) return known.ordered != true;
@@ -74,7 +83,6 @@ void leave_slices(const Observations& grid, const CellMask& observed, LeftOut& l
     for (std::size_t i = 0; i < counts.size(); ++i) {
       if (counts[i] > 0) continue;
       set_slice(left.cells, n, i, 1);
-      left.slices[n].push_back(static_cast<Index>(i));
       labels.push_back(index_label(grid.axes()[n], i));
     }
     const bool column = grid.order() == 2 && n == 1;
@@ -86,22 +94,8 @@ void leave_slices(const Observations& grid, const CellMask& observed, LeftOut& l
   }
 }
 
-/// Gives up the edges of a map that are all land. Rows within it keep their neighbours apart.
-void trim_to_coast(const CellMask& places, std::vector<std::vector<Index>>& slices) {
-  for (std::size_t n = 0; n < places.shape.size(); ++n) {
-    if (!slices[n].empty()) continue;
-    const auto counts = marks_by_index(places, n);
-    const auto all_land = [&](std::size_t i) {
-      return counts[i] * counts.size() == places.marks.size();
-    };
-    std::size_t end = counts.size();
-    while (end > 0 && all_land(end - 1)) --end;
-    for (Index i = 0; i < end && all_land(i); ++i) slices[n].push_back(i);
-    for (; end < counts.size(); ++end) slices[n].push_back(static_cast<Index>(end));
-  }
-}
-
 void leave_land(const Observations& grid, const CellMask& observed, LeftOut& left) {
+  if (std::ranges::any_of(grid.axes(), is_located)) return;
   const auto land = real_axes(grid).size() > 2 ? find_land(grid, observed) : std::nullopt;
   if (!land || land->places.count() == 0) return;
   const auto [outer, length, inner] = AroundAxis(grid.shape(), land->time);
@@ -112,7 +106,6 @@ void leave_land(const Observations& grid, const CellMask& observed, LeftOut& lef
     for (std::size_t j = 0; j < inner; ++j) left.cells.marks[row * inner + j] |= places[j];
   }
   if (left.cells.count() == before) return;
-  trim_to_coast(land->places, left.slices);
   left.notes.push_back(fmt::format(
       "Left missing, as land is in a map of the sea: {} with no value at any step of {}; "
       "--fill-all fills them.",
@@ -138,34 +131,69 @@ void leave_long_runs(const Observations& grid, const CellMask& observed, std::si
                                    axis_name(grid.axes(), axis)));
 }
 
-void leave_hidden_rows(const CellMask& observed, const std::vector<std::size_t>& rows,
-                       LeftOut& left) {
-  if (rows.empty()) return;
+/// Leaves what the file marks, and the gaps of ids and drivers.
+void leave_by_schema(const Observations& grid, const CellMask& observed, LeftOut& left) {
+  const auto& [axis, variables, censored, passed, fates] = grid.schema();
+  std::vector<bool> idle;
+  for (const Variable& variable : variables)
+    idle.push_back(variable.driver || variable.kind == Kind::id || variable.kind == Kind::text);
+  if (!fates && std::ranges::count(idle, true) == 0) return;
+  left.cells.marks.resize(observed.marks.size());
+  std::size_t marked = 0;
+  std::set<std::string> drivers;
+  for (std::size_t at = 0; at < observed.marks.size(); ++at) {
+    const Fate fate = fates ? (*fates)[at] : Fate::fill;
+    if (observed.marks[at] != 0 || fate == Fate::absent) continue;
+    const bool is_idle = !idle.empty() && idle[at % idle.size()];
+    if (is_idle && variables[at % idle.size()].driver)
+      drivers.insert(variables[at % idle.size()].name);
+    if (is_idle || fate == Fate::leave) left.cells.marks[at] = 1;
+    marked += fate == Fate::leave ? 1 : 0;
+  }
+  if (marked > 0)
+    left.notes.push_back(fmt::format("Left missing, as a mask asks: {}.", counted(marked, "cell")));
+  if (!drivers.empty())
+    left.notes.push_back(
+        fmt::format("Drivers are not filled: {}.", first_few({drivers.begin(), drivers.end()})));
+}
+
+void leave_absent(const Observations& grid, const CellMask& observed,
+                  const std::vector<std::size_t>& rows, LeftOut& left) {
+  const auto& fates = grid.schema().fates;
+  if (rows.empty() && !fates) return;
   const auto counts = marks_by_index(observed, 0);
   left.cells.marks.resize(observed.marks.size());
   for (const std::size_t row : rows) {
     if (row >= counts.size() || counts[row] > 0) {
       throw InputError(fmt::format("row {} cannot be hidden: it is not an empty row", row));
     }
-    set_slice(left.cells, 0, row, 1);
+    set_slice(left.cells, 0, row, LeftOut::kAbsent);
   }
-  left.hidden = left.cells.count();
+  for (std::size_t at = 0; fates && at < fates->size(); ++at) {
+    if ((*fates)[at] == Fate::absent && observed.marks[at] == 0)
+      left.cells.marks[at] = LeftOut::kAbsent;
+  }
+  left.hidden = static_cast<std::size_t>(std::ranges::count(left.cells.marks, LeftOut::kAbsent));
 }
 
 }  // namespace
 
 LeftOut find_left_out(const Observations& grid, const FillRules& rules) {
   LeftOut left{.cells = {grid.shape(), {}}};
-  left.slices.resize(grid.order());
   if (grid.count() == grid.values().size()) return left;
   const CellMask observed = observed_mask(grid);
-  leave_hidden_rows(observed, rules.hidden_rows, left);
+  leave_by_schema(grid, observed, left);
   if (!rules.fill_all) {
     leave_slices(grid, observed, left);
     leave_land(grid, observed, left);
   }
   if (rules.max_gap) leave_long_runs(grid, observed, *rules.max_gap, left);
-  left.count = left.cells.count();
+  // That a value lies under a limit is known of it, however empty its column.
+  for (std::size_t k = 0; !left.cells.marks.empty() && k < grid.schema().censored.size(); ++k)
+    left.cells.marks[grid.schema().censored[k].offset] = 0;
+  leave_absent(grid, observed, rules.hidden_rows, left);
+  left.count =
+      left.cells.marks.size() - static_cast<std::size_t>(std::ranges::count(left.cells.marks, 0));
   return left;
 }
 

@@ -7,7 +7,8 @@
 
 namespace tenfill {
 
-FillLimits::FillLimits(const FillRules& rules, const std::vector<Axis>& axes) {
+FillLimits::FillLimits(const FillRules& rules, const std::vector<Axis>& axes,
+                       const std::vector<ColumnSummary>& columns) {
   if (rules.level && !(*rules.level > 0 && *rules.level < 1)) {
     throw InputError(fmt::format("the level is {}; it must be between 0 and 1", *rules.level));
   }
@@ -15,6 +16,9 @@ FillLimits::FillLimits(const FillRules& rules, const std::vector<Axis>& axes) {
     if (bounds.column.empty()) narrow(overall_, bounds);
   }
   const Axis& last = axes.back();
+  for (std::size_t v = 0; columns.size() >= last.size && v < last.size; ++v) {
+    columns_.push_back(columns[v].kind == Kind::category ? Span() : overall_);
+  }
   for (const Bounds& bounds : rules.bounds) {
     if (bounds.column.empty()) continue;
     const auto column = find_index(last, bounds.column);

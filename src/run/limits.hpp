@@ -11,7 +11,9 @@ namespace tenfill {
 class FillLimits {
  public:
   /// Throws InputError for an unknown column, for bounds that leave no value, and for a bad level.
-  FillLimits(const FillRules& rules, const std::vector<Axis>& axes);
+  /// Bounds on all cells leave the categories among `columns` alone.
+  FillLimits(const FillRules& rules, const std::vector<Axis>& axes,
+             const std::vector<ColumnSummary>& columns = {});
 
   /// The nearest T to `value` within the column's bounds. Throws FitError where that is not finite.
   template <class T>

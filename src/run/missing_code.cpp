@@ -5,18 +5,11 @@
 
 #include "core/moments.hpp"
 #include "core/wording.hpp"
+#include "problem/wild.hpp"
 #include "tenfill/inspect.hpp"
 
 namespace tenfill {
 namespace {
-
-/// Whether people and instruments write this for "no value": −99, 999.9, −32768, 1e20.
-bool looks_like_code(double value) {
-  const double size = std::abs(value);
-  if (size >= 1e20 || value == -32768 || size == 32767 || value == 65535) return true;
-  const std::string digits = fmt::format("{:.7g}", size);
-  return size >= 99 && digits.find_first_not_of("9.") == std::string::npos;
-}
 
 /// A code at one end of the values, further from all the others than they are from each other.
 std::optional<MissingCode> detached_code(const Values& values, double code) {

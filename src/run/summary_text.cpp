@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/wording.hpp"
@@ -40,8 +41,36 @@ std::string error_line(const Summary& summary) {
   };
   if (!summary.expected) return "Expected error: no estimate, as no cells were held out.\n";
   std::string line = "Expected error: " + errors(*summary.expected);
-  if (summary.baseline) line += fmt::format(" (the plain baseline: {})", errors(*summary.baseline));
+  if (summary.baseline)
+    line += fmt::format(" (the best plain fill: {})", errors(*summary.baseline));
   return line + ".\n";
+}
+
+std::string column_error(const std::optional<Errors>& errors) {
+  if (!errors) return "";
+  return errors->wrong >= 0 ? percent(errors->wrong) + " wrong"
+                            : fmt::format("{:.3g}", errors->rmse);
+}
+
+/// The columns that had gaps; of many, those with the most.
+std::string column_table(const Summary& summary) {
+  constexpr std::size_t kMostRows = 20;
+  std::vector<ColumnSummary> shown = summary.columns;
+  std::erase_if(shown, [](const ColumnSummary& each) {
+    return each.filled + each.left_missing == 0 && !each.expected;
+  });
+  const std::size_t all = shown.size();
+  if (all > kMostRows) std::ranges::stable_sort(shown, std::greater(), &ColumnSummary::filled);
+  shown.resize(std::min(all, kMostRows));
+  std::vector<std::vector<std::string>> rows{
+      {"  column", "kind", "filled", "left", "expected RMSE", "best plain fill"}};
+  for (const ColumnSummary& column : shown) {
+    rows.push_back({"  " + column.name, std::string(to_text(column.kind)),
+                    with_commas(column.filled), with_commas(column.left_missing),
+                    column_error(column.expected), column_error(column.baseline)});
+  }
+  return "Expected error by column:\n" + aligned(rows, 2) +
+         (all > kMostRows ? fmt::format("  and {} more; --json has all\n", all - kMostRows) : "");
 }
 
 }  // namespace
@@ -49,7 +78,9 @@ std::string error_line(const Summary& summary) {
 std::string to_text(const Summary& summary) {
   std::string text = headline(summary);
   if (summary.fit_seconds > 0 || summary.filled > 0)
-    text += method_line(summary) + error_line(summary);
+    text += method_line(summary) + (summary.columns.empty() || !summary.expected
+                                        ? error_line(summary)
+                                        : column_table(summary));
   for (const std::string& note : summary.notes) text += fmt::format("  {}\n", note);
   for (const std::string& warning : summary.warnings) text += fmt::format("Warning: {}\n", warning);
   return text;

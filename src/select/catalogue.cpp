@@ -2,9 +2,6 @@
 
 #include "methods/common/registry.hpp"
 #include "select/auto/auto.hpp"
-#include "select/stack/settled_model.hpp"
-#include "select/stack/stacked_model.hpp"
-#include "select/stack/transformed_model.hpp"
 
 namespace tenfill {
 
@@ -25,12 +22,6 @@ const Method& find_method(std::string_view name) {
   }
   throw InputError(
       fmt::format("there is no method '{}'; there are {}", name, fmt::join(names, ", ")));
-}
-
-std::unique_ptr<Model> restore_model(const ModelState& state) {
-  if (state.kind == "stacked") return std::make_unique<StackedModel>(state);
-  if (state.kind == "settled") return std::make_unique<SettledModel>(state);
-  return restore_member(state);
 }
 
 }  // namespace tenfill

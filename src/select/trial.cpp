@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "select/folds/sample.hpp"
 #include "select/metrics.hpp"
-#include "select/sample.hpp"
 
 namespace tenfill {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "select/holdout.hpp"
+#include "select/folds/holdout.hpp"
 #include "tenfill/method.hpp"
 
 namespace tenfill {

@@ -44,13 +44,11 @@ Tuning tune(const Method& method, const Split& split, const Settings& given,
 
   const double worsening = trial.errors.rmse / trial.least - 1;
   const bool peaked = trial.cut_short || worsening > 5e-4;
-  Tuning tuning{search.settings(), std::move(trial.model)};
+  Tuning tuning{search.settings(), std::move(trial.model), warning};
   if (may_stop && peaked && tuning.model->summary.best_iteration > 0) {
     stop_at_best(tuning, worsening, runner, context.effort);
   }
-  Summary& summary = tuning.model->summary;
-  summary.candidates = search.candidates();
-  if (warning) summary.warnings.push_back(*warning);
+  tuning.model->summary.candidates = search.candidates();
   return tuning;
 }
 

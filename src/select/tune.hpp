@@ -1,6 +1,6 @@
 #pragma once
 
-#include "select/holdout.hpp"
+#include "select/folds/holdout.hpp"
 #include "tenfill/method.hpp"
 
 namespace tenfill {
@@ -9,9 +9,11 @@ namespace tenfill {
 struct Tuning {
   /// For the refit on all cells: the given settings, the chosen ones and when to stop.
   Settings settings;
-  /// The best fit to Split::train. Its summary has the history with validation errors, the
-  /// candidates, and a warning where given settings overfit.
+  /// The best fit to Split::train. Its summary has the history with validation errors, and
+  /// the candidates.
   std::unique_ptr<Model> model;
+  /// Set where given settings overfit.
+  std::optional<std::string> overfit{};
 };
 
 /// Chooses, on the held-out cells, whichever of the method's searched settings are not given, and

@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include "core/wording.hpp"
-#include "select/sample.hpp"
+#include "select/folds/sample.hpp"
+#include "select/stack/settled_model.hpp"
 #include "select/stack/stacked_model.hpp"
 #include "select/tune.hpp"
 
@@ -14,29 +15,39 @@ namespace {
 struct Rehearsal {
   Settings settings;
   Summary summary;
+  std::optional<std::string> overfit;
   Units units;
   IndexStatistics statistics;
   Validation validation;
 };
+
+/// Whether the method's answer is a whole grid, and not a formula to ask cells of.
+bool settles(const Method& method, const Observations& data) {
+  return method.storage == Storage::dense && data.storage() == Storage::dense;
+}
 
 Rehearsal rehearse(const Method& method, const Observations& sample, bool whole,
                    const Settings& given, const FitContext& context) {
   // A small table holds out more, or its errors would say little.
   const std::size_t count =
       std::max(held_out_count(sample.count()), std::min<std::size_t>(sample.count() / 5, 300));
-  const Split split = HoldOuts(sample, context.unwanted, context.seed).next(count);
+  const Split split = HoldOuts(sample, context).next(count);
   Tuning tuning = tune(method, split, given, context);
-  Units units(sample, units_axis(sample));
+  const Units units(sample);
   // The counts of a sample's rows are not those of all the data, so they are no clue.
   const auto statistics_of = [&](const Observations& data) {
-    return whole ? IndexStatistics(data, units) : IndexStatistics();
+    return whole && !settles(method, data) ? IndexStatistics(data, units.standard(data))
+                                           : IndexStatistics();
   };
   HeldCells held;
-  held.add(split,
-           gather_evidence({opinion_of(*tuning.model, split.cells)},
-                           statistics_of(split.train).clues(split.cells), split.cells, units));
-  return {std::move(tuning.settings), std::move(tuning.model->summary), units,
-          statistics_of(sample), validate(held, units, Stack::Freedom::none)};
+  held.add(split, {{prediction_of(*tuning.model, split.cells)},
+                   settles(method, sample) ? Surroundings(split.train, units).clues(split.cells)
+                                           : statistics_of(split.train).clues(split.cells),
+                   split.cells,
+                   units});
+  return {
+      std::move(tuning.settings), std::move(tuning.model->summary),           tuning.overfit, units,
+      statistics_of(sample),      validate(held, units, Stack::Freedom::none)};
 }
 
 void add_rehearsal(const Rehearsal& rehearsal, const Settings& given, bool whole,
@@ -46,7 +57,6 @@ void add_rehearsal(const Rehearsal& rehearsal, const Settings& given, bool whole
   const bool may_overfit =
       whole || summary.history.empty() || trial.history.empty() ||
       2 * summary.history.back().train_rmse < trial.history.back().validation_rmse;
-  rehearsal.validation.describe(summary);
   summary.history = trial.history;
   summary.best_iteration = trial.best_iteration;
   summary.candidates = trial.candidates;
@@ -56,12 +66,7 @@ void add_rehearsal(const Rehearsal& rehearsal, const Settings& given, bool whole
     summary.converged = trial.converged;
     summary.stopped = trial.stopped;
   }
-  // The trial's other warnings are about its own cells and iterations, and the final fit has its
-  // own.
-  for (const std::string& warning : trial.warnings) {
-    if (may_overfit && warning.find("overfit") != std::string::npos)
-      summary.warnings.push_back(warning);
-  }
+  if (may_overfit && rehearsal.overfit) summary.warnings.push_back(*rehearsal.overfit);
 }
 
 }  // namespace
@@ -87,9 +92,26 @@ std::unique_ptr<Model> validated_fit(const Method& method, const Observations& d
     return rehearse(method, sample, sampled == count, given, context);
   }();
   const std::shared_ptr<const Model> fitted = method.fit(data, rehearsal.settings, context);
-  auto model = std::make_unique<StackedModel>(Members{fitted}, rehearsal.units,
-                                              rehearsal.statistics, rehearsal.validation, true);
+  const Validation& validation = rehearsal.validation;
+  StackedModel::Posteriors posteriors{fitted};
+  std::unique_ptr<Model> model;
+  Moments gap_spreads;
+  if (settles(method, data)) {
+    const auto learned = ready({{{fitted, &method, rehearsal.settings}},
+                                rehearsal.units,
+                                validation.stack,
+                                validation.calibration,
+                                true});
+    auto settled = SettledModel::of(data, learned.get(), posteriors, learned, context);
+    gap_spreads = settled->gap_spreads();
+    model = std::move(settled);
+  } else {
+    model =
+        std::make_unique<StackedModel>(std::move(posteriors), rehearsal.units, rehearsal.statistics,
+                                       validation.stack, validation.calibration, true);
+  }
   model->summary = fitted->summary;
+  validation.describe(model->summary, gap_spreads);
   add_rehearsal(rehearsal, given, sampled == count, model->summary);
   if (sampled < count) model->summary.notes.push_back(sample_note(sampled));
   return model;

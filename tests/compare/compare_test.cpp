@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include "run/compare/hiding.hpp"
 #include "run/grids.hpp"
-#include "select/compare/hiding.hpp"
 
 namespace tenfill::testing {
 namespace {

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "factors/planted.hpp"
-#include "select/sample.hpp"
+#include "select/folds/sample.hpp"
 
 namespace tenfill::testing {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/random.hpp"
-#include "select/auto/contest.hpp"
+#include "select/auto/race.hpp"
 #include "select/stack/blend.hpp"
 #include "tenfill/complete.hpp"
 
@@ -36,52 +36,64 @@ TEST(Blend, GivesEachKindToTheFitThatIsRightThere) {
     predictions[k % 2].push_back(truth[k]);
     predictions[1 - k % 2].push_back(static_cast<float>(random.normal()));
   }
-  const Blend blend = fit_blend({predictions, truth, kinds, 2, gaps});
+  const Blend blend = fit_blend({predictions, truth, kinds, {2, 1}, gaps});
   EXPECT_THAT(blend.weights.weights,
               testing::Pointwise(testing::DoubleNear(0.02), std::vector<double>{1, 0, 0, 1}));
 }
 
-TEST(Contest, GoesOnWithoutACandidateThatFails) {
-  const auto data = Observations::dense({100, 3}, small_table(100, 1));
-  Monitor unwatched;
-  const FitContext context{.monitor = unwatched};
-  const Units units(data, 1);
-  // The standard form has negative values, which nmf refuses.
-  const Contest contest(data, data, units,
-                        {{.name = "nmf", .method = "nmf", .units = 1},
-                         {.name = "mixture", .method = "mixture", .units = 1}},
-                        1, false, true, context);
-  EXPECT_THAT(contest.entries()[0].out, testing::HasSubstr("dropped out"));
-  EXPECT_EQ(contest.entries()[1].out, "");
-  EXPECT_NE(contest.entries()[1].model, nullptr);
+Observations with_columns(std::vector<double> table) {
+  const std::vector<Axis> axes{{.size = table.size() / 3, .ordered = false},
+                               {.size = 3, .ordered = false}};
+  return Observations::dense(axes, std::move(table)).with_schema({1, std::vector<Variable>(3)});
 }
 
-TEST(Contest, KeepsHeldOutCellsFromTheFitsThatTheyJudge) {
+TEST(Race, GoesOnWithoutACandidateThatFails) {
+  const auto data = with_columns(small_table(100, 1));
   Monitor unwatched;
   const FitContext context{.monitor = unwatched};
-  const auto first_opinion = [&](const std::vector<double>& table, std::vector<std::size_t>& held) {
-    const auto data = Observations::dense({100, 3}, table);
-    const Units units(data, 1);
-    const Contest contest(
-        data, data, units,
-        {{.name = "tnn", .method = "tnn", .units = 1},
-         {.name = "kron", .method = "kron", .stage = 1, .power = 0.5, .units = 1}},
-        1, true, true, context);
-    held = contest.splits()[0].cells.offsets(data.shape());
-    return contest.entries()[1].opinions[0].values;
+  const Units units(data);
+  // The standard form has negative values, which nmf refuses.
+  Race race(data, units, {{&find_method("nmf"), {"nmf"}}, {&find_method("mixture"), {"mixture"}}},
+            Policy(Profile(data), Effort::normal), true, context);
+  race.qualify(false);
+  EXPECT_EQ(race.entries()[0].standing, Race::Standing::failed);
+  EXPECT_THAT(race.entries()[0].fault, testing::HasSubstr("negative"));
+  EXPECT_THAT(race.running(), testing::ElementsAre(1));
+}
+
+TEST(Race, KeepsHeldOutCellsFromTheFitsThatTheyJudge) {
+  Monitor unwatched;
+  const FitContext context{.monitor = unwatched};
+  const auto first_fold = [&](const std::vector<double>& table, std::vector<std::size_t>& held) {
+    const auto data = with_columns(table);
+    const Units units(data);
+    Race race(data, units,
+              {{&find_method("tnn"), {"tnn"}},
+               {&find_method("kron"), {.name = "kron", .stage = 1, .resumes = true}}},
+              Policy(Profile(data), Effort::quick), true, context);
+    race.qualify(true);
+    race.finish();
+    held = race.split(0).cells.offsets(data.shape());
+    return race.entries()[1].predictions[0].values;
   };
   std::vector<double> table = small_table(100, 2);
   std::vector<std::size_t> held;
-  const auto before = first_opinion(table, held);
+  const auto before = first_fold(table, held);
   for (const std::size_t at : held) table[at] *= 50;
-  EXPECT_EQ(first_opinion(table, held), before);
+  EXPECT_EQ(first_fold(table, held), before);
 }
 
 TEST(Auto, ModelsPredictTheSameOnceRestored) {
   const auto grid = Observations::dense({120, 3}, small_table(120, 3));
   const Observations sparse = Observations::list({1000, 3000}, grid.to(Storage::list).cells(),
                                                  grid.to(Storage::list).values());
-  const Cells cells({{0, 5, kUnseen, 119}, {1, 2, 0, kUnseen}});
+  Cells::Columns asked{{kUnseen, 119}, {0, kUnseen}};
+  for (Index at = 0; at < 30; ++at) {
+    if (!std::isnan(grid.values()[at])) continue;
+    asked[0].push_back(at / 3);
+    asked[1].push_back(at % 3);
+  }
+  const Cells cells(asked);
   for (const Observations& data : {grid, sparse}) {
     const auto model = fit(data, {.effort = Effort::quick});
     const auto restored = restore_model(model->state());
@@ -91,8 +103,8 @@ TEST(Auto, ModelsPredictTheSameOnceRestored) {
 }
 
 TEST(Auto, FillsNewRowsWithoutAnotherFit) {
-  const auto model = fit(Observations::dense({200, 3}, small_table(200, 4)),
-                         {.settings = {{"rows", true}}, .effort = Effort::quick});
+  const auto model =
+      fit(Observations::dense({200, 3}, small_table(200, 4)), {.effort = Effort::quick});
   const std::vector<double> rows{6, kNaN, kNaN, kNaN, 4000, 0.04};
   const auto filled = model->fill_rows(rows);
   EXPECT_EQ(filled[0], 6);

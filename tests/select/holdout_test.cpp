@@ -1,4 +1,4 @@
-#include "select/holdout.hpp"
+#include "select/folds/holdout.hpp"
 
 #include <gtest/gtest.h>
 
@@ -23,10 +23,15 @@ Observations with_runs_missing(const Shape& shape, std::size_t run, double chanc
   return Observations::dense(shape, std::move(grid));
 }
 
+FitContext like_these(std::span<const std::uint8_t> unwanted = {}) {
+  static Monitor unwatched;
+  return {.monitor = unwatched, .unwanted = unwanted};
+}
+
 TEST(HoldOuts, AreScatteredWhereTheGapsAreAndNeverRepeat) {
   const Observations data = with_runs_missing({30, 20, 10}, 1, 0.7);
-  HoldOuts hold_outs(data, {}, 0);
-  EXPECT_FALSE(hold_outs.shaped());
+  HoldOuts hold_outs(data, like_these());
+  EXPECT_FALSE(hold_outs.maker().shaped());
   const Split first = hold_outs.next(180);
   const Split second = hold_outs.next(180);
   EXPECT_EQ(first.train.count(), data.count() - 180);
@@ -39,7 +44,7 @@ TEST(HoldOuts, AreScatteredWhereTheGapsAreAndNeverRepeat) {
 
 TEST(HoldOuts, AreWholeDaysWhereTheGapsAre) {
   const Observations data = with_runs_missing({30, 20, 24}, 24, 0.3);
-  const Split split = HoldOuts(data, {}, 0).next(1000);
+  const Split split = HoldOuts(data, like_these()).next(1000);
   std::map<std::size_t, int> days;
   for (const std::size_t at : split.cells.offsets(data.shape())) ++days[at / 24];
   EXPECT_EQ(days.size(), 42);
@@ -55,8 +60,8 @@ TEST(HoldOuts, IgnoreGapsThatStayMissing) {
     grid[at] = kNaN;
   }
   const auto data = Observations::dense({10, 40, 40}, grid);
-  EXPECT_TRUE(HoldOuts(data, {}, 0).shaped());
-  EXPECT_FALSE(HoldOuts(data, land, 0).shaped());
+  EXPECT_TRUE(HoldOuts(data, like_these()).maker().shaped());
+  EXPECT_FALSE(HoldOuts(data, like_these(land)).maker().shaped());
 }
 
 TEST(Structure, FindsTimeWithItsDayAndWeekAndNothingInNoise) {

@@ -9,18 +9,51 @@
 #include "io/bytes.hpp"
 #include "io/model/records.hpp"
 #include "io/naming.hpp"
+#include "select/stack/upgrade.hpp"
 #include "tenfill/method.hpp"
 
 namespace tenfill {
 namespace io {
 
-// These lists are the file's layout: a change to any of them is a new version.
+// A field may be added to these lists, since readers skip those that they do not know.
 static_assert(sizeof(std::size_t) == 8 && sizeof(int) == 4);
+
+template <>
+inline constexpr Kind kLast<Kind> = Kind::text;
+template <>
+inline constexpr Covariate::Role kLast<Covariate::Role> = Covariate::Role::position;
+
+template <>
+struct Fields<Clock> {
+  static void each(auto& archive, auto& clock) {
+    archive.field("start", clock.start);
+    archive.field("step", clock.step);
+    archive.field("year", clock.year);
+  }
+};
+
+template <>
+struct Fields<Covariate> {
+  static void each(auto& archive, auto& covariate) {
+    archive.field("name", covariate.name);
+    archive.field("role", covariate.role);
+    archive.field("values", covariate.values);
+  }
+};
 
 template <>
 struct Fields<Axis> {
   static void each(auto& archive, auto& axis) {
-    archive(axis.size, axis.name, axis.labels, axis.ordered, axis.periods, axis.time, axis.bin);
+    archive.field("size", axis.size);
+    archive.field("name", axis.name);
+    archive.field("labels", axis.labels);
+    archive.field("ordered", axis.ordered);
+    archive.field("periods", axis.periods);
+    archive.field("time", axis.time);
+    archive.field("bin", axis.bin);
+    archive.field("clock", axis.clock, 2);
+    archive.field("coordinates", axis.coordinates, 2);
+    archive.field("covariates", axis.covariates, 2);
   }
 };
 
@@ -28,42 +61,87 @@ template <>
 struct Fields<ModelState> {
   template <class Archive, class State>
   static void each(Archive& archive, State& state) {
-    archive(state.kind, state.shape, state.arrays, state.indices, state.parts);
+    archive.field("kind", state.kind);
+    archive.field("shape", state.shape);
+    archive.field("arrays", state.arrays);
+    archive.field("indices", state.indices);
+    archive.field("parts", state.parts);
   }
 };
 
 template <>
 struct Fields<Errors> {
-  static void each(auto& archive, auto& errors) { archive(errors.rmse, errors.mae); }
+  static void each(auto& archive, auto& errors) {
+    archive.field("rmse", errors.rmse);
+    archive.field("mae", errors.mae);
+    archive.field("wrong", errors.wrong, 2);
+  }
 };
 
 template <>
 struct Fields<Step> {
   static void each(auto& archive, auto& step) {
-    archive(step.iteration, step.cost, step.train_rmse, step.validation_rmse, step.change);
+    archive.field("iteration", step.iteration);
+    archive.field("cost", step.cost);
+    archive.field("train_rmse", step.train_rmse);
+    archive.field("validation_rmse", step.validation_rmse);
+    archive.field("change", step.change);
   }
 };
 
 template <>
 struct Fields<Candidate> {
   static void each(auto& archive, auto& tried) {
-    archive(tried.name, tried.errors, tried.weight, tried.outcome);
+    archive.field("name", tried.name);
+    archive.field("errors", tried.errors);
+    archive.field("weight", tried.weight);
+    archive.field("outcome", tried.outcome);
+  }
+};
+
+template <>
+struct Fields<ColumnSummary> {
+  static void each(auto& archive, auto& column) {
+    archive.field("name", column.name);
+    archive.field("kind", column.kind);
+    archive.field("expected", column.expected);
+    archive.field("baseline", column.baseline);
   }
 };
 
 template <>
 struct Fields<Summary> {
   static void each(auto& archive, auto& fit) {
-    archive(fit.method, fit.settings, fit.shape, fit.observed, fit.filled, fit.left_missing,
-            fit.repeated, fit.iterations, fit.converged, fit.stopped, fit.expected, fit.baseline,
-            fit.history, fit.best_iteration, fit.candidates, fit.notes, fit.warnings);
+    archive.field("method", fit.method);
+    archive.field("settings", fit.settings);
+    archive.field("shape", fit.shape);
+    archive.field("observed", fit.observed);
+    archive.field("filled", fit.filled);
+    archive.field("left_missing", fit.left_missing);
+    archive.field("repeated", fit.repeated);
+    archive.field("iterations", fit.iterations);
+    archive.field("converged", fit.converged);
+    archive.field("stopped", fit.stopped);
+    archive.field("expected", fit.expected);
+    archive.field("baseline", fit.baseline);
+    archive.field("history", fit.history);
+    archive.field("best_iteration", fit.best_iteration);
+    archive.field("candidates", fit.candidates);
+    archive.field("notes", fit.notes);
+    archive.field("warnings", fit.warnings);
+    archive.field("columns", fit.columns, 2);
   }
 };
 
 template <>
 struct Fields<SavedModel> {
   static void each(auto& archive, auto& model) {
-    archive(model.axes, model.index, model.value, model.summary, model.state, model.observed);
+    archive.field("axes", model.axes);
+    archive.field("index", model.index);
+    archive.field("value", model.value);
+    archive.field("summary", model.summary);
+    archive.field("state", model.state);
+    archive.field("observed", model.observed);
   }
 };
 
@@ -72,7 +150,7 @@ struct Fields<SavedModel> {
 namespace {
 
 constexpr std::string_view kModelMagic = "TENFILL\x1a";
-constexpr std::uint32_t kModelVersion = 1;
+constexpr std::uint32_t kModelVersion = 2;
 constexpr std::size_t kVersionAt = 8;
 constexpr std::size_t kChecksumAt = 12;
 constexpr std::size_t kLengthAt = 16;
@@ -88,10 +166,11 @@ std::string_view checked_body(std::string_view bytes) {
   }
   if (bytes.size() < kBodyAt) throw InputError("the model is damaged: it is truncated");
   const auto version = io::load<std::uint32_t>(&bytes[kVersionAt]);
-  if (version != kModelVersion) {
-    throw InputError(fmt::format(
-        "the model has version {}, and this tenfill reads version {}: it is newer, or damaged",
-        version, kModelVersion));
+  if (version < 1 || version > kModelVersion) {
+    throw InputError(
+        fmt::format("the model has version {}, and this tenfill reads up to version {}: it is "
+                    "newer, or damaged",
+                    version, kModelVersion));
   }
   const std::string_view body = bytes.substr(kBodyAt);
   const auto length = io::load<std::uint64_t>(&bytes[kLengthAt]);
@@ -112,6 +191,11 @@ bool parts_agree(const SavedModel& model) {
   for (std::size_t n = 0; n < shape.size(); ++n) {
     const std::size_t labels = model.axes[n].labels.size();
     if (shape[n] == 0 || shape[n] >= kUnseen || (labels != 0 && labels != shape[n])) return false;
+    const Axis& axis = model.axes[n];
+    const auto fits = [&](const Covariate& each) { return each.values.size() == axis.size; };
+    if ((!axis.coordinates.empty() && axis.coordinates.size() != axis.size) ||
+        !std::ranges::all_of(axis.covariates, fits) || (axis.clock && !(axis.clock->step > 0)))
+      return false;
     if (model.observed.size() > 0 && std::ranges::max(model.observed.axis(n)) >= shape[n]) {
       return false;
     }
@@ -132,8 +216,11 @@ std::string model_to_bytes(const SavedModel& model) {
   if (!parts_agree(model)) throw InputError("the axes or cells to save are not the model's own");
   std::string bytes(kModelMagic);
   bytes.resize(kBodyAt);
+  SavedModel kept = model;
+  // What describes the rows is the data's own.
+  kept.axes[0].covariates.clear();
   io::RecordWriter writer(bytes);
-  writer(model);
+  writer(kept);
   const std::string_view body = std::string_view(bytes).substr(kBodyAt);
   io::store(kModelVersion, &bytes[kVersionAt]);
   io::store(body_checksum(body), &bytes[kChecksumAt]);
@@ -142,10 +229,13 @@ std::string model_to_bytes(const SavedModel& model) {
 }
 
 SavedModel model_from_bytes(std::string_view bytes) {
-  io::RecordReader reader(checked_body(bytes));
+  const std::string_view body = checked_body(bytes);
+  const auto version = io::load<std::uint32_t>(&bytes[kVersionAt]);
+  io::RecordReader reader(body, version);
   SavedModel model;
   reader(model);
   io::RecordReader::require(reader.ended() && parts_agree(model));
+  if (version == 1) upgrade_from_version_1(model.state);
   return model;
 }
 

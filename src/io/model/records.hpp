@@ -18,9 +18,15 @@
 namespace tenfill::io {
 
 /// Specialised for each struct in a model file, with a function `each(archive, record)` that hands
-/// the fields to `archive` in their order. Reading and writing share it, so they cannot disagree.
+/// `archive.field` each field with its name. Reading and writing share it, so they cannot disagree.
+/// Version 1 has no names, and holds in their order the fields that do not come `since` a later
+/// one.
 template <class Record>
 struct Fields;
+
+/// The last value of an enumeration in a model file.
+template <class Enum>
+inline constexpr Enum kLast{};
 
 /// Appends values to a string in the model file's encoding.
 class RecordWriter {
@@ -32,13 +38,26 @@ class RecordWriter {
     (put(items), ...);
   }
 
+  template <class T>
+  void field(const std::string& name, const T& item, std::uint32_t /*since*/ = 1) {
+    put(name);
+    const std::size_t length_at = bytes_.size();
+    put(std::uint64_t{0});
+    put(item);
+    const std::uint64_t length = bytes_.size() - length_at - sizeof length;
+    std::memcpy(&bytes_[length_at], &length, sizeof length);
+  }
+
  private:
   template <class T>
   void put(const T& item) {
     if constexpr (std::is_arithmetic_v<T>) {
       bytes_.append(reinterpret_cast<const char*>(&item), sizeof item);
+    } else if constexpr (std::is_enum_v<T>) {
+      put(static_cast<std::uint8_t>(item));
     } else {
       Fields<T>::each(*this, item);
+      put(std::string());
     }
   }
 
@@ -94,7 +113,19 @@ class RecordWriter {
 /// there.
 class RecordReader {
  public:
-  explicit RecordReader(std::string_view bytes) : rest_(bytes) {}
+  RecordReader(std::string_view bytes, std::uint32_t version) : rest_(bytes), version_(version) {}
+
+  /// A field that the record does not have keeps its default.
+  template <class T>
+  void field(const std::string& name, T& item, std::uint32_t since = 1) {
+    if (version_ == 1) return since == 1 ? get(item) : void();
+    const auto found = fields_.find(name);
+    if (found == fields_.end()) return;
+    RecordReader own(found->second, version_);
+    own.depth_ = depth_;
+    own.get(item);
+    require(own.ended());
+  }
 
   template <class... Items>
   void operator()(Items&... items) {
@@ -134,8 +165,14 @@ class RecordReader {
   void get(T& item) {
     if constexpr (std::is_arithmetic_v<T>) {
       std::memcpy(&item, take(sizeof item).data(), sizeof item);
+    } else if constexpr (std::is_enum_v<T>) {
+      item = static_cast<T>(next<std::uint8_t>());
+      require(item <= kLast<T>);
     } else {
       require(++depth_ <= kMostDepth);
+      fields_.clear();
+      for (std::string name; version_ > 1 && !(name = next<std::string>()).empty();)
+        fields_[name] = take(count(1));
       Fields<T>::each(*this, item);
       --depth_;
     }
@@ -182,6 +219,9 @@ class RecordReader {
   void get(Cells& cells) { cells = Cells(next<Cells::Columns>()); }
 
   std::string_view rest_;
+  std::uint32_t version_;
+  /// Of the record being read.
+  std::map<std::string, std::string_view> fields_;
   int depth_ = 0;
 };
 

@@ -1,17 +1,13 @@
 #include "select/auto/auto.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <sstream>
+#include <numeric>
 
-#include "core/memory.hpp"
 #include "methods/common/builder.hpp"
 #include "problem/structure.hpp"
-#include "select/auto/menu.hpp"
 #include "select/auto/shortcuts.hpp"
 #include "select/auto/story.hpp"
-#include "select/sample.hpp"
+#include "select/folds/sample.hpp"
 #include "select/stack/settled_model.hpp"
 #include "select/stack/stacked_model.hpp"
 #include "select/validated_fit.hpp"
@@ -21,101 +17,188 @@ namespace {
 
 struct AutoOptions {
   std::optional<std::string> candidates;
-  bool rows = false;
 };
 
-/// A list that is much of its grid is filled as one, and a nearly empty grid as a list.
-Observations in_best_storage(const Observations& data, bool rows) {
-  const auto cells = static_cast<double>(cell_count(data.shape()));
-  const double density = static_cast<double>(data.count()) / cells;
-  const double least = data.storage() == Storage::dense ? 0.01 : data.order() == 2 ? 0.15 : 0.08;
-  const bool fits = data.storage() == Storage::dense || 200 * cells < available_memory();
-  if (!rows && !(density >= least && fits)) return data.to(Storage::list);
-  // A grid has one value a cell, and could not tell how far a repeat may differ from it.
-  Observations grid = data.to(Storage::dense);
-  return rows || 20 * grid.count() >= 19 * data.count() ? grid : data;
+/// Whether the best of a race is so good that the data may be exactly of low rank.
+bool may_be_exact(const Race& race, const Profile& profile) {
+  constexpr double kNearlyExact = 0.1;
+  return profile.dense() && profile.matrix() &&
+         std::ranges::any_of(race.entries(),
+                             [](const Race::Entry& entry) { return entry.loss < kNearlyExact; });
 }
 
-/// Finds the ordered axes with each quantity in standard form, lest the largest hide the others.
-Observations with_all_structure(const Observations& grid, const Units& units) {
-  std::vector<Axis> axes = grid.axes();
-  if (!units.axis()) return with_structure(grid);
-  axes[*units.axis()].ordered = false;
-  const auto standard =
-      Observations::dense(std::move(axes), units.standard(grid.values(), grid.shape()));
-  return grid.with_axes(with_structure(standard).axes());
-}
-
-std::vector<Recipe> named_in(const std::string& names, std::vector<Recipe> menu) {
-  std::vector<std::string> wanted;
-  std::istringstream words(names);
-  for (std::string name; std::getline(words, name, ',');) wanted.push_back(name);
-  const auto is_wanted = [&](const Recipe& recipe) {
-    return std::ranges::count(wanted, recipe.name) > 0;
+/// Races on a part of a large grid, and keeps those entrants that earn their work on the whole.
+/// Gives what became of all, and whether an exact answer is worth a look.
+std::pair<std::vector<Candidate>, bool> shortlist(const Profile& profile, const Units& units,
+                                                  const Policy& whole_policy,
+                                                  std::vector<Entrant>& entrants,
+                                                  const FitContext& outer) {
+  const GridPart part = grid_part(profile.data, outer.unwanted, whole_policy.sample_cells);
+  FitContext context = outer;
+  context.unwanted = part.unwanted;
+  const Profile sample(part.grid);
+  Policy policy(sample, context.effort);
+  policy.members = whole_policy.members * sample.cells / profile.cells;
+  policy.trial = std::min(policy.trial, whole_policy.trial / 4);
+  Race race(part.grid, units, entrants_for(sample, context.effort), policy, true, context);
+  race.qualify(false);
+  std::vector<std::string> names;
+  for (const std::size_t e : race.running()) names.push_back(race.entries()[e].entrant.name());
+  const auto is_out = [&](const Entrant& entrant) {
+    return std::ranges::count(names, entrant.name()) == 0;
   };
-  if (std::ranges::none_of(menu, is_wanted)) {
-    std::vector<std::string> known;
-    for (const Recipe& recipe : menu) known.push_back(recipe.name);
-    throw InputError(fmt::format("none of '{}' is a candidate for this data; these are {}", names,
-                                 fmt::join(known, ", ")));
-  }
-  // Later stages need a start, which the menu's first recipe of stage 0 gives if no other does.
-  if (std::ranges::none_of(
-          menu, [&](const Recipe& recipe) { return recipe.stage == 0 && is_wanted(recipe); })) {
-    wanted.push_back(std::ranges::find(menu, 0, &Recipe::stage)->name);
-  }
-  std::erase_if(menu, std::not_fn(is_wanted));
-  return menu;
+  if (!std::ranges::all_of(entrants, is_out)) std::erase_if(entrants, is_out);
+  return {candidates_of(race), may_be_exact(race, sample)};
 }
 
-std::unique_ptr<Model> search_and_blend(const Observations& data, const Units& units,
-                                        const AutoOptions& options, const FitContext& context) {
-  const Observations sample = search_sample(data, {}, context);
-  std::vector<Recipe> menu = menu_for(sample, units.axis(), context.effort, options.rows);
-  if (options.candidates) menu = named_in(*options.candidates, std::move(menu));
-  // New rows have no surroundings, and a sample's are not those of all the data.
-  const bool has_clues = !options.rows && sample.count() == data.count();
-  const Contest contest(data, sample, units, std::move(menu), search_budget(sample, context.effort),
-                        options.candidates.has_value(), has_clues, context);
+/// The places among the running entries of those worth a fit to all cells, the weightiest first:
+/// those with weight, and plain fills that know of spreads or floors.
+std::vector<std::size_t> blended_fits(const Race& race, const HeldCells& held, const Units& units,
+                                      bool for_new_data) {
+  constexpr double kLeastShare = 0.01;
+  const auto truth = standard_values(held.truth, Cells(held.cells), units);
+  const CellKinds scheme = StackProblem{held.evidence, units, truth, held.gaps}.scheme();
+  const auto kinds = kinds_of(held.evidence, units, scheme);
+  const auto shares =
+      fit_blend({held.evidence.predictions, truth, kinds, scheme, held.gaps}).weights.shares(kinds);
+  const bool floors = std::ranges::any_of(held.evidence.quantities, [&](Index q) {
+    return units.support(q) == Units::Support::floored;
+  });
+  std::vector<std::size_t> fits(shares.size());
+  std::iota(fits.begin(), fits.end(), 0);
+  std::ranges::stable_sort(fits, std::greater(), [&](std::size_t m) { return shares[m]; });
+  const auto running = race.running();
+  const std::size_t best = fits[0];
+  const double work = race.entries()[running[best]].entrant.offer.work;
+  std::erase_if(fits, [&](std::size_t m) {
+    const Race::Entry& entry = race.entries()[running[m]];
+    const bool portable = entry.entrant.method->fills_new_rows;
+    const bool cheap = entry.plain() || 4 * entry.entrant.offer.work < work;
+    const bool helps = floors || !held.evidence.spreads[m].empty() || portable;
+    return m != best && shares[m] < kLeastShare / static_cast<double>(scheme.parents) &&
+           !(cheap && helps) && !(for_new_data && portable);
+  });
+  return fits;
+}
 
-  context.monitor.progress("blending", 1);
-  Members members;
-  for (const Contest::Entry& entry : contest.entries()) {
-    if (entry.out.empty()) members.push_back(entry.model);
+/// What fills new data: the members that can condition, and those that are plain and see no other
+/// rows of a table than the new, unless that loses much against fitting the others again.
+Ensemble portable_part(const Ensemble& whole, const HeldCells& held, double loss,
+                       const std::vector<bool>& cheap, bool records) {
+  constexpr double kLargestLoss = 1.25;
+  std::vector<std::size_t> fits;
+  std::vector<Member> members;
+  for (std::size_t m = 0; m < whole.members.size(); ++m) {
+    if (!whole.members[m].method->fills_new_rows && (records || !cheap[m])) continue;
+    fits.push_back(m);
+    members.push_back(whole.members[m]);
   }
-  const HeldCells held = contest.held_cells();
-  const auto freedom = options.rows ? Stack::Freedom::blend : Stack::Freedom::correct;
-  Validation validation = validate(held, units, freedom, contest.first_judge());
-  if (!validation.finds_structure) validation = validate(held, units, Stack::Freedom::baseline);
+  if (fits.empty() || fits.size() == whole.members.size()) return whole;
+  Validation validation = validate(held.of_fits(fits), whole.units, Stack::Freedom::blend);
+  if (!records && validation.loss > kLargestLoss * loss) return whole;
+  return {std::move(members), whole.units, std::move(validation.stack),
+          std::move(validation.calibration), false};
+}
+
+std::unique_ptr<Model> blend(Race& race, const Profile& profile, const Units& units, bool sampled,
+                             const FitContext& context) {
+  const Observations& data = profile.data;
+  HeldCells held = race.held_cells();
+  const auto fits = blended_fits(race, held, units, context.for_new_data);
+  held = held.of_fits(fits);
+  Validation validation = validate(held, units, Stack::Freedom::blend);
+  if (!validation.finds_structure) validation = validate(held, units, Stack::Freedom::mean);
+  std::vector<std::size_t> entries;
+  std::vector<bool> cheap;
+  for (const std::size_t m : fits) {
+    entries.push_back(race.running()[m]);
+    cheap.push_back(race.entries()[entries.back()].plain());
+  }
+  std::vector<Candidate> candidates = candidates_of(race);
+  const auto shares = validation.stack.shares(held.evidence, units);
+  for (std::size_t m = 0; m < entries.size(); ++m) {
+    candidates[entries[m]].weight = shares[m];
+    if (shares[m] > 0) candidates[entries[m]].outcome = "chosen";
+  }
+  const Ensemble whole(race.final_fits(entries, data), units, validation.stack,
+                       validation.calibration, false);
+  context.monitor.progress("blending", 1);
+  StackedModel::Posteriors posteriors;
+  for (const Member& member : whole.members) posteriors.push_back(member.model);
 
   std::unique_ptr<Model> model;
-  if (data.storage() == Storage::dense && !options.rows) {
-    model = settle(data, members, units, validation, context);
+  if (profile.dense()) {
+    const bool records = profile.ordered == 0 && data.schema().axis && data.order() == 2;
+    const auto learn = [whole, held = std::move(held), loss = validation.loss, cheap, records,
+                        blends = validation.finds_structure] {
+      return blends ? portable_part(whole, held, loss, cheap, records) : whole;
+    };
+    auto settled = SettledModel::of(data, whole, posteriors,
+                                    std::async(std::launch::deferred, learn), context);
+    validation.describe(settled->summary, settled->gap_spreads());
+    model = std::move(settled);
   } else {
+    // The counts of a sample's rows are not those of all the data, so they are no clue.
     model = std::make_unique<StackedModel>(
-        std::move(members), units, has_clues ? IndexStatistics(data, units) : IndexStatistics(),
-        validation, false);
+        std::move(posteriors), units,
+        sampled ? IndexStatistics() : IndexStatistics(data, units.standard(data)), validation.stack,
+        validation.calibration, false);
     validation.describe(model->summary);
   }
-  tell_story(data, units, contest, validation,
-             validation.stack.weights().shares(held.evidence.clues.kinds), model->summary);
-  if (sample.count() < data.count()) model->summary.notes.push_back(sample_note(sample.count()));
+  Summary& summary = model->summary;
+  summary.history = whole.members[0].model->summary.history;
+  summary.iterations = whole.members[0].model->summary.iterations;
+  summary.stopped = "the search ended";
+  summary.notes = {what_was_chosen(validation, candidates)};
+  summary.candidates = std::move(candidates);
+  if (!validation.finds_structure)
+    summary.warnings.emplace_back("nothing predicts the gaps, so they hold only the mean");
   return model;
 }
 
 std::unique_ptr<Model> fit_auto(const Observations& given, const AutoOptions& options,
                                 const FitContext& outer) {
-  if (options.rows && given.order() != 2) throw InputError("setting 'rows' of auto needs a table");
-  Observations data = in_best_storage(given, options.rows);
+  const Profile profile(given.storage() == Storage::dense ? with_structure(given) : given);
+  const Observations& data = profile.data;
   FitContext context = outer;
-  if (data.storage() == Storage::list) context.unwanted = {};
-  const Units units(data, options.rows ? std::optional<std::size_t>(1) : units_axis(data));
-  if (data.storage() == Storage::dense) data = with_all_structure(data, units);
-  if (!options.rows && !options.candidates) {
-    if (auto model = fit_if_exact(data, units, context)) return model;
+  if (!profile.dense()) context.unwanted = {};
+  if (data.count() < kLeastToValidate) return fit_safely(data, context);
+  const Units units(data);
+  const Observations sample = search_sample(data, {}, context);
+  const bool sampled = sample.count() < data.count();
+  const Profile raced = sampled ? Profile(sample) : profile;
+  const Policy policy(raced, context.effort);
+  std::vector<Entrant> entrants = entrants_for(raced, context.effort);
+  if (options.candidates) entrants = named_in(*options.candidates, std::move(entrants));
+  const bool large =
+      profile.dense() && profile.cells > 2 * policy.sample_cells && !options.candidates;
+  std::vector<Candidate> earlier;
+  bool exact = false;
+  if (large) std::tie(earlier, exact) = shortlist(profile, units, policy, entrants, context);
+
+  Race race(sample, units, std::move(entrants), policy, !sampled, context);
+  if (!large) race.qualify(options.candidates.has_value());
+  if (exact || (!options.candidates && may_be_exact(race, profile))) {
+    if (auto model = fit_if_exact(data, units, 4 * policy.trial, context)) return model;
   }
-  if (data.count() < kLeastToValidate) return fit_safely(data, units, options.rows, context);
-  return search_and_blend(data, units, options, context);
+  if (large) race.qualify(true);
+  race.finish();
+  auto model = blend(race, profile, units, sampled, context);
+
+  Summary& summary = model->summary;
+  for (Candidate& candidate : earlier) {
+    if (std::ranges::count(summary.candidates, candidate.name, &Candidate::name) == 0)
+      summary.candidates.push_back(std::move(candidate));
+  }
+  summary.notes.insert(
+      summary.notes.begin(),
+      {what_was_found(data), what_was_tried(summary.candidates, summary.held_out.truth.size(),
+                                            race.gap_maker().shaped())});
+  std::erase(summary.notes, "");
+  if (sampled) summary.notes.push_back(sample_note(sample.count()));
+  std::ranges::move(unvalidated_warnings(data, race.gap_maker()),
+                    std::back_inserter(summary.warnings));
+  return model;
 }
 
 }  // namespace
@@ -123,17 +206,15 @@ std::unique_ptr<Model> fit_auto(const Observations& given, const AutoOptions& op
 Method auto_method() {
   return MethodBuilder<AutoOptions>(
              {.name = "auto",
-              .about =
-                  "Tries the methods that suit the data on held-out copies of its gaps, blends "
-                  "the best and says how wrong the fill may be.",
+              .about = "Tries the methods that suit the data on held-out copies of its gaps, "
+                       "blends the best and says how wrong the fill may be.",
               .source = "Ours.",
               .fills_new_rows = true,
               .composite = true},
              fit_auto)
       .setting("candidates", &AutoOptions::candidates,
-               "Blend just these, named as in an earlier summary, with commas between.")
-      .setting("rows", &AutoOptions::rows,
-               "Keep to candidates that can fill new rows of a table without another fit.")
+               "Blend just these and the plain fills, named as in an earlier summary, with commas "
+               "between.")
       .build();
 }
 

@@ -1,17 +1,17 @@
 #pragma once
 
-#include "select/stack/units.hpp"
-#include "tenfill/method.hpp"
+#include "problem/units.hpp"
+#include "tenfill/context.hpp"
 
+// The fits of `auto` that need no race.
 namespace tenfill {
 
-/// The exact completion of a grid that is exactly of low rank, which a blend could only blur. Null
-/// for any other data.
-[[nodiscard]] std::unique_ptr<Model> fit_if_exact(const Observations& data, const Units& units,
-                                                  const FitContext& context);
+/// Where a grid is exactly of low rank, the fit that recovers it. Otherwise null.
+[[nodiscard]] std::unique_ptr<Model> fit_if_exact(const Observations& grid, const Units& units,
+                                                  double budget, const FitContext& context);
 
-/// A cautious fill, with no estimate of its error, of data too small to hold cells out of.
-[[nodiscard]] std::unique_ptr<Model> fit_safely(const Observations& data, const Units& units,
-                                                bool rows, const FitContext& context);
+/// For data with too few cells to hold any out.
+[[nodiscard]] std::unique_ptr<Model> fit_safely(const Observations& data,
+                                                const FitContext& context);
 
 }  // namespace tenfill

@@ -7,14 +7,27 @@
 #include "core/wording.hpp"
 
 namespace tenfill {
-namespace {
 
-std::string what_was_found(const Observations& data, const Units& units) {
+std::vector<Candidate> candidates_of(const Race& race) {
+  std::vector<Candidate> candidates;
+  for (const Race::Entry& entry : race.entries()) {
+    const bool failed = entry.standing == Race::Standing::failed;
+    candidates.push_back({entry.entrant.name(), entry.errors, 0,
+                          failed ? "dropped out: " + entry.fault
+                          : entry.standing == Race::Standing::untried
+                              ? "not tried at this effort"
+                              : "added too little to the blend"});
+  }
+  return candidates;
+}
+
+std::string what_was_found(const Observations& data) {
   std::vector<std::string> findings;
   for (std::size_t n = 0; n < data.order(); ++n) {
     const Axis& axis = data.axes()[n];
     const std::string name = axis_name(data.axes(), n);
-    if (units.axis() == n) findings.push_back(name + " holds quantities of different scales");
+    if (data.schema().axis == n && data.schema().variables[0].name.empty())
+      findings.push_back(name + " holds quantities of different scales");
     if (axis.ordered != true) continue;
     findings.push_back(axis.periods.empty()
                            ? name + " is ordered"
@@ -24,26 +37,18 @@ std::string what_was_found(const Observations& data, const Units& units) {
   return findings.empty() ? "" : fmt::format("In this data, {}.", fmt::join(findings, "; "));
 }
 
-std::string what_was_tried(const Contest& contest) {
-  std::size_t cells = 0;
-  for (const Split& split : contest.splits()) cells += split.truth.size();
-  std::size_t tried = 0;
-  const Contest::Entry* best = nullptr;
-  for (const Contest::Entry& entry : contest.entries()) {
-    if (!(entry.loss >= 0)) continue;
-    ++tried;
-    if (best == nullptr || entry.loss < best->loss) best = &entry;
-  }
-  return fmt::format("Held out {} {} and tried {}; the best alone was {}.", counted(cells, "cell"),
-                     contest.shaped() ? "in copies of the real gaps" : "at random",
-                     counted(tried, "candidate"), best->recipe.name);
+std::string what_was_tried(const std::vector<Candidate>& candidates, std::size_t held_out,
+                           bool shaped) {
+  const auto tried = std::ranges::count_if(
+      candidates, [](const Candidate& each) { return each.errors.rmse >= 0; });
+  return fmt::format("Held out {} {} and tried {}.", counted(held_out, "cell"),
+                     shaped ? "in copies of the real gaps" : "at random",
+                     counted(tried, "candidate"));
 }
 
 std::string what_was_chosen(const Validation& validation, std::vector<Candidate> candidates) {
-  if (!validation.finds_structure) {
-    return "No structure was found: nothing clearly beat the mean on held-out cells, so the gaps "
-           "hold the mean.";
-  }
+  if (!validation.finds_structure)
+    return "No structure was found: nothing clearly beat the mean on held-out cells.";
   std::ranges::stable_sort(candidates, std::greater(), &Candidate::weight);
   std::vector<std::string> parts;
   for (const Candidate& candidate : candidates) {
@@ -55,29 +60,23 @@ std::string what_was_chosen(const Validation& validation, std::vector<Candidate>
                      validation.stack.corrects() ? ", corrected for what surrounds each gap" : "");
 }
 
-}  // namespace
-
-void tell_story(const Observations& data, const Units& units, const Contest& contest,
-                const Validation& validation, const std::vector<double>& shares, Summary& summary) {
-  auto share = shares.begin();
-  double most = -1;
-  for (const Contest::Entry& entry : contest.entries()) {
-    Candidate candidate{entry.recipe.name, entry.errors, 0, entry.out};
-    if (entry.out.empty()) {
-      candidate.weight = *share++;
-      candidate.outcome = candidate.weight > 0 ? "chosen" : "added too little to the blend";
-    }
-    if (entry.out.empty() && candidate.weight > most) {
-      most = candidate.weight;
-      summary.history = entry.history;
-      summary.iterations = entry.model->summary.iterations;
-    }
-    summary.candidates.push_back(std::move(candidate));
+std::vector<std::string> unvalidated_warnings(const Observations& data, const GapMaker& maker) {
+  const auto found = maker.unvalidated();
+  if (found.empty()) return {};
+  std::vector<std::string> names;
+  for (const Unvalidated& each : found) {
+    const auto& variables = data.schema().variables;
+    if (each.variable < variables.size() && !variables[each.variable].name.empty())
+      names.push_back("'" + variables[each.variable].name + "'");
   }
-  summary.stopped = "the search ended";
-  summary.notes = {what_was_found(data, units), what_was_tried(contest),
-                   what_was_chosen(validation, summary.candidates)};
-  std::erase(summary.notes, "");
+  const Unvalidated& worst = *std::ranges::max_element(found, {}, &Unvalidated::longest_real);
+  return {fmt::format(
+      "{} gaps of up to {}, and {} could be held out, so the error and the intervals there are "
+      "extrapolated",
+      names.empty() ? "there are" : first_few(names) + (names.size() == 1 ? " has" : " have"),
+      counted(worst.longest_real, "step"),
+      worst.longest_held == 0 ? "nothing like them"
+                              : "no more than " + with_commas(worst.longest_held))};
 }
 
 }  // namespace tenfill

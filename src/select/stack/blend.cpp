@@ -19,23 +19,6 @@ std::size_t best_alone(const Matrix<double>& gram) {
   return best;
 }
 
-/// How many gaps of equal error would tell as much of the best fit's error as these do.
-double effective_gaps(const BlendProblem& problem) {
-  double least = HUGE_VAL;
-  double count = HUGE_VAL;
-  for (const auto& predictions : problem.predictions) {
-    std::vector<double> squares(std::ranges::max(problem.gaps) + 1, 0);
-    for (std::size_t k = 0; k < predictions.size(); ++k) {
-      squares[problem.gaps[k]] += std::pow(predictions[k] - problem.truth[k], 2);
-    }
-    const double sum = std::reduce(squares.begin(), squares.end());
-    if (!(sum < least && sum > 0)) continue;
-    least = sum;
-    count = sum * sum / std::inner_product(squares.begin(), squares.end(), squares.begin(), 0.0);
-  }
-  return count;
-}
-
 /// The w ≥ 0 with Σw = 1 of least wᵀGw, by moving weight between the two members that gain most.
 std::vector<double> least_on_simplex(const Matrix<double>& gram) {
   const std::size_t size = gram.rows();
@@ -68,75 +51,172 @@ std::vector<double> least_on_simplex(const Matrix<double>& gram) {
   return weights;
 }
 
-/// The products of the members' errors, the baseline's last, summed by kind and part.
+/// The effective gaps of the fit that is best alone.
+double gaps_of_the_best(const BlendProblem& problem) {
+  double least = HUGE_VAL;
+  double count = HUGE_VAL;
+  std::vector<float> errors(problem.truth.size());
+  for (const auto& predictions : problem.predictions) {
+    for (std::size_t k = 0; k < errors.size(); ++k) errors[k] = predictions[k] - problem.truth[k];
+    const double sum = std::inner_product(errors.begin(), errors.end(), errors.begin(), 0.0);
+    if (!(sum < least && sum > 0)) continue;
+    least = sum;
+    count = effective_gaps(errors, problem.gaps);
+  }
+  return count;
+}
+
+double blend_error(const Matrix<double>& gram, const std::vector<double>& weights) {
+  double error = 0;
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    error += weights[i] * std::inner_product(weights.begin(), weights.end(), &gram(i, 0), 0.0);
+  }
+  return error;
+}
+
+/// The products of the members' errors, the baseline's last, summed over some cells.
+struct ErrorGram {
+  explicit ErrorGram(std::size_t size) : products(size, size) {}
+
+  void add(const ErrorGram& other, double share = 1) {
+    products.mix(1, share, other.products);
+    cells += share * other.cells;
+    gaps += share * other.gaps;
+  }
+  /// Also counts `lent` gaps like those of `wider`.
+  void lean_on(const ErrorGram& wider, double lent) {
+    add(wider, lent / std::max(wider.gaps, 1.0));
+  }
+
+  Matrix<double> products;
+  double cells = 0;
+  double gaps = 0;
+};
+
+/// How many gaps like its parent's a kind also counts, and a parent like all.
+struct Lending {
+  double parent;
+  double sibling;
+};
+
+/// One for each kind and part.
 class ErrorGrams {
  public:
   ErrorGrams(const BlendProblem& problem, std::span<const float> spreads)
       : size_(problem.predictions.size() + 1),
-        kinds_(problem.kind_count),
-        grams_(kinds_ * kParts, Matrix<double>(size_, size_)),
-        counts_(grams_.size(), 0) {
+        scheme_(problem.scheme),
+        grams_(scheme_.count() * kParts, ErrorGram(size_)),
+        hedge_(1 / gaps_of_the_best(problem)) {
     std::vector<double> errors(size_);
+    std::vector<bool> seen((std::ranges::max(problem.gaps) + 1) * scheme_.siblings, false);
     for (std::size_t k = 0; k < problem.truth.size(); ++k) {
       for (std::size_t m = 0; m < size_; ++m) {
         errors[m] =
             (m + 1 < size_ ? static_cast<double>(problem.predictions[m][k]) : 0) - problem.truth[k];
       }
-      const std::size_t at = problem.kinds[k] * kParts + problem.gaps[k] % kParts;
-      counts_[at] += 1;
+      ErrorGram& gram = grams_[problem.kinds[k] * kParts + problem.gaps[k] % kParts];
+      auto counted = seen[problem.gaps[k] * scheme_.siblings + problem.kinds[k] % scheme_.siblings];
+      gram.gaps += !counted || gram.cells == 0 ? 1 : 0;
+      counted = true;
+      gram.cells += 1;
       const double weight = spreads.empty() ? 1 : 1 / spreads[k];
       for (std::size_t i = 0; i < size_; ++i) {
-        for (std::size_t j = 0; j < size_; ++j) grams_[at](i, j) += weight * errors[i] * errors[j];
+        double* row = &gram.products(i, 0);
+        for (std::size_t j = 0; j < size_; ++j) row[j] += weight * errors[i] * errors[j];
       }
     }
-    hedge_ = 1 / effective_gaps(problem);
   }
 
-  /// From all parts but `without`. Each kind also counts `lent` cells like those of all kinds.
-  [[nodiscard]] BlendWeights weights(std::size_t without, double lent) const {
-    std::vector own(kinds_, Matrix<double>(size_, size_));
-    Matrix<double> all(size_, size_);
-    double count = 0;
-    for (std::size_t at = 0; at < grams_.size(); ++at) {
-      if (at % kParts == without) continue;
-      own[at / kParts].mix(1, 1, grams_[at]);
-      all.mix(1, 1, grams_[at]);
-      count += counts_[at];
-    }
-    BlendWeights result{size_ - 1};
-    for (Matrix<double>& gram : own) {
-      gram.mix(1, lent / std::max(count, 1.0), all);
-      const std::size_t best = best_alone(gram);
-      gram.add_to_diagonal(hedge_ * gram(best, best));
-      const auto weights = least_on_simplex(gram);
-      result.weights.insert(result.weights.end(), weights.begin(), weights.end() - 1);
+  /// From all parts but `without`: `size_` weights for each kind.
+  [[nodiscard]] std::vector<std::vector<double>> weights(std::size_t without, Lending lent) const {
+    const auto own = by_kind(without);
+    std::vector parents(scheme_.parents, ErrorGram(size_));
+    ErrorGram all(size_);
+    for (std::size_t kind = 0; kind < own.size(); ++kind)
+      parents[kind / scheme_.siblings].add(own[kind]);
+    for (const ErrorGram& parent : parents) all.add(parent);
+    const std::vector<double> overall = hedged_weights(all);
+    std::vector<std::vector<double>> result;
+    for (ErrorGram& parent : parents) {
+      const bool like_all = parent.cells == 0 || lent.parent == HUGE_VAL || parents.size() == 1;
+      if (!like_all) parent.lean_on(all, lent.parent);
+      const std::vector<double> usual = like_all ? overall : hedged_weights(parent);
+      for (std::size_t sibling = 0; sibling < scheme_.siblings; ++sibling) {
+        ErrorGram gram = own[result.size()];
+        if (gram.cells == 0 || lent.sibling == HUGE_VAL) {
+          result.push_back(usual);
+          continue;
+        }
+        gram.lean_on(like_all ? all : parent, lent.sibling);
+        result.push_back(hedged_weights(std::move(gram)));
+      }
     }
     return result;
   }
 
-  /// The least error of a blend of just these members and the baseline, with weights for each kind.
-  [[nodiscard]] double least_error(std::vector<std::size_t> members) const {
-    members.push_back(size_ - 1);
+  /// Each part's error under the weights of the others.
+  [[nodiscard]] double crossed_error(Lending lent) const {
     double error = 0;
-    for (std::size_t kind = 0; kind < kinds_; ++kind) {
-      Matrix<double> gram(members.size(), members.size());
-      for (std::size_t part = 0; part < kParts; ++part)
-        gram.mix(1, 1, grams_[kind * kParts + part].pick(members, members));
-      const auto weights = least_on_simplex(gram);
-      for (std::size_t i = 0; i < members.size(); ++i) {
-        error += weights[i] * std::inner_product(weights.begin(), weights.end(), &gram(i, 0), 0.0);
+    for (std::size_t part = 0; part < kParts; ++part) {
+      const auto all = weights(part, lent);
+      for (std::size_t kind = 0; kind < all.size(); ++kind) {
+        error += blend_error(grams_[kind * kParts + part].products, all[kind]);
       }
     }
     return error;
   }
 
+  /// The sums of the kinds that have cells, each leaning a little on all.
+  [[nodiscard]] std::vector<ErrorGram> steadied() const {
+    constexpr double kLent = 60;
+    std::vector<ErrorGram> own = by_kind(kParts);
+    std::erase_if(own, [](const ErrorGram& gram) { return gram.cells == 0; });
+    ErrorGram all(size_);
+    for (const ErrorGram& gram : own) all.add(gram);
+    for (ErrorGram& gram : own)
+      gram.lean_on(all, std::min(kLent, all.gaps / static_cast<double>(own.size())));
+    return own;
+  }
+
  private:
+  [[nodiscard]] std::vector<ErrorGram> by_kind(std::size_t without) const {
+    std::vector own(scheme_.count(), ErrorGram(size_));
+    for (std::size_t at = 0; at < grams_.size(); ++at) {
+      if (at % kParts != without && grams_[at].cells > 0) own[at / kParts].add(grams_[at]);
+    }
+    return own;
+  }
+
+  [[nodiscard]] std::vector<double> hedged_weights(ErrorGram gram) const {
+    const std::size_t best = best_alone(gram.products);
+    gram.products.add_to_diagonal(std::max(hedge_, 1 / std::max(gram.gaps, 1.0)) *
+                                  gram.products(best, best));
+    return least_on_simplex(gram.products);
+  }
+
   std::size_t size_;
-  std::size_t kinds_;
-  std::vector<Matrix<double>> grams_;
-  std::vector<double> counts_;
-  double hedge_ = 0;
+  CellKinds scheme_;
+  std::vector<ErrorGram> grams_;
+  double hedge_;
 };
+
+/// The least error of a blend of just these members and the baseline, with weights for each kind.
+double least_error(const std::vector<ErrorGram>& kinds, std::vector<std::size_t> members) {
+  members.push_back(kinds[0].products.rows() - 1);
+  double error = 0;
+  for (const ErrorGram& kind : kinds) {
+    const Matrix<double> gram = kind.products.pick(members, members);
+    error += blend_error(gram, least_on_simplex(gram));
+  }
+  return error;
+}
+
+BlendWeights without_baseline(const std::vector<std::vector<double>>& all) {
+  BlendWeights result{all[0].size() - 1};
+  for (const auto& weights : all)
+    result.weights.insert(result.weights.end(), weights.begin(), weights.end() - 1);
+  return result;
+}
 
 }  // namespace
 
@@ -161,37 +241,52 @@ std::vector<double> BlendWeights::shares(std::span<const Index> kinds) const {
   return means;
 }
 
+double effective_gaps(std::span<const float> errors, std::span<const std::size_t> gaps) {
+  std::vector<double> squares(std::ranges::max(gaps) + 1, 0);
+  for (std::size_t k = 0; k < errors.size(); ++k)
+    squares[gaps[k]] += static_cast<double>(errors[k]) * errors[k];
+  const double sum = std::reduce(squares.begin(), squares.end());
+  return sum > 0
+             ? sum * sum / std::inner_product(squares.begin(), squares.end(), squares.begin(), 0.0)
+             : HUGE_VAL;
+}
+
 std::vector<double> mean_by_kind(std::span<const float> sizes, std::span<const Index> kinds,
-                                 std::size_t kind_count) {
+                                 CellKinds scheme) {
   constexpr double kLent = 4;
   // An exact fit still has float32's rounding in standard form.
   constexpr double kLeastSize = 1e-9;
-  double all = 0;
-  for (const double size : sizes) all += size / static_cast<double>(sizes.size());
-  std::vector<double> means(kind_count, kLent * all);
-  std::vector<double> counts(kind_count, kLent);
+  std::vector<double> sums(scheme.count(), 0);
+  std::vector<double> counts(scheme.count(), 0);
   for (std::size_t k = 0; k < sizes.size(); ++k) {
-    means[kinds[k]] += sizes[k];
+    sums[kinds[k]] += sizes[k];
     counts[kinds[k]] += 1;
   }
-  for (std::size_t kind = 0; kind < kind_count; ++kind) {
-    means[kind] = std::max(means[kind] / counts[kind], kLeastSize);
+  const auto leaning = [&](std::size_t first, std::size_t count, double wider) {
+    return (std::reduce(&sums[first], &sums[first] + count) + kLent * wider) /
+           (std::reduce(&counts[first], &counts[first] + count) + kLent);
+  };
+  const double all = std::reduce(sums.begin(), sums.end()) / static_cast<double>(sizes.size());
+  std::vector<double> means;
+  for (std::size_t kind = 0; kind < scheme.count(); ++kind) {
+    const double parent = leaning(kind - kind % scheme.siblings, scheme.siblings, all);
+    means.push_back(std::max(leaning(kind, 1, parent), kLeastSize));
   }
   return means;
 }
 
 std::vector<Addition> order_by_gain(const BlendProblem& problem, std::span<const float> spreads) {
-  const ErrorGrams grams(problem, spreads);
+  const auto kinds = ErrorGrams(problem, spreads).steadied();
   std::vector<std::size_t> members(problem.predictions.size());
   std::iota(members.begin(), members.end(), 0);
   std::vector<Addition> order;
-  double before = grams.least_error({});
+  double before = least_error(kinds, {});
   for (std::size_t taken = 0; taken < members.size(); ++taken) {
     std::vector<std::size_t> trial(members.data(), members.data() + taken + 1);
     double least = HUGE_VAL;
     for (std::size_t m = taken; m < members.size(); ++m) {
       trial.back() = members[m];
-      const double error = grams.least_error(trial);
+      const double error = least_error(kinds, trial);
       if (error < least) std::swap(members[taken], members[m]);
       least = std::min(least, error);
     }
@@ -202,28 +297,33 @@ std::vector<Addition> order_by_gain(const BlendProblem& problem, std::span<const
 }
 
 Blend fit_blend(const BlendProblem& problem, std::span<const float> spreads) {
-  const auto& [predictions, truth, kinds, kind_count, gaps] = problem;
   const ErrorGrams grams(problem, spreads);
-  Blend best;
-  double least = std::numeric_limits<double>::infinity();
-  for (const double lent : {1e12, 2000.0, 200.0, 20.0}) {
-    std::vector<float> fitted(truth.size());
-    double loss = 0;
-    for (std::size_t part = 0; part < kParts; ++part) {
-      const auto blend = grams.weights(part, lent).apply(predictions, kinds);
-      for (std::size_t k = 0; k < truth.size(); ++k) {
-        if (gaps[k] % kParts != part) continue;
-        fitted[k] = blend[k];
-        loss += std::pow(blend[k] - truth[k], 2) / (spreads.empty() ? 1 : spreads[k]);
-      }
+  Lending best{HUGE_VAL, HUGE_VAL};
+  double least = grams.crossed_error(best);
+  for (const auto& [level, count] : {std::pair(&Lending::parent, problem.scheme.parents),
+                                     std::pair(&Lending::sibling, problem.scheme.siblings)}) {
+    for (const double lent : {1000.0, 100.0, 10.0, 1.0}) {
+      if (count == 1) break;
+      Lending trial = best;
+      trial.*level = lent;
+      const double error = grams.crossed_error(trial);
+      if (error < least) best = trial;
+      least = std::min(least, error);
     }
-    if (best.cross_fitted.empty() || loss < least) {
-      best = {grams.weights(kParts, lent), std::move(fitted)};
-      least = loss;
-    }
-    if (kind_count == 1) break;
   }
-  return best;
+  Blend blend{without_baseline(grams.weights(kParts, best)),
+              std::vector<float>(problem.truth.size(), 0)};
+  const std::size_t members = problem.predictions.size();
+  std::vector<BlendWeights> crossed;
+  for (std::size_t part = 0; part < kParts; ++part)
+    crossed.push_back(without_baseline(grams.weights(part, best)));
+  for (std::size_t k = 0; k < problem.truth.size(); ++k) {
+    const double* weights =
+        crossed[problem.gaps[k] % kParts].weights.data() + problem.kinds[k] * members;
+    for (std::size_t m = 0; m < members; ++m)
+      blend.cross_fitted[k] += static_cast<float>(weights[m]) * problem.predictions[m][k];
+  }
+  return blend;
 }
 
 }  // namespace tenfill

@@ -4,6 +4,15 @@
 
 namespace tenfill {
 
+/// The kinds of cell that a stack tells apart: for each parent, such as a column, some siblings,
+/// such as near and far from an observed cell. What is learned of a kind leans on its parent's.
+struct CellKinds {
+  std::size_t parents = 1;
+  std::size_t siblings = 1;
+
+  [[nodiscard]] std::size_t count() const { return parents * siblings; }
+};
+
 /// Weights of several fits, by kind of cell. They are 0 or more and sum to 1 or less; the rest goes
 /// to the plain baseline, which predicts 0.
 struct BlendWeights {
@@ -22,7 +31,7 @@ struct BlendProblem {
   const Features& predictions;
   std::span<const float> truth;
   std::span<const Index> kinds;
-  std::size_t kind_count;
+  CellKinds scheme;
   /// The made-up gap of each cell. Cells of one gap never judge each other.
   std::span<const std::size_t> gaps;
 };
@@ -51,9 +60,13 @@ struct Addition {
 [[nodiscard]] std::vector<Addition> order_by_gain(const BlendProblem& problem,
                                                   std::span<const float> spreads);
 
-/// The mean of `sizes` over the cells of each kind, which leans on that of all and is above 0.
+/// How many gaps of equal error would tell as much of the mean squared error as these do.
+[[nodiscard]] double effective_gaps(std::span<const float> errors,
+                                    std::span<const std::size_t> gaps);
+
+/// The mean of `sizes` over the cells of each kind, which leans on its parent's and that on all,
+/// and is above 0.
 [[nodiscard]] std::vector<double> mean_by_kind(std::span<const float> sizes,
-                                               std::span<const Index> kinds,
-                                               std::size_t kind_count);
+                                               std::span<const Index> kinds, CellKinds scheme);
 
 }  // namespace tenfill

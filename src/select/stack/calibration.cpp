@@ -8,6 +8,9 @@
 namespace tenfill {
 namespace {
 
+/// A quantile needs this many scores beyond it.
+constexpr double kFewestBeyond = 2;
+
 std::vector<double> order_statistics(std::vector<double> scores) {
   constexpr std::size_t kKept = 2001;
   std::ranges::sort(scores);
@@ -21,12 +24,12 @@ std::vector<double> order_statistics(std::vector<double> scores) {
 }  // namespace
 
 Calibration::Calibration(std::span<const float> errors, std::span<const float> spreads,
-                         std::span<const double> scales)
+                         bool may_flatten)
     : count_(static_cast<double>(errors.size())) {
   constexpr double kUsualLevel = 0.9;
   constexpr double kNarrower = 0.95;
   std::vector<double> scores(errors.size());
-  for (std::size_t k = 0; k < scores.size(); ++k) scores[k] = std::abs(errors[k]) * scales[k];
+  for (std::size_t k = 0; k < scores.size(); ++k) scores[k] = std::abs(errors[k]);
   scores_ = order_statistics(scores);
   const double constant = quantile(kUsualLevel) * count_;
 
@@ -37,14 +40,14 @@ Calibration::Calibration(std::span<const float> errors, std::span<const float> s
     for (std::size_t k = 0; k < scores.size(); ++k) {
       const double width = std::pow(spreads[k], power);
       scores[k] = std::abs(errors[k]) / width;
-      widths += width * scales[k];
+      widths += width;
     }
     trial.power_ = power;
     trial.scores_ = order_statistics(scores);
     widths *= trial.quantile(kUsualLevel);
     if (power == 1 || widths < least) *this = trial;
     least = std::min(least, widths);
-    if (widths <= kNarrower * constant) return;
+    if (!may_flatten || widths <= kNarrower * constant) return;
   }
 }
 
@@ -62,7 +65,17 @@ ModelState Calibration::state() const {
               {"power", std::vector{power_}}, {"scores", scores_}, {"count", std::vector{count_}}}};
 }
 
+bool supports_level(std::size_t held_out, double level) {
+  return (1 - level) * static_cast<double>(held_out + 1) >= kFewestBeyond || level <= 0.9;
+}
+
 double Calibration::quantile(double level) const {
+  // Beyond the largest scores the tail is taken to fall exponentially, as it does before them.
+  const double highest = std::max(1 - kFewestBeyond / (count_ + 1), 0.9);
+  if (level > highest) {
+    const double slope = (quantile(highest) - quantile(1 - 4 * (1 - highest))) / std::log(4.0);
+    return quantile(highest) + slope * std::log((1 - highest) / (1 - level));
+  }
   // The score of rank (n + 1) · level covers a new cell with that probability.
   const double share = std::clamp(((count_ + 1) * level - 1) / std::max(count_ - 1, 1.0), 0.0, 1.0);
   const double place = share * static_cast<double>(scores_.size() - 1);

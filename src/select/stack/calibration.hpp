@@ -12,10 +12,9 @@ class Calibration {
  public:
   Calibration() = default;
 
-  /// Takes p = 1, which keeps the coverage even, unless a smaller power is needed to be narrower on
-  /// average than one constant width. `scales` turn each cell's error into the data's units.
-  Calibration(std::span<const float> errors, std::span<const float> spreads,
-              std::span<const double> scales);
+  /// Takes p = 1, which keeps the coverage even, unless `may_flatten` and a smaller power is needed
+  /// to be narrower on average than one constant width.
+  Calibration(std::span<const float> errors, std::span<const float> spreads, bool may_flatten);
   explicit Calibration(const ModelState& state);
 
   /// Half of each interval's width, in standard form.
@@ -31,5 +30,8 @@ class Calibration {
   std::vector<double> scores_;
   double count_ = 0;
 };
+
+/// Whether so many held-out cells show the quantile of this level. Beyond that it is extrapolated.
+[[nodiscard]] bool supports_level(std::size_t held_out, double level);
 
 }  // namespace tenfill

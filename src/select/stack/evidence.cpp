@@ -3,45 +3,31 @@
 #include <algorithm>
 
 namespace tenfill {
-namespace {
 
-bool blends_by_column(const Units& units) {
-  constexpr std::size_t kMostColumns = 256;
-  return units.axis() && units.quantities() <= kMostColumns;
+Prediction prediction_of(const Posterior& posterior, const Cells& cells) {
+  return {posterior.predict(cells), posterior.spread(cells)};
 }
 
-}  // namespace
-
-Opinion opinion_of(const Model& model, const Cells& cells) {
-  return {model.predict(cells), model.spread(cells)};
-}
-
-std::vector<Opinion> opinions_of(const Members& members, const Cells& cells) {
-  std::vector<Opinion> opinions;
-  for (const auto& member : members) opinions.push_back(opinion_of(*member, cells));
-  return opinions;
-}
-
-std::size_t kind_count(const Units& units) {
-  return blends_by_column(units) ? units.quantities() : kGapKinds;
-}
-
-Evidence gather_evidence(const std::vector<Opinion>& opinions, Clues clues, const Cells& cells,
-                         const Units& units) {
-  Evidence evidence{.clues = std::move(clues)};
-  for (const Opinion& opinion : opinions) {
-    evidence.predictions.push_back(standard_values(opinion.values, cells, units));
-    if (opinion.spreads.empty()) continue;
-    auto& spreads = evidence.clues.facts.emplace_back(cells.size());
-    const double scale = units.axis() || units.scale(0) == 0 ? 1 : units.scale(0);
-    for (std::size_t k = 0; k < spreads.size(); ++k) {
-      spreads[k] = static_cast<float>(opinion.spreads[k] / scale);
+Evidence::Evidence(const std::vector<Prediction>& fits, Clues around, const Cells& cells,
+                   const Units& units)
+    : clues(std::move(around)), quantities(cells.size()) {
+  for (std::size_t k = 0; k < size(); ++k)
+    quantities[k] = static_cast<Index>(units.quantity(cells, k));
+  for (const Prediction& fit : fits) {
+    predictions.push_back(standard_values(fit.values, cells, units));
+    auto& sizes = spreads.emplace_back(fit.spreads.size());
+    for (std::size_t k = 0; k < sizes.size(); ++k) {
+      const double scale = units.scale(quantities[k]);
+      sizes[k] = static_cast<float>(fit.spreads[k] / (scale > 0 ? scale : 1));
     }
   }
-  for (std::size_t k = 0; blends_by_column(units) && k < cells.size(); ++k) {
-    evidence.clues.kinds[k] = static_cast<Index>(units.quantity(cells, k));
-  }
-  return evidence;
+}
+
+void Evidence::append(const Evidence& more) {
+  append_rows(predictions, more.predictions);
+  append_rows(spreads, more.spreads);
+  clues.append(more.clues);
+  quantities.insert(quantities.end(), more.quantities.begin(), more.quantities.end());
 }
 
 std::vector<float> standard_values(std::span<const double> values, const Cells& cells,

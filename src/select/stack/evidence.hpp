@@ -1,25 +1,39 @@
 #pragma once
 
-#include "select/stack/stack.hpp"
+#include "select/stack/surroundings.hpp"
 
 namespace tenfill {
 
-using Members = std::vector<std::shared_ptr<const Model>>;
-
-/// What one fit says of some cells, in the data's units. The spreads may be empty.
-struct Opinion {
+/// What one fit predicts for some cells, in the data's units. The spreads may be empty.
+struct Prediction {
   std::vector<double> values;
   std::vector<double> spreads;
 };
 
-[[nodiscard]] Opinion opinion_of(const Model& model, const Cells& cells);
-[[nodiscard]] std::vector<Opinion> opinions_of(const Members& members, const Cells& cells);
+[[nodiscard]] Prediction prediction_of(const Posterior& posterior, const Cells& cells);
 
-/// How many kinds of cell a blend tells apart: a table's columns, or else the kinds of gap.
-[[nodiscard]] std::size_t kind_count(const Units& units);
+/// What is known of some cells before their values are, the stack's meta-features: all in standard
+/// form.
+struct Evidence {
+  Evidence() = default;
+  Evidence(const std::vector<Prediction>& fits, Clues around, const Cells& cells,
+           const Units& units);
 
-[[nodiscard]] Evidence gather_evidence(const std::vector<Opinion>& opinions, Clues clues,
-                                       const Cells& cells, const Units& units);
+  void append(const Evidence& more);
+  [[nodiscard]] std::size_t size() const { return quantities.size(); }
+
+  /// One column for each fit. That of a fit without spreads is empty.
+  Features predictions;
+  Features spreads;
+  Clues clues;
+  std::vector<Index> quantities;
+};
+
+/// In standard form. The spread is the root mean square error to expect.
+struct Estimates {
+  std::vector<float> values;
+  std::vector<float> spreads;
+};
 
 [[nodiscard]] std::vector<float> standard_values(std::span<const double> values, const Cells& cells,
                                                  const Units& units);

@@ -2,26 +2,82 @@
 
 #include <cmath>
 
+#include "core/memory.hpp"
 #include "core/parallel.hpp"
 
 namespace tenfill {
 
-SettledModel::SettledModel(Shape shape, Values grid, Values spreads, Units units,
+SettledModel::Learned ready(Ensemble ensemble) {
+  std::promise<Ensemble> promise;
+  promise.set_value(std::move(ensemble));
+  return promise.get_future();
+}
+
+SettledModel::SettledModel(const Shape& shape, Values grid, Values spreads, Units units,
                            Calibration calibration)
-    : GridModel(std::move(shape), std::move(grid), std::move(spreads)),
+    : GridModel(shape, std::move(grid), std::move(spreads)),
       units_(std::move(units)),
       calibration_(std::move(calibration)) {}
 
 SettledModel::SettledModel(const ModelState& state)
-    : SettledModel(state.shape, state.array("grid", cell_count(state.shape)),
-                   state.array("spreads", cell_count(state.shape)),
-                   Units(state.part(0), state.shape), Calibration(state.part(1))) {}
+    : GridModel(state), units_(state.part(0), state.shape), calibration_(state.part(1)) {
+  (void)state.array("spreads", state.array("grid").size());
+  if (state.parts.size() > 2) learned_ = ready(Ensemble(state.part(2)));
+}
 
 ModelState SettledModel::state() const {
   ModelState state = GridModel::state();
   state.kind = "settled";
   state.parts = {units_.state(), calibration_.state()};
+  if (learned_.valid()) state.parts.push_back(learned_.get().state());
   return state;
+}
+
+std::unique_ptr<SettledModel> SettledModel::of(
+    const Observations& grid, const Ensemble& ensemble,
+    std::span<const std::shared_ptr<const Posterior>> posteriors, Learned learned,
+    const FitContext& context) {
+  constexpr std::size_t kBatch = std::size_t{1} << 13;
+  constexpr std::size_t kSampledGaps = 200'000;
+  const Units& units = ensemble.units;
+  const Surroundings surroundings(grid, units);
+  return grid.values().visit([&]<class T>(std::span<const T> given) {
+    Buffer<T> filled(given.begin(), given.end());
+    Buffer<T> spreads(given.size(), 0);
+    std::vector<std::vector<double>> wanted((given.size() + kBatch - 1) / kBatch);
+    const std::size_t thinning = (given.size() - grid.count()) / kSampledGaps + 1;
+    run_tasks(wanted.size(), [&](std::size_t batch) {
+      context.monitor.poll();
+      std::vector<std::size_t> gaps;
+      for (std::size_t at = batch * kBatch; at < std::min((batch + 1) * kBatch, given.size());
+           ++at) {
+        if (std::isnan(given[at])) gaps.push_back(at);
+      }
+      if (gaps.empty()) return;
+      const Cells cells = Cells::at_offsets(grid.shape(), gaps);
+      std::vector<Prediction> fits;
+      for (const auto& posterior : posteriors) fits.push_back(prediction_of(*posterior, cells));
+      const Estimates estimates =
+          ensemble.stack.apply({fits, surroundings.clues(cells), cells, units}, units);
+      const auto values =
+          ensemble.as_fitted ? fits[0].values : plain_values(estimates.values, cells, units);
+      const auto sizes = plain_spreads(estimates.spreads, cells, units);
+      for (std::size_t k = 0; k < gaps.size(); ++k) {
+        filled[gaps[k]] = static_cast<T>(values[k]);
+        spreads[gaps[k]] = static_cast<T>(sizes[k]);
+        if (k % thinning == 0 && (context.unwanted.empty() || context.unwanted[gaps[k]] == 0))
+          wanted[batch].push_back(sizes[k]);
+      }
+    });
+    auto model = std::make_unique<SettledModel>(grid.shape(), std::move(filled), std::move(spreads),
+                                                units, ensemble.calibration);
+    for (std::size_t batch = 1; batch < wanted.size(); ++batch)
+      wanted[0].insert(wanted[0].end(), wanted[batch].begin(), wanted[batch].end());
+    model->gap_spreads_ = moments(std::move(wanted[0]));
+    model->noise_ = std::make_shared<JointNoise>(grid, learned);
+    model->learned_ = std::move(learned);
+    return model;
+  });
 }
 
 Intervals SettledModel::intervals(const Cells& cells, double level) const {
@@ -36,40 +92,25 @@ Intervals SettledModel::intervals(const Cells& cells, double level) const {
   return intervals_around(predict(cells), calibration_.half_widths(spreads, level), cells, units_);
 }
 
-std::unique_ptr<Model> settle(const Observations& grid, const Members& members, const Units& units,
-                              const Validation& validation, const FitContext& context) {
-  constexpr std::size_t kBatch = std::size_t{1} << 14;
-  const Surroundings surroundings(grid, units);
-  return grid.values().visit([&]<class T>(std::span<const T> given) {
-    std::vector<T> filled(given.begin(), given.end());
-    std::vector<T> spreads(given.size(), 0);
-    run_tasks((given.size() + kBatch - 1) / kBatch, [&](std::size_t batch) {
-      context.monitor.poll();
-      std::vector<std::size_t> gaps;
-      for (std::size_t at = batch * kBatch; at < std::min((batch + 1) * kBatch, given.size());
-           ++at) {
-        if (std::isnan(given[at])) gaps.push_back(at);
-      }
-      const Cells cells = Cells::at_offsets(grid.shape(), gaps);
-      const Estimates estimates = validation.stack.apply(
-          gather_evidence(opinions_of(members, cells), surroundings.clues(cells), cells, units));
-      const auto values = plain_values(estimates.values, cells, units);
-      const auto sizes = plain_spreads(estimates.spreads, cells, units);
-      for (std::size_t k = 0; k < gaps.size(); ++k) {
-        filled[gaps[k]] = static_cast<T>(values[k]);
-        spreads[gaps[k]] = static_cast<T>(sizes[k]);
-      }
-    });
-    std::vector<T> wanted;
-    for (std::size_t at = 0; at < given.size(); ++at) {
-      const bool unwanted = !context.unwanted.empty() && context.unwanted[at] != 0;
-      if (std::isnan(given[at]) && !unwanted) wanted.push_back(spreads[at]);
-    }
-    std::unique_ptr<Model> model = std::make_unique<SettledModel>(
-        grid.shape(), std::move(filled), std::move(spreads), units, validation.calibration);
-    validation.describe(model->summary, moments(std::move(wanted)));
-    return model;
-  });
+std::vector<double> SettledModel::draw(const Cells& cells, std::uint64_t seed) const {
+  const auto noise = noise_ ? noise_->draw(cells, seed) : independent_noise(cells.size(), seed);
+  return with_noise(predict(cells), spread(cells), noise, cells, units_, seed);
+}
+
+std::unique_ptr<Posterior> SettledModel::condition(const Observations& data,
+                                                   const FitContext& context) const {
+  if (!learned_.valid())
+    throw InputError(
+        "this model holds only the fills of its own data; fit it again to fill new data");
+  const Ensemble& ensemble = learned_.get();
+  if (data.order() != shape().size() || (units_.axis() && data.shape().back() != shape().back())) {
+    throw InputError("the new data does not have the model's axes and columns");
+  }
+  // Rows that come bare are like the fitted ones.
+  Observations grid = data.to(Storage::dense);
+  if (units_.axis() && !grid.schema().axis)
+    grid = grid.with_schema({units_.axis(), std::vector<Variable>(units_.quantities())});
+  return of(grid, ensemble, ensemble.condition(grid, context), learned_, context);
 }
 
 }  // namespace tenfill

@@ -1,28 +1,47 @@
 #pragma once
 
+#include <future>
+
+#include "core/moments.hpp"
 #include "methods/common/grid_model.hpp"
-#include "select/stack/validation.hpp"
-#include "tenfill/method.hpp"
+#include "select/stack/draws.hpp"
+#include "select/stack/ensemble.hpp"
 
 namespace tenfill {
 
-/// A stack's estimate and spread for every gap of a grid, worked out once. The fits are let go.
+/// A stack's estimate and spread for every gap of a grid, worked out once.
 class SettledModel : public GridModel {
  public:
-  SettledModel(Shape shape, Values grid, Values spreads, Units units, Calibration calibration);
+  /// What fills new data. It is worked out when first asked for, since a plain fill never does.
+  using Learned = std::shared_future<Ensemble>;
+
+  /// Applies the ensemble's stack to the members' posteriors for this grid.
+  [[nodiscard]] static std::unique_ptr<SettledModel> of(
+      const Observations& grid, const Ensemble& ensemble,
+      std::span<const std::shared_ptr<const Posterior>> posteriors, Learned learned,
+      const FitContext& context);
+  SettledModel(const Shape& shape, Values grid, Values spreads, Units units,
+               Calibration calibration);
   explicit SettledModel(const ModelState& state);
 
   [[nodiscard]] Intervals intervals(const Cells& cells, double level) const override;
+  [[nodiscard]] std::vector<double> draw(const Cells& cells, std::uint64_t seed) const override;
+  [[nodiscard]] std::unique_ptr<Posterior> condition(const Observations& data,
+                                                     const FitContext& context) const override;
   [[nodiscard]] ModelState state() const override;
+
+  /// Of a sample of the gaps that were to be filled.
+  [[nodiscard]] const Moments& gap_spreads() const { return gap_spreads_; }
 
  private:
   Units units_;
   Calibration calibration_;
+  Learned learned_;
+  std::shared_ptr<JointNoise> noise_;
+  Moments gap_spreads_;
 };
 
-/// Applies the validated stack to the gaps of a grid, and gives the summary its expected error.
-[[nodiscard]] std::unique_ptr<Model> settle(const Observations& grid, const Members& members,
-                                            const Units& units, const Validation& validation,
-                                            const FitContext& context);
+/// An ensemble that is already known.
+[[nodiscard]] SettledModel::Learned ready(Ensemble ensemble);
 
 }  // namespace tenfill

@@ -2,55 +2,33 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <numeric>
 
 #include "core/parallel.hpp"
+#include "core/state.hpp"
+#include "tenfill/error.hpp"
 
 namespace tenfill {
 namespace {
 
-/// The facts, the blend, and `derive` of how far each fit and each level lies from the blend.
-template <class Derive>
-Features features_around(const Evidence& evidence, const std::vector<float>& blend, Derive derive) {
-  Features features = evidence.clues.facts;
-  features.push_back(blend);
-  for (const Features* group : {&evidence.predictions, &evidence.clues.levels}) {
-    for (const auto& values : *group) {
-      auto& column = features.emplace_back(blend.size());
-      for (std::size_t k = 0; k < blend.size(); ++k) column[k] = derive(values[k] - blend[k], k);
-    }
-  }
-  return features;
-}
-
-Features spread_features(const Evidence& evidence, const std::vector<float>& blend) {
-  Features features =
-      features_around(evidence, blend, [](float offset, std::size_t) { return std::abs(offset); });
-  auto& discord = features.emplace_back(blend.size(), 0.0F);
-  for (const auto& values : evidence.predictions) {
-    for (std::size_t k = 0; k < blend.size(); ++k) discord[k] += std::abs(values[k] - blend[k]);
-  }
-  return features;
-}
-
-Features correction_features(const Evidence& evidence, const Estimates& blend) {
-  Features features = features_around(evidence, blend.values, [&](float offset, std::size_t k) {
-    return offset / blend.spreads[k];
-  });
-  features.push_back(blend.spreads);
-  return features;
-}
-
 /// Takes from the blend whatever a fit adds by lying more than a spread from the fits' weighted
 /// median. A fit can go astray in one real gap in a way that no held-out gap showed.
-void ignore_strays(const Evidence& evidence, const BlendWeights& blend, Estimates& estimates) {
+void ignore_strays(const Evidence& evidence, const BlendWeights& blend,
+                   std::span<const Index> kinds, Estimates& estimates) {
   std::vector<std::pair<float, float>> fits(blend.members);
   for (std::size_t k = 0; fits.size() > 1 && k < estimates.values.size(); ++k) {
     float half = 0;
+    float least = HUGE_VALF;
+    float most = -HUGE_VALF;
     for (std::size_t m = 0; m < fits.size(); ++m) {
-      const double weight = blend.weights[evidence.clues.kinds[k] * fits.size() + m];
+      const double weight = blend.weights[kinds[k] * fits.size() + m];
       fits[m] = {evidence.predictions[m][k], static_cast<float>(weight)};
       half += fits[m].second / 2;
+      least = weight > 0 ? std::min(least, fits[m].first) : least;
+      most = weight > 0 ? std::max(most, fits[m].first) : most;
     }
+    if (!(most - least > estimates.spreads[k])) continue;
     std::ranges::sort(fits);
     std::size_t middle = 0;
     while (middle + 1 < fits.size() && (half -= fits[middle].second) > 0) ++middle;
@@ -89,89 +67,157 @@ struct CrossedTrees {
   std::vector<float> sums;
 };
 
-}  // namespace
-
-void Evidence::append(const Evidence& more) {
-  append_rows(predictions, more.predictions);
-  clues.append(more.clues);
+float floor_of(const Units& units, std::size_t quantity) {
+  return static_cast<float>(units.standard(units.least(quantity), quantity));
 }
 
-Stack::Stack(const Evidence& held, std::span<const float> truth, std::span<const std::size_t> gaps,
-             std::size_t kinds, Freedom freedom, Estimates& cross_fitted) {
+bool is_on_floor(float value, float floor) { return value < floor + 1e-4F; }
+
+}  // namespace
+
+CellKinds StackProblem::scheme() const {
+  constexpr std::size_t kMostParents = 256;
+  constexpr std::size_t kMostParentsWithSiblings = 64;
+  const std::size_t parents = units.quantities() <= kMostParents ? units.quantities() : 1;
+  const bool varied = !held.clues.kinds.empty() && std::ranges::max(held.clues.kinds) > 0;
+  return {parents, varied && parents <= kMostParentsWithSiblings ? kGapKinds : 1};
+}
+
+std::vector<Index> kinds_of(const Evidence& evidence, const Units& units, CellKinds scheme) {
+  std::vector<Index> kinds(evidence.size());
+  for (std::size_t k = 0; k < kinds.size(); ++k) {
+    const std::size_t parent = scheme.parents > 1 ? units.variable(evidence.quantities[k]) : 0;
+    kinds[k] =
+        static_cast<Index>(parent * scheme.siblings +
+                           std::min<std::size_t>(evidence.clues.kinds[k], scheme.siblings - 1));
+  }
+  return kinds;
+}
+
+/// The facts, the fits' spreads, the blend, and `derive` of how far each fit and each level lies
+/// from the blend.
+template <class Derive>
+Features Stack::features_around(const Evidence& evidence, const std::vector<float>& blend,
+                                Derive derive) const {
+  Features features = evidence.clues.facts;
+  for (std::size_t m = 0; m < members(); ++m) {
+    if (with_spreads_[m] != 0) features.emplace_back(evidence.spreads[m]).resize(blend.size());
+  }
+  features.push_back(blend);
+  for (const Features* group : {&evidence.predictions, &evidence.clues.levels}) {
+    for (const auto& values : *group) {
+      auto& column = features.emplace_back(blend.size());
+      for (std::size_t k = 0; k < blend.size(); ++k) column[k] = derive(values[k] - blend[k], k);
+    }
+  }
+  return features;
+}
+
+Features Stack::spread_features(const Evidence& evidence, const std::vector<float>& blend) const {
+  Features features =
+      features_around(evidence, blend, [](float offset, std::size_t) { return std::abs(offset); });
+  auto& discord = features.emplace_back(blend.size(), 0.0F);
+  for (const auto& values : evidence.predictions) {
+    for (std::size_t k = 0; k < blend.size(); ++k) discord[k] += std::abs(values[k] - blend[k]);
+  }
+  return features;
+}
+
+Features Stack::correction_features(const Evidence& evidence, const Estimates& blend) const {
+  Features features = features_around(evidence, blend.values, [&](float offset, std::size_t k) {
+    return offset / blend.spreads[k];
+  });
+  features.push_back(blend.spreads);
+  return features;
+}
+
+Stack::Stack(const StackProblem& problem, Freedom freedom, Estimates& cross_fitted)
+    : scheme_(problem.scheme()) {
   constexpr std::size_t kLeastToCorrect = 2000;
+  constexpr double kLeastGapsToCorrect = 40;
+  const Evidence& held = problem.held;
+  const auto kinds = kinds_of(held, problem.units, scheme_);
+  for (const auto& spreads : held.spreads) with_spreads_.push_back(spreads.empty() ? 0 : 1);
+  clues_ = {static_cast<Index>(held.clues.facts.size()),
+            static_cast<Index>(held.clues.levels.size())};
   const auto blend_by = [&](std::span<const float> spreads) {
-    Blend blend = fit_blend({held.predictions, truth, held.clues.kinds, kinds, gaps}, spreads);
+    Blend blend =
+        fit_blend({held.predictions, problem.truth, kinds, scheme_, problem.gaps}, spreads);
     weights_ = std::move(blend.weights);
     cross_fitted.values = std::move(blend.cross_fitted);
   };
-  const bool blends = freedom == Freedom::blend || freedom == Freedom::correct;
-  if (blends) {
+  if (freedom == Freedom::blend) {
     blend_by({});
   } else {
     const std::size_t members = held.predictions.size();
-    weights_ = {members, std::vector<double>(kinds * members, freedom == Freedom::none ? 1 : 0)};
-    cross_fitted.values = weights_.apply(held.predictions, held.clues.kinds);
+    weights_ = {members,
+                std::vector<double>(scheme_.count() * members, freedom == Freedom::none ? 1 : 0)};
+    cross_fitted.values = weights_.apply(held.predictions, kinds);
   }
-  kind_spreads_.resize(kinds);
-  fit_spread(held, truth, gaps, cross_fitted);
-  if (blends) blend_by(cross_fitted.spreads);
-  ignore_strays(held, weights_, cross_fitted);
-  if (freedom == Freedom::correct && truth.size() >= kLeastToCorrect) {
-    fit_correction(held, truth, gaps, cross_fitted);
+  fit_spread(problem, kinds, cross_fitted);
+  if (freedom != Freedom::blend) return;
+  blend_by(cross_fitted.spreads);
+  ignore_strays(held, weights_, kinds, cross_fitted);
+  if (held.size() >= kLeastToCorrect &&
+      static_cast<double>(std::ranges::max(problem.gaps)) >= kLeastGapsToCorrect) {
+    fit_correction(problem, cross_fitted);
   }
+  fit_floors(problem, cross_fitted);
+  rest_on_floors(held, problem.units, cross_fitted);
 }
 
-std::vector<float> Stack::spreads_from(std::vector<float> logs,
-                                       std::span<const Index> kinds) const {
-  for (std::size_t k = 0; k < logs.size(); ++k) {
-    logs[k] = static_cast<float>(kind_spreads_[kinds[k]]) * std::exp(logs[k]);
-  }
-  return logs;
-}
-
-void Stack::fit_spread(const Evidence& held, std::span<const float> truth,
-                       std::span<const std::size_t> gaps, Estimates& cross_fitted) {
+void Stack::fit_spread(const StackProblem& problem, std::span<const Index> kinds,
+                       Estimates& cross_fitted) {
   constexpr std::size_t kLeastForTrees = 200;
-  const auto& kinds = held.clues.kinds;
+  const auto& [held, units, truth, gaps] = problem;
   std::vector<float> sizes(truth.size());
   for (std::size_t k = 0; k < sizes.size(); ++k)
     sizes[k] = std::abs(truth[k] - cross_fitted.values[k]);
-  kind_spreads_ = mean_by_kind(sizes, kinds, kind_spreads_.size());
+  law_ = SpreadLaw(held, units, cross_fitted.values, sizes, gaps, weights_.shares(kinds));
+  std::vector<float>& spreads = cross_fitted.spreads =
+      law_.factors(held, units, cross_fitted.values);
+  for (std::size_t k = 0; k < sizes.size(); ++k) sizes[k] /= spreads[k];
+  kind_spreads_ = mean_by_kind(sizes, kinds, scheme_);
   for (std::size_t k = 0; k < sizes.size(); ++k)
     sizes[k] /= static_cast<float>(kind_spreads_[kinds[k]]);
 
-  std::vector<float> logs(sizes.size(), 0);
-  if (sizes.size() >= kLeastForTrees) {
+  const double independent = effective_gaps(sizes, gaps);
+  if (sizes.size() >= kLeastForTrees && independent >= 15) {
     const bool many = sizes.size() >= 25 * kLeastForTrees;
     const CrossedTrees trees(spread_features(held, cross_fitted.values), sizes,
                              std::vector<float>(sizes.size(), 1), gaps,
                              {.loss = TreeOptions::Loss::gamma,
-                              .trees = many ? 40 : 16,
+                              .trees = many ? 30 : 16,
                               .depth = many ? 3 : 2,
                               .rate = many ? 0.2 : 0.15,
                               .ridge = 40});
     double gain = 0;
-    for (std::size_t k = 0; k < sizes.size(); ++k) {
+    for (std::size_t k = 0; k < sizes.size(); ++k)
       gain += sizes[k] - (sizes[k] * std::exp(-trees.sums[k]) + trees.sums[k]);
-    }
-    if (gain > 0) {
-      spread_ = trees.averaged(1);
-      logs = trees.sums;
+    if (gain > 0) spread_ = trees.averaged(1);
+    for (std::size_t k = 0; gain > 0 && k < sizes.size(); ++k) {
+      spreads[k] *= std::exp(trees.sums[k]);
+      sizes[k] *= std::exp(-trees.sums[k]);
     }
   }
   // From the mean size of an error to its root mean square.
-  double squares = 0;
-  for (std::size_t k = 0; k < sizes.size(); ++k)
-    squares += std::pow(sizes[k] * std::exp(-logs[k]), 2);
+  const double squares = std::inner_product(sizes.begin(), sizes.end(), sizes.begin(), 0.0);
   const double ratio = std::max(std::sqrt(squares / static_cast<double>(sizes.size())), 1.0);
   for (double& spread : kind_spreads_) spread *= ratio;
-  cross_fitted.spreads = spreads_from(std::move(logs), kinds);
+  for (std::size_t k = 0; k < sizes.size(); ++k)
+    spreads[k] *= static_cast<float>(kind_spreads_[kinds[k]]);
+
+  std::vector<bool> judged(units.quantities(), scheme_.parents == 1);
+  for (const Index q : held.quantities) judged[q] = true;
+  for (Index q = 0; q < judged.size(); ++q) {
+    if (!judged[q]) unjudged_.push_back(q);
+  }
 }
 
-void Stack::fit_correction(const Evidence& held, std::span<const float> truth,
-                           std::span<const std::size_t> gaps, Estimates& cross_fitted) {
+void Stack::fit_correction(const StackProblem& problem, Estimates& cross_fitted) {
   constexpr float kWildest = 6;
   constexpr double kWorthwhile = 0.003;
+  const auto& [held, units, truth, gaps] = problem;
   auto& [values, spreads] = cross_fitted;
   std::vector<float> misses(truth.size());
   for (std::size_t k = 0; k < misses.size(); ++k) {
@@ -197,32 +243,113 @@ void Stack::fit_correction(const Evidence& held, std::span<const float> truth,
   }
 }
 
-Estimates Stack::apply(const Evidence& evidence) const {
-  const auto& kinds = evidence.clues.kinds;
+void Stack::fit_floors(const StackProblem& problem, const Estimates& cross_fitted) {
+  constexpr double kFewest = 8;
+  struct Record {
+    double cells = 0, right = 0, gain = 0;
+  };
+  const auto& [held, units, truth, gaps] = problem;
+  std::map<std::pair<Index, Index>, Record> records;
+  for (std::size_t k = 0; k < held.size(); ++k) {
+    const Index q = held.quantities[k];
+    if (units.support(q) != Units::Support::floored) continue;
+    const float floor = floor_of(units, q);
+    for (Index m = 0; m < members(); ++m) {
+      if (!is_on_floor(held.predictions[m][k], floor)) continue;
+      Record& record = records[{q, m}];
+      record.cells += 1;
+      record.right += is_on_floor(truth[k], floor) ? 1 : 0;
+      record.gain += std::pow(std::max(cross_fitted.values[k], floor) - truth[k], 2) -
+                     std::pow(floor - truth[k], 2);
+    }
+  }
+  for (const auto& [pair, record] : records) {
+    const bool sure = record.cells >= kFewest && record.right >= 0.97 * record.cells &&
+                      record.gain > -1e-4 * record.cells;
+    if (sure) floors_.insert(floors_.end(), {pair.first, pair.second});
+  }
+}
+
+void Stack::rest_on_floors(const Evidence& evidence, const Units& units,
+                           Estimates& estimates) const {
+  if (floors_.empty()) return;
+  std::vector<std::vector<Index>> trusted(units.quantities());
+  for (std::size_t at = 0; at < floors_.size(); at += 2)
+    trusted[floors_[at]].push_back(floors_[at + 1]);
+  for (std::size_t k = 0; k < evidence.size(); ++k) {
+    for (const Index m : trusted[evidence.quantities[k]]) {
+      const float floor = floor_of(units, evidence.quantities[k]);
+      // A hair below, so that it is the floor itself once it is kept in its domain.
+      if (is_on_floor(evidence.predictions[m][k], floor)) estimates.values[k] = floor - 1e-5F;
+    }
+  }
+}
+
+Estimates Stack::apply(const Evidence& evidence, const Units& units) const {
+  if (evidence.clues.facts.size() != clues_[0] || evidence.clues.levels.size() != clues_[1]) {
+    throw InputError("the data's axes are not of the kind that the model was fitted to");
+  }
+  const auto kinds = kinds_of(evidence, units, scheme_);
   Estimates result{weights_.apply(evidence.predictions, kinds), {}};
-  result.spreads =
-      spreads_from(spread_.empty() ? std::vector<float>(kinds.size(), 0)
-                                   : spread_.sum(spread_features(evidence, result.values)),
-                   kinds);
-  ignore_strays(evidence, weights_, result);
-  if (correction_.empty()) return result;
-  const auto shifts = correction_.sum(correction_features(evidence, result));
-  for (std::size_t k = 0; k < shifts.size(); ++k) result.values[k] += shifts[k] * result.spreads[k];
+  result.spreads = law_.factors(evidence, units, result.values);
+  const auto logs = spread_.empty() ? std::vector<float>(kinds.size(), 0)
+                                    : spread_.sum(spread_features(evidence, result.values));
+  for (std::size_t k = 0; k < logs.size(); ++k) {
+    result.spreads[k] *= static_cast<float>(kind_spreads_[kinds[k]]) * std::exp(logs[k]);
+    if (std::ranges::binary_search(unjudged_, evidence.quantities[k]))
+      result.spreads[k] = std::max(result.spreads[k], 1.0F);
+  }
+  ignore_strays(evidence, weights_, kinds, result);
+  if (!correction_.empty()) {
+    const auto shifts = correction_.sum(correction_features(evidence, result));
+    for (std::size_t k = 0; k < shifts.size(); ++k)
+      result.values[k] += shifts[k] * result.spreads[k];
+  }
+  rest_on_floors(evidence, units, result);
   return result;
 }
 
-ModelState Stack::state() const {
-  return {.kind = "stack",
-          .shape = {1},
-          .arrays = {{"weights", weights_.weights}, {"spreads", kind_spreads_}},
-          .parts = {spread_.state(), correction_.state()}};
+std::vector<double> Stack::shares(const Evidence& evidence, const Units& units) const {
+  return weights_.shares(kinds_of(evidence, units, scheme_));
 }
 
-Stack::Stack(const ModelState& state, const Evidence& like, std::size_t kinds)
-    : weights_{like.predictions.size(),
-               state.array("weights", kinds * like.predictions.size()).copy<double>()},
-      kind_spreads_(state.array("spreads", kinds).copy<double>()),
-      spread_(state.part(0), spread_features(like, {}).size()),
-      correction_(state.part(1), correction_features(like, {}).size()) {}
+ModelState Stack::state() const {
+  ModelState state{
+      .kind = "stack",
+      .shape = {1},
+      .arrays = {{"weights", weights_.weights}, {"spreads", kind_spreads_}},
+      .indices = {{"kinds",
+                   {static_cast<Index>(scheme_.parents), static_cast<Index>(scheme_.siblings)}},
+                  {"with_spreads", with_spreads_},
+                  {"clues", clues_},
+                  {"floors", floors_},
+                  {"unjudged", unjudged_}},
+      .parts = {spread_.state(), correction_.state()}};
+  law_.save(state);
+  return state;
+}
+
+Stack::Stack(const ModelState& state, const Clues& like, const Units& units)
+    : scheme_{state.index("kinds", 2)[0], state.index("kinds", 2)[1]},
+      with_spreads_(state.index("with_spreads")),
+      kind_spreads_(state.array("spreads", scheme_.count()).copy<double>()),
+      law_(state, with_spreads_.size()),
+      floors_(state.index("floors")),
+      unjudged_(state.index("unjudged")) {
+  weights_ = {with_spreads_.size(),
+              state.array("weights", scheme_.count() * with_spreads_.size()).copy<double>()};
+  bool sound = scheme_.siblings > 0 &&
+               (scheme_.parents == 1 || scheme_.parents == units.quantities()) &&
+               floors_.size() % 2 == 0;
+  for (std::size_t at = 0; at < floors_.size(); ++at)
+    sound &= floors_[at] < (at % 2 == 0 ? units.quantities() : members());
+  require_whole(sound, "stack");
+  clues_ = {static_cast<Index>(like.facts.size()), static_cast<Index>(like.levels.size())};
+  Evidence none;
+  none.clues = like;
+  none.predictions = none.spreads = Features(members());
+  spread_ = Trees(state.part(0), spread_features(none, {}).size());
+  correction_ = Trees(state.part(1), correction_features(none, {}).size());
+}
 
 }  // namespace tenfill

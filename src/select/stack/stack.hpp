@@ -1,67 +1,79 @@
 #pragma once
 
-#include "select/stack/blend.hpp"
-#include "select/stack/calibration.hpp"
-#include "select/stack/surroundings.hpp"
+#include "select/stack/spread_law.hpp"
 
 namespace tenfill {
 
-/// What is known of some cells before their values are: all in standard form.
-struct Evidence {
-  /// One column for each fit.
-  Features predictions{};
-  /// A fit's own spread is among the facts. The kinds are what the blend's weights differ by.
-  Clues clues{};
+/// Out-of-fold predictions in standard form, to learn a stack from.
+struct StackProblem {
+  const Evidence& held;
+  const Units& units;
+  std::span<const float> truth;
+  /// The made-up gap of each cell. Cells of one gap never judge each other.
+  std::span<const std::size_t> gaps;
 
-  void append(const Evidence& more);
+  /// By variable where there are few enough, and by kind of gap where the cells differ in that.
+  [[nodiscard]] CellKinds scheme() const;
 };
 
-/// In standard form. The spread is the root mean square error to expect.
-struct Estimates {
-  std::vector<float> values;
-  std::vector<float> spreads;
-};
+[[nodiscard]] std::vector<Index> kinds_of(const Evidence& evidence, const Units& units,
+                                          CellKinds scheme);
 
 /// Turns several fits into one estimate with a spread, as learned on held-out cells: a blend, a
-/// model of the error's size, and a correction of what is predictable in the error.
+/// model of the error's size, a correction of what is predictable in the error, and the fits that
+/// know when a value rests on its floor.
 class Stack {
  public:
   enum class Freedom {
     /// The single fit's values stand as they are.
     none,
-    /// Fits are blended.
-    blend,
     /// Fits are blended, and trees may correct the result.
-    correct,
-    /// The plain baseline alone.
-    baseline,
+    blend,
+    /// Each variable's mean alone.
+    mean,
   };
 
-  /// `gaps` numbers the made-up gap of each cell; cells of one gap never judge each other.
   /// `cross_fitted` receives for each cell the estimate of a stack that did not learn from it.
-  Stack(const Evidence& held, std::span<const float> truth, std::span<const std::size_t> gaps,
-        std::size_t kinds, Freedom freedom, Estimates& cross_fitted);
-  /// `like` is evidence of no cells, with as many columns as there will be.
-  Stack(const ModelState& state, const Evidence& like, std::size_t kinds);
+  Stack(const StackProblem& problem, Freedom freedom, Estimates& cross_fitted);
+  /// `like` has the columns of the clues that it will be given.
+  Stack(const ModelState& state, const Clues& like, const Units& units);
 
-  [[nodiscard]] Estimates apply(const Evidence& evidence) const;
+  [[nodiscard]] Estimates apply(const Evidence& evidence, const Units& units) const;
 
-  [[nodiscard]] const BlendWeights& weights() const { return weights_; }
+  [[nodiscard]] std::size_t members() const { return weights_.members; }
+  /// Each fit's weight, averaged over these cells.
+  [[nodiscard]] std::vector<double> shares(const Evidence& evidence, const Units& units) const;
   [[nodiscard]] bool corrects() const { return !correction_.empty(); }
   [[nodiscard]] ModelState state() const;
 
  private:
-  [[nodiscard]] std::vector<float> spreads_from(std::vector<float> logs,
-                                                std::span<const Index> kinds) const;
-  void fit_spread(const Evidence& held, std::span<const float> truth,
-                  std::span<const std::size_t> gaps, Estimates& cross_fitted);
-  void fit_correction(const Evidence& held, std::span<const float> truth,
-                      std::span<const std::size_t> gaps, Estimates& cross_fitted);
+  template <class Derive>
+  [[nodiscard]] Features features_around(const Evidence& evidence, const std::vector<float>& blend,
+                                         Derive derive) const;
+  [[nodiscard]] Features spread_features(const Evidence& evidence,
+                                         const std::vector<float>& blend) const;
+  [[nodiscard]] Features correction_features(const Evidence& evidence,
+                                             const Estimates& blend) const;
+  void fit_spread(const StackProblem& problem, std::span<const Index> kinds,
+                  Estimates& cross_fitted);
+  void fit_correction(const StackProblem& problem, Estimates& cross_fitted);
+  void fit_floors(const StackProblem& problem, const Estimates& cross_fitted);
+  void rest_on_floors(const Evidence& evidence, const Units& units, Estimates& estimates) const;
 
+  CellKinds scheme_;
   BlendWeights weights_;
-  /// The spread is its kind's, times the exponential of the trees' sum.
+  /// How many facts and levels its clues have.
+  std::vector<Index> clues_;
+  /// 1 for each fit that gives spreads.
+  std::vector<Index> with_spreads_;
+  /// The spread is its kind's, times the law's factor and the exponential of the trees' sum.
   std::vector<double> kind_spreads_;
+  SpreadLaw law_;
   Trees spread_;
+  /// Pairs of a quantity and a fit that is right when it puts that quantity on its floor.
+  std::vector<Index> floors_;
+  /// The quantities of which no cell was held out. Their spread is at least their scale.
+  std::vector<Index> unjudged_;
   /// In spreads.
   Trees correction_;
 };

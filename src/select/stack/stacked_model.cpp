@@ -3,8 +3,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "methods/common/grid_model.hpp"
-#include "select/stack/transformed_model.hpp"
+#include "core/state.hpp"
+#include "select/stack/draws.hpp"
+#include "select/stack/transform.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
@@ -19,8 +20,8 @@ enum StackedPart : std::size_t {
   kMembersPart
 };
 
-Members restored_members(const ModelState& state) {
-  Members members;
+StackedModel::Posteriors restored_members(const ModelState& state) {
+  StackedModel::Posteriors members;
   for (std::size_t place = kMembersPart; place == kMembersPart || place < state.parts.size();
        ++place) {
     members.push_back(restore_member(state.part(place)));
@@ -33,14 +34,14 @@ Members restored_members(const ModelState& state) {
 
 }  // namespace
 
-StackedModel::StackedModel(Members members, Units units, IndexStatistics statistics,
-                           const Validation& validation, bool as_fitted)
+StackedModel::StackedModel(Posteriors members, Units units, IndexStatistics statistics, Stack stack,
+                           Calibration calibration, bool as_fitted)
     : Model(members.front()->shape()),
       members_(std::move(members)),
       units_(std::move(units)),
       statistics_(std::move(statistics)),
-      stack_(validation.stack),
-      calibration_(validation.calibration),
+      stack_(std::move(stack)),
+      calibration_(std::move(calibration)),
       as_fitted_(as_fitted) {}
 
 StackedModel::StackedModel(const ModelState& state)
@@ -48,10 +49,19 @@ StackedModel::StackedModel(const ModelState& state)
       members_(restored_members(state)),
       units_(state.part(kUnitsPart), state.shape),
       statistics_(state.part(kStatisticsPart), state.shape),
-      stack_(state.part(kStackPart), evidence_for(Cells(Cells::Columns(state.shape.size(), {0}))),
-             kind_count(units_)),
+      stack_(state.part(kStackPart), statistics_.clues(Cells(Cells::Columns(state.shape.size()))),
+             units_),
       calibration_(state.part(kCalibrationPart)),
-      as_fitted_(state.index("as_fitted", 1)[0] != 0) {}
+      as_fitted_(state.index("as_fitted", 1)[0] != 0),
+      plain_spreads_(state.indices.contains("plain_spreads")) {
+  require_whole(stack_.members() == members_.size(), "members");
+}
+
+const Model& StackedModel::fitted(std::size_t member) const {
+  const auto* model = dynamic_cast<const Model*>(members_[member].get());
+  if (model == nullptr) throw InputError("this is the posterior for new data, and not a fit");
+  return *model;
+}
 
 ModelState StackedModel::state() const {
   ModelState state{
@@ -59,12 +69,9 @@ ModelState StackedModel::state() const {
       .shape = shape(),
       .indices = {{"as_fitted", {as_fitted_ ? 1U : 0U}}},
       .parts = {units_.state(), statistics_.state(), stack_.state(), calibration_.state()}};
-  for (const auto& member : members_) state.parts.push_back(member->state());
+  if (plain_spreads_) state.indices["plain_spreads"] = {1};
+  for (std::size_t m = 0; m < members_.size(); ++m) state.parts.push_back(fitted(m).state());
   return state;
-}
-
-Evidence StackedModel::evidence_for(const Cells& cells) const {
-  return gather_evidence(opinions_of(members_, cells), statistics_.clues(cells), cells, units_);
 }
 
 Estimates StackedModel::estimate(const Cells& cells) const {
@@ -73,7 +80,14 @@ Estimates StackedModel::estimate(const Cells& cells) const {
   while (all.values.size() < cells.size()) {
     std::vector<std::size_t> places(std::min(kBatch, cells.size() - all.values.size()));
     std::iota(places.begin(), places.end(), all.values.size());
-    const Estimates batch = stack_.apply(evidence_for(cells.pick(places)));
+    const Cells some = cells.pick(places);
+    std::vector<Prediction> fits;
+    for (const auto& member : members_) {
+      auto& spreads = fits.emplace_back(prediction_of(*member, some)).spreads;
+      for (std::size_t k = 0; plain_spreads_ && k < spreads.size(); ++k)
+        spreads[k] *= units_.scale(units_.quantity(some, k));
+    }
+    const Estimates batch = stack_.apply({fits, statistics_.clues(some), some, units_}, units_);
     all.values.insert(all.values.end(), batch.values.begin(), batch.values.end());
     all.spreads.insert(all.spreads.end(), batch.spreads.begin(), batch.spreads.end());
   }
@@ -99,36 +113,32 @@ Intervals StackedModel::intervals(const Cells& cells, double level) const {
 }
 
 Factors StackedModel::factors() const {
-  return as_fitted_ ? members_[0]->factors() : Model::factors();
+  return as_fitted_ ? fitted(0).factors() : Model::factors();
 }
 
-std::unique_ptr<Posterior> StackedModel::condition(const Observations& data,
+std::vector<double> StackedModel::draw(const Cells& cells, std::uint64_t seed) const {
+  return with_noise(predict(cells), spread(cells), independent_noise(cells.size(), seed), cells,
+                    units_, seed);
+}
+
+std::unique_ptr<Posterior> StackedModel::condition(const Observations& given,
                                                    const FitContext& context) const {
-  if (as_fitted_) return members_[0]->condition(data, context);
-  if (stack_.corrects() || shape().size() != 2) return Model::condition(data, context);
-  const std::vector<double> rows = data.values().copy<double>();
-  std::vector<std::size_t> gaps;
-  Cells::Columns columns(2);
-  for (std::size_t at = 0; at < rows.size(); ++at) {
-    if (!std::isnan(rows[at])) continue;
-    gaps.push_back(at);
-    columns[0].push_back(kUnseen);
-    columns[1].push_back(static_cast<Index>(at % shape()[1]));
+  if (given.order() != shape().size() ||
+      (units_.axis() && given.shape()[*units_.axis()] != units_.quantities())) {
+    throw InputError("the new data does not have the model's axes");
   }
-  std::vector<Opinion> opinions;
-  for (const auto& member : members_) {
-    const auto filled = member->fill_rows(rows);
-    auto& values = opinions.emplace_back().values;
-    for (const std::size_t at : gaps) values.push_back(filled[at]);
-  }
-  const Cells cells(std::move(columns));
-  const Evidence evidence =
-      gather_evidence(opinions, IndexStatistics().clues(cells), cells, units_);
-  const auto values = plain_values(
-      stack_.weights().apply(evidence.predictions, evidence.clues.kinds), cells, units_);
-  std::vector<double> filled(rows.begin(), rows.end());
-  for (std::size_t k = 0; k < gaps.size(); ++k) filled[gaps[k]] = values[k];
-  return std::make_unique<GridPosterior>(data.shape(), std::move(filled));
+  const Observations data =
+      given.schema().axis == units_.axis()
+          ? given
+          : given.with_schema({units_.axis(), std::vector<Variable>(units_.quantities())});
+  Posteriors posteriors;
+  for (std::size_t m = 0; m < members_.size(); ++m)
+    posteriors.push_back(fitted(m).condition(data, context));
+  auto posterior = std::make_unique<StackedModel>(std::move(posteriors), units_,
+                                                  statistics_.with_rows_of(data, units_), stack_,
+                                                  calibration_, as_fitted_);
+  posterior->plain_spreads_ = plain_spreads_;
+  return posterior;
 }
 
 }  // namespace tenfill

@@ -4,30 +4,33 @@
 #include <cmath>
 
 #include "core/mask.hpp"
+#include "core/parallel.hpp"
+#include "problem/profile.hpp"
+#include "problem/structure.hpp"
 
 namespace tenfill {
 namespace {
 
 constexpr std::uint16_t kFurthest = 60000;
+constexpr Index kEmptyFibre = 3;
+constexpr Index kBeyondTheEnd = 4;
 constexpr auto kNoClue = static_cast<float>(kNaN);
 
 /// Calls use(index along the axis, standard value) for each observation.
 template <class Use>
-void for_each_observation(const Observations& data, const Units& units, std::size_t axis, Use use) {
-  const bool listed = data.storage() == Storage::list;
-  const Values standard = listed ? Values() : units.standard(data.values(), data.shape());
-  (listed ? data.values() : standard).visit([&](auto values) {
-    for (std::size_t k = 0; listed && k < values.size(); ++k) {
-      use(data.cells().axis(axis)[k], units.standard(values[k], 0));
+void for_each_observation(const Observations& data, std::span<const float> values, std::size_t axis,
+                          Use use) {
+  if (data.storage() == Storage::list) {
+    for (std::size_t k = 0; k < values.size(); ++k) use(data.cells().axis(axis)[k], values[k]);
+    return;
+  }
+  const std::size_t run = strides(data.shape())[axis];
+  for (std::size_t at = 0, i = 0; at < values.size();) {
+    for (std::size_t k = 0; k < run; ++k, ++at) {
+      if (!std::isnan(values[at])) use(i, values[at]);
     }
-    const std::size_t run = strides(data.shape())[axis];
-    for (std::size_t at = 0, i = 0; !listed && at < values.size();) {
-      for (std::size_t k = 0; k < run; ++k, ++at) {
-        if (!std::isnan(values[at])) use(i, values[at]);
-      }
-      if (++i == data.shape()[axis]) i = 0;
-    }
-  });
+    if (++i == data.shape()[axis]) i = 0;
+  }
 }
 
 }  // namespace
@@ -38,12 +41,12 @@ void Clues::append(const Clues& more) {
   kinds.insert(kinds.end(), more.kinds.begin(), more.kinds.end());
 }
 
-IndexStatistics::IndexStatistics(const Observations& data, const Units& units) {
+IndexStatistics::IndexStatistics(const Observations& data, std::span<const float> standard) {
   // Each index also has two observations like the whole data's, whose mean is 0 and deviation 1.
   constexpr double kPrior = 2;
   for (std::size_t n = 0; n < data.order(); ++n) {
     std::vector<double> sums(3 * data.shape()[n], 0);
-    for_each_observation(data, units, n, [&](std::size_t i, double value) {
+    for_each_observation(data, standard, n, [&](std::size_t i, double value) {
       sums[3 * i] += 1;
       sums[3 * i + 1] += value;
       sums[3 * i + 2] += value * value;
@@ -63,6 +66,12 @@ IndexStatistics::IndexStatistics(const ModelState& state, const Shape& shape) {
   for (std::size_t n = 0; n < shape.size() && !state.arrays.empty(); ++n) {
     axes_.push_back(state.array(std::to_string(n), 3 * shape[n]).copy<float>());
   }
+}
+
+IndexStatistics IndexStatistics::with_rows_of(const Observations& data, const Units& units) const {
+  IndexStatistics both = *this;
+  if (!axes_.empty()) both.axes_[0] = IndexStatistics(data, units.standard(data)).axes_[0];
+  return both;
 }
 
 ModelState IndexStatistics::state() const {
@@ -95,14 +104,20 @@ Clues IndexStatistics::clues(const Cells& cells) const {
 }
 
 Surroundings::Surroundings(const Observations& data, const Units& units)
-    : statistics_(data, units), axes_(data.axes()), shape_(data.shape()) {
+    : data_(data),
+      records_(data.schema().axis && data.order() == 2 && data.axes()[0].ordered != true &&
+               data.storage() == Storage::dense),
+      grid_(units.standard(data)) {
+  if (!records_) statistics_ = IndexStatistics(data, grid_);
   if (data.storage() == Storage::list) return;
-  grid_ = units.standard(data.values(), shape_).copy<float>();
-  for (std::size_t n = 0; n < shape_.size(); ++n) reaches_.push_back(reach_along(n));
+  reaches_.resize(data.order());
+  run_tasks(data.order(), [&](std::size_t n) {
+    if (!records_ || n > 0) reaches_[n] = reach_along(n);
+  });
 }
 
 Surroundings::Reach Surroundings::reach_along(std::size_t axis) const {
-  const auto [outer, length, inner] = AroundAxis(shape_, axis);
+  const auto [outer, length, inner] = AroundAxis(data_.shape(), axis);
   Reach reach{.means = std::vector<float>(outer * inner, 0),
               .shares = std::vector<float>(outer * inner, 0)};
   for (std::size_t o = 0, at = 0; o < outer; ++o) {
@@ -117,7 +132,7 @@ Surroundings::Reach Surroundings::reach_along(std::size_t axis) const {
     reach.means[fibre] /= reach.shares[fibre];
     reach.shares[fibre] /= static_cast<float>(length);
   }
-  if (axes_[axis].ordered != true) return reach;
+  if (data_.axes()[axis].ordered != true) return reach;
 
   reach.before.assign(grid_.size(), 0);
   reach.after.assign(grid_.size(), 0);
@@ -139,25 +154,29 @@ Surroundings::Reach Surroundings::reach_along(std::size_t axis) const {
 void Surroundings::add_clues(std::size_t axis, const Cells& cells,
                              const std::vector<std::size_t>& offsets, Clues& clues) const {
   const Reach& reach = reaches_[axis];
-  const std::size_t step = strides(shape_)[axis];
+  const std::size_t step = strides(data_.shape())[axis];
   const std::size_t count = offsets.size();
   std::vector<float> means(count);
   std::vector<float> shares(count);
   for (std::size_t k = 0; k < count; ++k) {
-    const std::size_t fibre = offsets[k] / (step * shape_[axis]) * step + offsets[k] % step;
+    const std::size_t fibre = offsets[k] / (step * data_.shape()[axis]) * step + offsets[k] % step;
     means[k] = reach.means[fibre];
     shares[k] = reach.shares[fibre];
-    if (shares[k] == 0) clues.kinds[k] = kGapKinds - 1;
+    if (shares[k] == 0 && axis != data_.schema().axis && data_.shape()[axis] > 2)
+      clues.kinds[k] = std::max(clues.kinds[k], kEmptyFibre);
   }
   clues.levels.push_back(std::move(means));
   clues.facts.push_back(std::move(shares));
-  const auto& periods = axes_[axis].periods;
+  const Axis& along = data_.axes()[axis];
   auto& places = clues.facts.emplace_back();
   for (const Index i : cells.axis(axis)) {
-    places.push_back(static_cast<float>(periods.empty() ? i : i % periods.front()));
+    const double place = position(along, i);
+    places.push_back(static_cast<float>(
+        along.periods.empty() ? place : std::fmod(place, along.periods.front())));
   }
   if (reach.before.empty()) return;
 
+  const bool series = ordered_axes(data_.axes()).size() == 1 && axis == 0;
   Features steps(2, std::vector<float>(count));
   Features ends(2, std::vector<float>(count));
   for (std::size_t k = 0; k < count; ++k) {
@@ -171,7 +190,11 @@ void Surroundings::add_clues(std::size_t axis, const Cells& cells,
     steps[1][k] = static_cast<float>(far.first);
     ends[0][k] = near.second;
     ends[1][k] = far.second;
-    clues.kinds[k] = std::max<Index>(clues.kinds[k], near.first <= 2 ? 0 : near.first <= 8 ? 1 : 2);
+    const bool beyond = series && far.first == kFurthest && near.first < kFurthest;
+    clues.kinds[k] = std::max<Index>(clues.kinds[k], beyond            ? kBeyondTheEnd
+                                                     : near.first <= 2 ? 0
+                                                     : near.first <= 8 ? 1
+                                                                       : 2);
   }
   std::ranges::move(steps, std::back_inserter(clues.facts));
   std::ranges::move(ends, std::back_inserter(clues.levels));
@@ -181,8 +204,9 @@ Clues Surroundings::clues(const Cells& cells) const {
   Clues clues = statistics_.clues(cells);
   if (reaches_.empty()) return clues;
   std::ranges::fill(clues.kinds, 0);
-  const auto offsets = cells.offsets(shape_);
-  for (std::size_t n = 0; n < shape_.size(); ++n) add_clues(n, cells, offsets, clues);
+  const auto offsets = cells.offsets(data_.shape());
+  for (std::size_t n = records_ ? 1 : 0; n < data_.order(); ++n)
+    add_clues(n, cells, offsets, clues);
   return clues;
 }
 

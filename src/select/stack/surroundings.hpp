@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/trees.hpp"
-#include "select/stack/units.hpp"
+#include "problem/units.hpp"
 
 namespace tenfill {
 
@@ -18,15 +18,21 @@ struct Clues {
   void append(const Clues& more);
 };
 
-inline constexpr std::size_t kGapKinds = 4;
+/// In a grid: near an observed cell, further, far, in an empty fibre, and beyond the last. In a
+/// list the first four go by how few observations the cell's indices have.
+inline constexpr std::size_t kGapKinds = 5;
 
 /// The count, mean and deviation of the observations of each index of each axis.
 class IndexStatistics {
  public:
   /// Gives no clues.
   IndexStatistics() = default;
-  IndexStatistics(const Observations& data, const Units& units);
+  /// `standard` has the values in standard form.
+  IndexStatistics(const Observations& data, std::span<const float> standard);
   IndexStatistics(const ModelState& state, const Shape& shape);
+
+  /// These with the first axis of `data`, whose other indices are the same.
+  [[nodiscard]] IndexStatistics with_rows_of(const Observations& data, const Units& units) const;
 
   [[nodiscard]] Clues clues(const Cells& cells) const;
   [[nodiscard]] ModelState state() const;
@@ -36,7 +42,9 @@ class IndexStatistics {
   std::vector<std::vector<float>> axes_;
 };
 
-/// IndexStatistics, and for a grid the nearest observed cells along each axis.
+/// IndexStatistics, and for a grid the nearest observed cells along each axis. In a table of
+/// records a cell's surroundings are its own row alone, so that a row's fill does not depend on the
+/// others.
 class Surroundings {
  public:
   Surroundings(const Observations& data, const Units& units);
@@ -57,10 +65,10 @@ class Surroundings {
   void add_clues(std::size_t axis, const Cells& cells, const std::vector<std::size_t>& offsets,
                  Clues& clues) const;
 
-  IndexStatistics statistics_;
-  std::vector<Axis> axes_;
-  Shape shape_;
+  Observations data_;
+  bool records_;
   std::vector<float> grid_;
+  IndexStatistics statistics_;
   std::vector<Reach> reaches_;
 };
 

@@ -10,49 +10,70 @@
 namespace tenfill {
 namespace {
 
-template <class T>
-std::vector<T> picked(const std::vector<T>& all, const std::vector<std::size_t>& places) {
-  std::vector<T> some;
-  for (const std::size_t place : places) some.push_back(all[place]);
-  return some;
-}
-
-/// Whether the squared errors are less than the baseline's by more than chance would make them.
-bool beats_baseline(std::span<const float> values, std::span<const float> truth) {
-  std::vector<double> gains;
-  for (std::size_t k = 0; k < truth.size(); ++k) {
-    gains.push_back(static_cast<double>(values[k]) * (2 * truth[k] - values[k]));
+/// Whether the squared errors are less than the mean's by more than chance would make them. The
+/// best of many candidates is tested, so the bar is high; a cell held out twice counts once.
+bool beats_the_mean(std::span<const float> values, std::span<const float> truth,
+                    std::span<const std::size_t> offsets) {
+  std::map<std::size_t, std::pair<double, double>> by_cell;
+  for (std::size_t k = 0; k < truth.size(); k += truth.size() / 20'000 + 1) {
+    auto& [sum, count] = by_cell[offsets[k]];
+    sum += static_cast<double>(values[k]) * (2 * truth[k] - values[k]);
+    count += 1;
   }
+  std::vector<double> gains;
+  for (const auto& [offset, cell] : by_cell) gains.push_back(cell.first / cell.second);
   const Moments gain = moments(std::move(gains));
   const double share = gain.mean / std::pow(moments(Values(truth)).rms, 2);
-  const double doubt = gain.deviation / std::sqrt(static_cast<double>(gain.count));
-  return share > 0.1 || (share > 0.002 && gain.mean > 2.5 * doubt);
+  const double standard_error = gain.deviation / std::sqrt(static_cast<double>(gain.count));
+  return (share > 0.1 && gain.mean > 1.5 * standard_error) || share > 0.3 ||
+         (share > 0.002 && gain.mean > 3.5 * standard_error);
 }
 
-/// The errors, with the two worst gaps counted as the third worst. One freak among the held-out
-/// cells would otherwise set the figure for all the real gaps.
-Errors typical_errors(const HeldOut& judged, const std::vector<std::size_t>& gaps) {
-  constexpr std::size_t kFreaks = 2;
-  constexpr std::size_t kLeastGaps = 100;
-  Errors errors = errors_of(judged.predicted, judged.truth);
-  std::map<std::size_t, double> by_gap;
-  for (std::size_t k = 0; errors.rmse > 0 && k < gaps.size(); ++k) {
-    by_gap[gaps[k]] += std::pow((judged.predicted[k] - judged.truth[k]) / errors.rmse, 2);
+/// For each cell, the prediction of the plain fill, or the mean, that is best for its variable.
+std::vector<float> best_plain(const HeldCells& held, std::span<const float> truth,
+                              const Units& units) {
+  const std::size_t fills = held.plain.size();
+  const auto value = [&](std::size_t p, std::size_t k) { return p < fills ? held.plain[p][k] : 0; };
+  std::vector losses(units.quantities(), std::vector<double>(fills + 1, 0));
+  for (std::size_t k = 0; k < truth.size(); ++k) {
+    auto& own = losses[units.variable(held.evidence.quantities[k])];
+    for (std::size_t p = 0; p <= fills; ++p) own[p] += std::pow(value(p, k) - truth[k], 2);
   }
-  if (by_gap.size() < kLeastGaps) return errors;
-  std::vector<double> squares;
-  for (const auto& gap : by_gap) squares.push_back(gap.second);
-  std::ranges::sort(squares, std::greater());
-  std::fill_n(squares.begin(), kFreaks, squares[kFreaks]);
-  errors.rmse *=
-      std::sqrt(std::reduce(squares.begin(), squares.end()) / static_cast<double>(gaps.size()));
-  errors.mae = std::min(errors.mae, errors.rmse);
-  return errors;
+  std::vector<float> best(truth.size());
+  for (std::size_t k = 0; k < truth.size(); ++k) {
+    const auto& own = losses[units.variable(held.evidence.quantities[k])];
+    best[k] = value(std::ranges::min_element(own) - own.begin(), k);
+  }
+  return best;
+}
+
+Calibration calibrated(const HeldCells& held, std::span<const float> truth, const Estimates& fitted,
+                       const Units& units) {
+  constexpr std::size_t kLeastToFlatten = 2000;
+  // A label has no interval.
+  const auto has_interval = [&](Index q) { return units.support(q) < Units::Support::binary; };
+  const bool any = std::ranges::any_of(held.evidence.quantities, has_interval);
+  std::vector<float> errors;
+  std::vector<float> spreads;
+  std::vector<float> scores;
+  std::vector<std::size_t> gaps;
+  for (std::size_t k = 0; k < truth.size(); ++k) {
+    if (any && !has_interval(held.evidence.quantities[k])) continue;
+    // No error is known to be smaller than float32 can show.
+    errors.push_back(std::max(std::abs(truth[k] - fitted.values[k]), 1e-7F));
+    spreads.push_back(fitted.spreads[k]);
+    scores.push_back(std::min(errors.back() / spreads.back(), 3.0F));
+    gaps.push_back(held.gaps[k]);
+  }
+  // A few long gaps tell the scale no better than a few cells would, as in Student's t.
+  const double independent = effective_gaps(scores, gaps);
+  for (float& error : errors) error *= static_cast<float>(1 + 1 / independent);
+  return {errors, spreads, !units.axis() && errors.size() >= kLeastToFlatten && independent > 100};
 }
 
 }  // namespace
 
-void HeldCells::add(const Split& split, const Evidence& more) {
+void HeldCells::add(const Split& split, const Evidence& more, const Features& plain_fills) {
   cells.resize(split.cells.order());
   for (std::size_t n = 0; n < cells.size(); ++n) {
     cells[n].insert(cells[n].end(), split.cells.axis(n).begin(), split.cells.axis(n).end());
@@ -60,66 +81,72 @@ void HeldCells::add(const Split& split, const Evidence& more) {
   truth.insert(truth.end(), split.truth.begin(), split.truth.end());
   gaps.insert(gaps.end(), split.gaps.begin(), split.gaps.end());
   evidence.append(more);
+  append_rows(plain, plain_fills);
 }
 
-std::vector<Addition> rank_fits(const HeldCells& held, const Units& units, std::size_t end_gap) {
-  std::vector<std::size_t> places;
-  for (std::size_t k = 0; k < held.gaps.size(); ++k) {
-    if (held.gaps[k] < end_gap) places.push_back(k);
+HeldCells HeldCells::of_fits(std::span<const std::size_t> fits) const {
+  HeldCells some = *this;
+  some.evidence.predictions.clear();
+  some.evidence.spreads.clear();
+  for (const std::size_t m : fits) {
+    some.evidence.predictions.push_back(evidence.predictions[m]);
+    some.evidence.spreads.push_back(evidence.spreads[m]);
   }
-  Features predictions;
-  for (const auto& all : held.evidence.predictions) predictions.push_back(picked(all, places));
-  const auto truth = picked(standard_values(held.truth, Cells(held.cells), units), places);
-  const auto kinds = picked(held.evidence.clues.kinds, places);
-  const auto gaps = picked(held.gaps, places);
-  const BlendProblem problem{predictions, truth, kinds, kind_count(units), gaps};
-
-  std::vector<float> sizes = fit_blend(problem).cross_fitted;
-  for (std::size_t k = 0; k < sizes.size(); ++k) sizes[k] = std::abs(sizes[k] - truth[k]);
-  const auto by_kind = mean_by_kind(sizes, kinds, problem.kind_count);
-  for (std::size_t k = 0; k < sizes.size(); ++k) sizes[k] = static_cast<float>(by_kind[kinds[k]]);
-  return order_by_gain(problem, sizes);
+  return some;
 }
 
-Validation validate(const HeldCells& held, const Units& units, Stack::Freedom freedom,
-                    std::size_t first_judge) {
+std::vector<Addition> rank_fits(const HeldCells& held, const Units& units) {
+  const auto truth = standard_values(held.truth, Cells(held.cells), units);
+  const CellKinds scheme = StackProblem{held.evidence, units, truth, held.gaps}.scheme();
+  const auto kinds = kinds_of(held.evidence, units, scheme);
+  // The kinds are weighed by the error of the fit that is best overall.
+  std::vector<float> sizes;
+  double least = HUGE_VAL;
+  for (std::vector<float> misses : held.evidence.predictions) {
+    for (std::size_t k = 0; k < misses.size(); ++k) misses[k] = std::abs(misses[k] - truth[k]);
+    const double sum = std::reduce(misses.begin(), misses.end(), 0.0);
+    if (sum < least || sizes.empty()) sizes = std::move(misses);
+    least = std::min(least, sum);
+  }
+  const auto by_kind = mean_by_kind(sizes, kinds, scheme);
+  for (std::size_t k = 0; k < sizes.size(); ++k) sizes[k] = static_cast<float>(by_kind[kinds[k]]);
+  return order_by_gain({held.evidence.predictions, truth, kinds, scheme, held.gaps}, sizes);
+}
+
+Validation validate(const HeldCells& held, const Units& units, Stack::Freedom freedom) {
   const Cells cells(held.cells);
   const std::vector<float> truth = standard_values(held.truth, cells, units);
   Estimates fitted;
-  Validation result{Stack(held.evidence, truth, held.gaps, kind_count(units), freedom, fitted)};
-  result.finds_structure = beats_baseline(fitted.values, truth);
+  Validation result{Stack({held.evidence, units, truth, held.gaps}, freedom, fitted)};
+  Shape shape;
+  for (const auto& column : held.cells) shape.push_back(std::ranges::max(column) + std::size_t{1});
+  result.finds_structure = beats_the_mean(fitted.values, truth, cells.offsets(shape));
+  result.calibration = calibrated(held, truth, fitted, units);
 
-  const std::vector<double> scales =
-      plain_spreads(std::vector<float>(truth.size(), 1), cells, units);
-  std::vector<float> errors(truth.size());
   std::vector<double> values(truth.size());
-  std::vector<std::size_t> judges;
   for (std::size_t k = 0; k < truth.size(); ++k) {
-    // No error is known to be smaller than float32 can show.
-    errors[k] = std::max(std::abs(truth[k] - fitted.values[k]), 1e-7F);
-    values[k] = units.plain(fitted.values[k], units.quantity(cells, k));
-    if (held.gaps[k] >= first_judge) judges.push_back(k);
+    values[k] = units.plain(fitted.values[k], held.evidence.quantities[k]);
+    result.loss += std::pow(fitted.values[k] - truth[k], 2) / static_cast<double>(truth.size());
   }
-  result.calibration = Calibration(errors, fitted.spreads, scales);
   if (freedom != Stack::Freedom::none) values = plain_values(fitted.values, cells, units);
-  result.judged = {cells.pick(judges), picked(held.truth, judges), picked(values, judges)};
-  result.typical = typical_errors(result.judged, picked(held.gaps, judges));
-  result.spreads = moments(picked(plain_spreads(fitted.spreads, cells, units), judges));
-  result.baseline =
-      errors_of(plain_values(std::vector<float>(judges.size(), 0), result.judged.cells, units),
-                result.judged.truth);
+  result.judged = {cells, held.truth, std::move(values),
+                   plain_spreads(fitted.spreads, cells, units),
+                   plain_values(best_plain(held, truth, units), cells, units)};
   return result;
 }
 
-void Validation::describe(Summary& summary, const std::optional<Moments>& gap_spreads) const {
+Errors carried_over(Errors errors, const Moments& held_spreads, const Moments& gap_spreads) {
+  if (gap_spreads.count == 0 || !(held_spreads.mean > 0)) return errors;
+  errors.rmse *= gap_spreads.rms / held_spreads.rms;
+  errors.mae = std::min(errors.mae * gap_spreads.mean / held_spreads.mean, errors.rmse);
+  return errors;
+}
+
+void Validation::describe(Summary& summary, const Moments& gap_spreads) const {
   summary.held_out = judged;
-  summary.baseline = baseline;
-  Errors& expected = summary.expected.emplace(typical);
-  if (!gap_spreads || gap_spreads->count == 0 || spreads.mean == 0) return;
-  // Halfway, since nothing checks the spreads where no cell is known.
-  expected.rmse *= std::sqrt(gap_spreads->rms / spreads.rms);
-  expected.mae =
-      std::min(expected.mae * std::sqrt(gap_spreads->mean / spreads.mean), expected.rmse);
+  const Moments spreads = moments(Values(std::span(judged.spreads)));
+  summary.expected = carried_over(errors_of(judged.predicted, judged.truth), spreads, gap_spreads);
+  summary.baseline = carried_over(errors_of(judged.baseline, judged.truth), spreads, gap_spreads);
 }
 
 }  // namespace tenfill

@@ -1,44 +1,49 @@
 #pragma once
 
 #include "core/moments.hpp"
-#include "select/holdout.hpp"
-#include "select/stack/evidence.hpp"
+#include "select/folds/holdout.hpp"
+#include "select/stack/calibration.hpp"
+#include "select/stack/stack.hpp"
 
 namespace tenfill {
 
-/// The held-out cells of one or more splits, and what fits that did not see them made of them.
+/// The held-out cells of one or more folds, and what fits that did not see them made of them.
 struct HeldCells {
   Cells::Columns cells{};
   std::vector<double> truth{};
   std::vector<std::size_t> gaps{};
   Evidence evidence{};
+  /// The predictions of the plain fills, in standard form.
+  Features plain{};
 
-  void add(const Split& split, const Evidence& more);
+  void add(const Split& split, const Evidence& more, const Features& plain_fills = {});
+  /// With the predictions of these fits alone.
+  [[nodiscard]] HeldCells of_fits(std::span<const std::size_t> fits) const;
 };
 
 /// A stack learned on held-out cells, and how well it did on them.
 struct Validation {
   Stack stack;
   Calibration calibration{};
-  /// Whether the stack is clearly better than the plain baseline.
+  /// Whether the stack is clearly better than each variable's mean.
   bool finds_structure = false;
-  /// The cells that judge it, with its errors and spreads there, and the baseline's errors.
+  /// Its mean squared error in standard form.
+  double loss = 0;
   HeldOut judged{};
-  Errors typical{};
-  Moments spreads{};
-  Errors baseline{};
 
   /// Sets the held-out cells, the expected error and the baseline's. The spreads of the real gaps
   /// carry the expected error over to them, which may be wider or in wilder places.
-  void describe(Summary& summary, const std::optional<Moments>& gap_spreads = {}) const;
+  void describe(Summary& summary, const Moments& gap_spreads = {}) const;
 };
 
-/// order_by_gain on the made-up gaps before `end_gap`.
-[[nodiscard]] std::vector<Addition> rank_fits(const HeldCells& held, const Units& units,
-                                              std::size_t end_gap);
+[[nodiscard]] Validation validate(const HeldCells& held, const Units& units,
+                                  Stack::Freedom freedom);
 
-/// The made-up gaps from `first_judge` on are the ones that judge.
-[[nodiscard]] Validation validate(const HeldCells& held, const Units& units, Stack::Freedom freedom,
-                                  std::size_t first_judge = 0);
+/// Each fit with what it adds to the blend of those before it, as order_by_gain gives them.
+[[nodiscard]] std::vector<Addition> rank_fits(const HeldCells& held, const Units& units);
+
+/// The errors to expect of gaps with these spreads, from held-out `errors` with those.
+[[nodiscard]] Errors carried_over(Errors errors, const Moments& held_spreads,
+                                  const Moments& gap_spreads);
 
 }  // namespace tenfill

@@ -1,0 +1,277 @@
+#include "problem/kinds.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <numbers>
+#include <numeric>
+
+#include "core/parallel.hpp"
+#include "core/wording.hpp"
+#include "tenfill/error.hpp"
+
+namespace tenfill {
+namespace {
+
+/// Rows enough to tell a kind by.
+constexpr std::size_t kTellingRows = 20'000;
+
+std::size_t rank_in(const std::vector<double>& codes, double value) {
+  return std::ranges::lower_bound(codes, value) - codes.begin();
+}
+
+bool named_as_bearing(std::string name) {
+  for (char& letter : name)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  for (const char* part : {"dir", "richt", "retning", "riktning", "suunta", "kierunek", "azim",
+                           "bearing", "heading", "aspect", "course"}) {
+    if (name.find(part) != std::string::npos) return true;
+  }
+  return name == "wd" || name == "dd" || name.starts_with("wd_");
+}
+
+/// Finds the kind of one variable of a grid.
+class KindFinder {
+ public:
+  KindFinder(const Observations& grid, const std::vector<Tally>& tallies, std::size_t v)
+      : grid_(grid),
+        tallies_(tallies),
+        v_(v),
+        tally_(tallies[v]),
+        variable_(grid.schema().variables[v]),
+        distinct_(tally_.distinct()) {}
+
+  [[nodiscard]] Domain domain() const {
+    if (tally_.count == 0) return {variable_.kind.value_or(Kind::number)};
+    if (variable_.kind) check(*variable_.kind);
+    Domain domain = number_domain(tally_);
+    domain.kind = variable_.kind ? *variable_.kind : found();
+    if (domain.kind == Kind::ordinal || domain.kind == Kind::category) domain.codes = distinct_;
+    if (domain.kind == Kind::cumulative) domain.most = HUGE_VAL;
+    domain.least = std::max(domain.least, variable_.least);
+    domain.most = std::min(domain.most, variable_.most);
+    if (domain.kind == Kind::circular) {
+      domain.least = tally_.least() < 0 ? -turn() / 2 : 0;
+      domain.most = domain.least + turn();
+    }
+    return domain;
+  }
+
+ private:
+  [[nodiscard]] Kind found() const {
+    if (!variable_.levels.empty()) return Kind::category;
+    if (is_running_total()) return Kind::cumulative;
+    if (is_bearing()) return Kind::circular;
+    if (!tally_.whole) return Kind::number;
+    const std::size_t most_codes = grid_.schema().axis ? 12 : 40;
+    if (distinct_.size() > 1 && distinct_.size() <= most_codes &&
+        tally_.count >= 5 * distinct_.size()) {
+      return coded_kind();
+    }
+    return tally_.least() >= 0 ? Kind::count : Kind::number;
+  }
+
+  void check(Kind kind) const {
+    const auto refuse = [&](const std::string& cause) {
+      throw InputError(
+          fmt::format("'{0}' cannot be of the kind {1}: {2}; --kind {0}=number takes it as it is",
+                      variable_.name, to_text(kind), cause));
+    };
+    const auto odd =
+        std::ranges::find_if(distinct_, [](double x) { return x < 0 || x != std::floor(x); });
+    if (kind == Kind::count && odd != distinct_.end()) refuse(fmt::format("it holds {}", *odd));
+    if (kind == Kind::circular && (tally_.least() < -180 || tally_.most() > 360)) {
+      refuse(fmt::format("it runs from {} to {}", tally_.least(), tally_.most()));
+    }
+    const bool levels = kind == Kind::category || kind == Kind::ordinal;
+    if (levels && !tally_.whole && tally_.count >= 40 &&
+        2 * distinct_.size() > tally_.sorted.size()) {
+      refuse("most of its values occur only once");
+    }
+    if (kind != Kind::cumulative) return;
+    std::size_t steps = 0;
+    std::size_t falls = 0;
+    for_each_step([&](double from, double to) {
+      ++steps;
+      falls += to < from ? 1 : 0;
+    });
+    if (5 * falls > steps) refuse("it falls at " + counted(falls, "step"));
+  }
+
+  /// Calls use(earlier, later) for observed values that follow each other along the first axis.
+  template <class Use>
+  void for_each_step(Use use) const {
+    const std::size_t width = grid_.values().size() / grid_.shape()[0];
+    const std::size_t end =
+        std::min(grid_.values().size(), std::max(kTellingRows * tallies_.size(), 8 * width));
+    for (std::size_t lane = v_; lane < width; lane += tallies_.size()) {
+      double last = NAN;
+      for (std::size_t at = lane; at < end; at += width) {
+        const double value = grid_.values()[at];
+        if (std::isnan(value)) continue;
+        if (!std::isnan(last)) use(last, value);
+        last = value;
+      }
+    }
+  }
+
+  [[nodiscard]] bool is_running_total() const {
+    constexpr std::size_t kFewestRises = 12;
+    if (!grid_.axes()[0].time) return false;
+    std::size_t rises = 0;
+    bool falls = false;
+    for_each_step([&](double from, double to) {
+      rises += to > from ? 1 : 0;
+      falls |= to < from;
+    });
+    return !falls && rises >= kFewestRises;
+  }
+
+  [[nodiscard]] double turn() const {
+    constexpr double kRadians = 2 * std::numbers::pi;
+    return tally_.most() - tally_.least() <= kRadians + 0.01 && !tally_.whole ? kRadians : 360;
+  }
+
+  /// A bearing spans one turn, and leaps across it more often than halfway.
+  [[nodiscard]] bool is_bearing() const {
+    const double span = (tally_.most() - tally_.least()) / turn();
+    const double start = tally_.least() < 0 ? -turn() / 2 : 0;
+    if (span < 0.85 || tally_.least() < start || tally_.most() > start + 1.001 * turn())
+      return false;
+    double across = 0;
+    double halfway = 0;
+    for_each_step([&](double from, double to) {
+      const double leap = std::abs(to - from) / turn();
+      across += leap > 0.8 ? 1 : 0;
+      halfway += leap > 0.4 && leap < 0.6 ? 1 : 0;
+    });
+    const bool leaps = span > 0.93 && across > 1.5 * halfway + 2;
+    return leaps || (turn() == 360 && named_as_bearing(variable_.name));
+  }
+
+  [[nodiscard]] Kind coded_kind() const {
+    if (distinct_.size() == 2) return Kind::category;
+    const double step = distinct_[1] - distinct_[0];
+    const double span = (distinct_.back() - distinct_.front()) / step + 1;
+    const bool even = span == static_cast<double>(distinct_.size());
+    const bool from_zero = distinct_[0] == 0 && distinct_[2] == 2;
+    if (from_zero && tally_.share_of(tally_.most()) < 0.03) return Kind::count;
+    const auto share = grid_.schema().axis ? share_along_order() : share_of_small_steps();
+    const bool ordered =
+        share ? *share > (even ? 0.3 : 0.75)
+              : even || (step == 1 && span < 1.5 * static_cast<double>(distinct_.size()));
+    return ordered ? Kind::ordinal : Kind::category;
+  }
+
+  /// Of all that the levels tell of the other variables, the share that a line through their ranks
+  /// tells. Unset where they tell too little.
+  [[nodiscard]] std::optional<double> share_along_order() const {
+    const std::size_t width = tallies_.size();
+    const std::size_t rows = std::min<std::size_t>(grid_.values().size() / width, 2000);
+    double between = 0;
+    double along = 0;
+    for (std::size_t other = 0; other < std::min<std::size_t>(width, 100); ++other) {
+      if (other == v_ || tallies_[other].count == 0 ||
+          !grid_.schema().variables[other].levels.empty())
+        continue;
+      const double low = tallies_[other].quantile(0.02);
+      const double high = tallies_[other].quantile(0.98);
+      std::vector<double> counts(distinct_.size() + 1, 0);
+      std::vector<double> sums(counts.size(), 0);
+      double squares = 0;
+      for (std::size_t k = 0; k < rows && high > low; ++k) {
+        const std::size_t row = k * (grid_.values().size() / width) / rows;
+        const double code = grid_.values()[row * width + v_];
+        const double y =
+            (std::clamp(grid_.values()[row * width + other], low, high) - low) / (high - low);
+        if (std::isnan(code + y)) continue;
+        counts[rank_in(distinct_, code)] += 1;
+        sums[rank_in(distinct_, code)] += y;
+        squares += y * y;
+      }
+      const double count = std::reduce(counts.begin(), counts.end());
+      const double mean = std::reduce(sums.begin(), sums.end()) / count;
+      const double total = squares - count * mean * mean;
+      double middle = 0;
+      for (std::size_t r = 0; r < counts.size(); ++r)
+        middle += static_cast<double>(r) * counts[r] / count;
+      double levels = 0;
+      double cross = 0;
+      double ranks = 0;
+      for (std::size_t r = 0; r < counts.size(); ++r) {
+        if (counts[r] == 0) continue;
+        const double rank = static_cast<double>(r) - middle;
+        levels += std::pow(sums[r] - counts[r] * mean, 2) / counts[r];
+        cross += rank * (sums[r] - counts[r] * mean);
+        ranks += rank * rank * counts[r];
+      }
+      // Chance alone gives each level about one row's share of the variance.
+      if (!(levels / total > 0.05 + 4 * static_cast<double>(distinct_.size()) / count)) continue;
+      between += levels / total;
+      along += cross * cross / ranks / total;
+    }
+    return between > 0.1 ? std::optional(along / between) : std::nullopt;
+  }
+
+  /// In a raster: how far, from 0 by chance to 1, neighbours that differ have neighbouring levels.
+  [[nodiscard]] std::optional<double> share_of_small_steps() const {
+    double changes = 0;
+    double small = 0;
+    for_each_step([&](double from, double to) {
+      changes += from != to ? 1 : 0;
+      small += rank_in(distinct_, std::max(from, to)) == rank_in(distinct_, std::min(from, to)) + 1
+                   ? 1
+                   : 0;
+    });
+    const double chance = 2 / static_cast<double>(distinct_.size());
+    if (changes < 20) return {};
+    return (small / changes - chance) / (1 - chance);
+  }
+
+  const Observations& grid_;
+  const std::vector<Tally>& tallies_;
+  std::size_t v_;
+  const Tally& tally_;
+  const Variable& variable_;
+  std::vector<double> distinct_;
+};
+
+}  // namespace
+
+double Domain::nearest(double value) const {
+  if (std::isnan(value)) return value;
+  if (kind == Kind::circular)
+    return value - (most - least) * std::floor((value - least) / (most - least));
+  if (!codes.empty()) {
+    const std::size_t above = std::min(rank_in(codes, value), codes.size() - 1);
+    return above > 0 && value - codes[above - 1] < codes[above] - value ? codes[above - 1]
+                                                                        : codes[above];
+  }
+  return std::min(std::max(kind == Kind::count ? std::round(value) : value, least), most);
+}
+
+Domain number_domain(const Tally& tally) {
+  constexpr std::size_t kMostLevels = 256;
+  Domain domain;
+  if (tally.count == 0) return domain;
+  const std::size_t levels = tally.distinct().size();
+  const bool scale =
+      levels <= kMostLevels && tally.count >= 10 * levels && tally.share_of(tally.most()) > 0.002;
+  const auto piles_up = [&](double end) {
+    return tally.share_of(end) > 0.03 + 4 / static_cast<double>(tally.count);
+  };
+  if (tally.least() >= 0) domain.least = 0;
+  if (scale || piles_up(tally.least())) domain.least = tally.least();
+  if (scale || piles_up(tally.most())) domain.most = tally.most();
+  return domain;
+}
+
+std::vector<Domain> find_domains(const Observations& grid, const std::vector<Tally>& tallies) {
+  std::vector<Domain> domains(grid.schema().variables.size());
+  run_tasks(domains.size(),
+            [&](std::size_t v) { domains[v] = KindFinder(grid, tallies, v).domain(); });
+  return domains;
+}
+
+}  // namespace tenfill

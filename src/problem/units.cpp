@@ -1,0 +1,127 @@
+#include "problem/units.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/state.hpp"
+#include "problem/kinds.hpp"
+#include "problem/structure.hpp"
+
+namespace tenfill {
+
+double unlikeness_along(const Observations& data, std::size_t axis) {
+  std::vector<double> log_scales;
+  std::vector<double> means;
+  for (const Moments& slice : moments_along(data, axis)) {
+    if (slice.count < 4 || slice.deviation == 0) continue;
+    log_scales.push_back(std::log(slice.deviation));
+    means.push_back(slice.mean);
+  }
+  const Moments scales = moments(std::move(log_scales));
+  if (scales.count < 2) return 0;
+  return std::max(scales.deviation,
+                  std::log1p(moments(std::move(means)).deviation / std::exp(scales.mean)) / 2);
+}
+
+std::optional<std::size_t> units_axis(const Observations& data) {
+  constexpr std::size_t kMostQuantities = 2000;
+  const bool dense = data.storage() == Storage::dense;
+  for (std::size_t n = data.order(); data.order() > 1 && n-- > 0;) {
+    const Axis& axis = data.axes()[n];
+    if (axis.ordered == true || axis.size > kMostQuantities || data.count() < 4 * axis.size)
+      continue;
+    // Busy and quiet sensors differ too, so anything but a table's columns must differ far more.
+    const bool columns = dense && data.order() == 2 && (n == 1 || axis.size < data.shape()[1]);
+    if (unlikeness_along(data, n) < (columns ? 0.35 : 1.6)) continue;
+    if (!dense || axis.size < 12) return n;
+    const Variogram variogram(data, n);
+    if (!(variogram.at(1) < 0.2 * variogram.far())) return n;
+  }
+  return {};
+}
+
+Units::Units(const Observations& data) : axis_(data.schema().axis) {
+  std::vector<Variable> variables = data.schema().variables;
+  if (variables.empty()) {
+    const Domain domain = number_domain(tallies_of(data)[0]);
+    variables = {{.least = domain.least, .most = domain.most}};
+  }
+  std::vector<Moments> each =
+      axis_ ? moments_along(data, *axis_) : std::vector{moments(data.values())};
+  if (std::ranges::count(each, 0, &Moments::count) > 0) {
+    const Moments all = moments(data.values());
+    for (Moments& own : each) own = own.count > 0 ? own : all;
+  }
+  for (Index q = 0; q < each.size(); ++q) {
+    means_.push_back(each[q].mean);
+    scales_.push_back(each[q].deviation);
+    least_.push_back(variables[q].least);
+    most_.push_back(variables[q].most);
+    variables_.push_back(q - static_cast<Index>(std::min<std::size_t>(variables[q].part, q)));
+    if (variables_[q] != q) scales_[variables_[q]] = std::hypot(scales_[variables_[q]], scales_[q]);
+  }
+  for (std::size_t q = 0; q < each.size(); ++q) scales_[q] = scales_[variables_[q]];
+  find_supports(data, variables);
+}
+
+void Units::find_supports(const Observations& data, const std::vector<Variable>& variables) {
+  struct Counts {
+    double all = 0, least = 0, most = 0;
+  };
+  std::vector<Counts> counts(quantities());
+  for_each_observed(data, [&](std::size_t /*at*/, std::size_t q, double value) {
+    counts[q].all += 1;
+    counts[q].least += value == least_[q] ? 1 : 0;
+    counts[q].most += value == most_[q] ? 1 : 0;
+  });
+  for (std::size_t q = 0; q < quantities(); ++q) {
+    Support support = Support::open;
+    if (means_[q] - least_[q] < 2 * scales_[q] && variables[q].kind != Kind::circular) {
+      support = counts[q].least > 0.05 * counts[q].all ? Support::floored : Support::amount;
+    }
+    if (variables[q].kind == Kind::ordinal) support = Support::open;
+    if (counts[q].all > 0 && counts[q].least + counts[q].most == counts[q].all)
+      support = Support::binary;
+    if (variables[q].kind == Kind::category) support = Support::level;
+    supports_.push_back(static_cast<Index>(support));
+  }
+}
+
+Units::Units(const ModelState& state, const Shape& shape) {
+  const auto& axis = state.index("axis");
+  require_whole(axis.empty() || axis[0] < shape.size(), "axis of units");
+  if (!axis.empty()) axis_ = axis[0];
+  const std::size_t count = axis_ ? shape[*axis_] : 1;
+  means_ = state.array("means", count).copy<double>();
+  scales_ = state.array("scales", count).copy<double>();
+  least_ = state.array("least", count).copy<double>();
+  most_ = state.array("most", count).copy<double>();
+  variables_ = state.index("variables", count);
+  supports_ = state.index("supports", count);
+  require_whole(std::ranges::max(variables_) < count, "variables");
+}
+
+ModelState Units::state() const {
+  std::vector<Index> axis;
+  if (axis_) axis.push_back(static_cast<Index>(*axis_));
+  return {.kind = "units",
+          .shape = {quantities()},
+          .arrays = {{"means", means_}, {"scales", scales_}, {"least", least_}, {"most", most_}},
+          .indices = {{"axis", axis}, {"variables", variables_}, {"supports", supports_}}};
+}
+
+std::vector<float> Units::standard(const Observations& data) const {
+  std::vector<float> all(data.values().size(), static_cast<float>(kNaN));
+  for_each_observed(data, [&](std::size_t at, std::size_t q, double value) {
+    all[at] = static_cast<float>(standard(value, q));
+  });
+  return all;
+}
+
+void Units::keep_origin(std::size_t quantity, double scale) {
+  means_[quantity] = 0;
+  scales_[quantity] = scale;
+}
+
+}  // namespace tenfill

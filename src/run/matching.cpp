@@ -1,0 +1,267 @@
+#include "run/matching.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+#include "core/wording.hpp"
+#include "run/encoded_model.hpp"
+
+namespace tenfill {
+namespace {
+
+/// The place in `known` of each of `names`, or kUnseen.
+std::vector<Index> places_in(const std::vector<std::string>& known,
+                             const std::vector<std::string>& names) {
+  std::unordered_map<std::string_view, Index> places;
+  for (Index i = 0; i < known.size(); ++i) places.emplace(known[i], i);
+  std::vector<Index> found;
+  for (const std::string& name : names) {
+    const auto place = places.find(name);
+    found.push_back(place == places.end() ? kUnseen : place->second);
+  }
+  return found;
+}
+
+std::vector<std::string> names_of(const std::vector<Variable>& variables) {
+  std::vector<std::string> names;
+  for (const Variable& variable : variables) names.push_back(variable.name);
+  return names;
+}
+
+/// Gives new steps the fitted step's length. Without a clock they follow the fitted ones.
+void match_clock(const Axis& fitted, Axis& own) {
+  const Clock known = fitted.clock.value_or(Clock{0, 1, 0});
+  if (!fitted.clock || !own.clock) {
+    own.clock =
+        Clock{known.start + static_cast<double>(fitted.size) * known.step, known.step, known.year};
+    return;
+  }
+  const double ratio = own.clock->step / known.step;
+  if (own.size > 1 && std::abs(ratio - 1) > 0.02 && fitted.coordinates.empty()) {
+    throw InputError(
+        fmt::format("the new data has a step of {:g} s, and the model was fitted to one of {:g} s",
+                    own.clock->step, known.step));
+  }
+  if (!fitted.coordinates.empty()) {
+    std::vector<double> places(own.size);
+    for (std::size_t i = 0; i < own.size; ++i)
+      places[i] = ratio * (own.coordinates.empty() ? static_cast<double>(i) : own.coordinates[i]);
+    own.coordinates = std::move(places);
+  }
+  own.clock->step = known.step;
+}
+
+}  // namespace
+
+MatchedPosterior::MatchedPosterior(const Model& model, const std::vector<Axis>& axes,
+                                   const Observations& data, const FitContext& context)
+    : Posterior(data.shape()), summary(model.summary), indices_(data.order()) {
+  if (data.order() != axes.size()) {
+    throw InputError(fmt::format("the new data has {} axes, and the model was fitted to {} ({})",
+                                 data.order(), axes.size(), shape_text(shape_of(axes))));
+  }
+  summary.notes.clear();
+  summary.warnings.clear();
+  const auto* encoded = dynamic_cast<const EncodedModel*>(&model);
+  const std::size_t leading = encoded != nullptr ? encoded->leading_axis() : 0;
+  const std::vector<Variable> variables = variables_of(model);
+  const bool by_name = encoded != nullptr && encoded->encoder().has_axis() && data.schema().axis;
+  std::vector<Axis> matched = data.axes();
+  for (std::size_t n = 0; n < matched.size(); ++n) {
+    if (by_name && n + 1 == matched.size()) {
+      match_variables(variables, data);
+      matched[n] = axes[n];
+    } else if (n != leading) {
+      match_axis(n, axes[n], matched[n]);
+    } else if (encoded != nullptr) {
+      match_clock(axes[n], matched[n]);
+    } else {
+      // New ids come after the fitted ones.
+      indices_[n] = axes[n].labels.empty() || matched[n].labels.empty()
+                        ? std::vector(matched[n].size, kUnseen)
+                        : places_in(axes[n].labels, matched[n].labels);
+      matched[n] = {.size = axes[n].size, .name = axes[n].name, .ordered = axes[n].ordered};
+      for (Index& i : indices_[n]) i = i == kUnseen ? static_cast<Index>(matched[n].size++) : i;
+    }
+  }
+  if (!by_name && summary.columns.size() != variable_count(data)) summary.columns.clear();
+  inner_ = model.condition(aligned(data, std::move(matched), encoded != nullptr), context);
+  if (const auto* own = dynamic_cast<const Model*>(inner_.get())) {
+    summary.warnings.insert(summary.warnings.end(), own->summary.warnings.begin(),
+                            own->summary.warnings.end());
+  }
+}
+
+void MatchedPosterior::match_axis(std::size_t n, const Axis& fitted, Axis& own) {
+  if (fitted.labels.empty() || own.labels.empty()) {
+    if (own.size == fitted.size) own = fitted;
+    return;
+  }
+  indices_[n] = places_in(fitted.labels, own.labels);
+  const auto unseen = static_cast<std::size_t>(std::ranges::count(indices_[n], kUnseen));
+  if (unseen == own.size && !fitted.time) {
+    throw InputError(fmt::format("the model has none of the new data's ids of {}, such as '{}'",
+                                 axis_name({fitted}, 0), own.labels[0]));
+  }
+  if (unseen > 0)
+    summary.notes.push_back(fmt::format("The model does not have {} of {}.", counted(unseen, "id"),
+                                        axis_name({fitted}, 0)));
+  own = fitted;
+}
+
+void MatchedPosterior::match_variables(const std::vector<Variable>& fitted,
+                                       const Observations& data) {
+  const auto& own = data.schema().variables;
+  std::vector<Index>& places = indices_.back() = places_in(names_of(fitted), names_of(own));
+  if (names_of(fitted) == names_of(own)) {
+    for (Index v = 0; v < places.size(); ++v) places[v] = v;
+  }
+  if (std::ranges::count(places, kUnseen) == std::ssize(places)) {
+    throw InputError(fmt::format("the new data has none of the model's columns, which are {}",
+                                 first_few(names_of(fitted), 12)));
+  }
+  codes_.resize(own.size());
+  own_codes_.resize(own.size());
+  std::vector<ColumnSummary> columns;
+  std::vector<std::string> extra;
+  for (std::size_t v = 0; v < own.size(); ++v) {
+    const bool known = places[v] != kUnseen;
+    columns.push_back(known && places[v] < summary.columns.size()
+                          ? summary.columns[places[v]]
+                          : ColumnSummary{own[v].name, own[v].kind.value_or(Kind::number)});
+    columns.back().filled = columns.back().left_missing = 0;
+    known ? match_levels(v, fitted[places[v]], data) : extra.push_back(own[v].name);
+  }
+  summary.columns = std::move(columns);
+  std::vector<std::string> lacking;
+  for (Index v = 0; v < fitted.size(); ++v) {
+    if (std::ranges::count(places, v) == 0) lacking.push_back(fitted[v].name);
+  }
+  if (!extra.empty())
+    summary.warnings.push_back("the model does not have, and leaves as they are, the columns " +
+                               first_few(extra));
+  if (!lacking.empty())
+    summary.notes.push_back(
+        fmt::format("Taken as all gaps, since the new data lacks them: {}.", first_few(lacking)));
+}
+
+void MatchedPosterior::match_levels(std::size_t v, const Variable& fitted,
+                                    const Observations& data) {
+  const Variable& own = data.schema().variables[v];
+  if (fitted.levels.empty() && own.levels.empty()) return;
+  std::vector<std::size_t> counts(own.levels.size(), 0);
+  bool observed = false;
+  for (std::size_t at = v; at < data.values().size(); at += codes_.size()) {
+    const double code = data.values()[at];
+    observed |= !std::isnan(code);
+    if (code >= 0 && code < static_cast<double>(counts.size()))
+      ++counts[static_cast<std::size_t>(code)];
+  }
+  if (observed && fitted.levels.empty() != own.levels.empty()) {
+    throw InputError(
+        fmt::format("the column '{}' holds {}, and the model was fitted to {}", own.name,
+                    own.levels.empty() ? "numbers" : "labels such as '" + own.levels[0] + "'",
+                    own.levels.empty() ? "labels such as '" + fitted.levels[0] + "'" : "numbers"));
+  }
+  own_codes_[v].assign(fitted.levels.size(), kNaN);
+  std::vector<std::string> unseen;
+  for (const Index place : places_in(fitted.levels, own.levels)) {
+    const std::size_t code = codes_[v].size();
+    // A new id is a new group; a new label tells nothing.
+    codes_[v].push_back(place != kUnseen          ? place
+                        : fitted.kind == Kind::id ? static_cast<double>(fitted.levels.size() + code)
+                                                  : kNaN);
+    if (place != kUnseen) own_codes_[v][place] = static_cast<double>(code);
+    if (!std::isnan(codes_[v].back()) || counts[code] == 0) continue;
+    unseen.push_back("'" + own.levels[code] + "'");
+    summary.unseen += counts[code];
+  }
+  if (!unseen.empty())
+    summary.warnings.push_back(
+        fmt::format("in '{}', the model has not seen {}, which inform{} nothing", own.name,
+                    first_few(unseen), unseen.size() == 1 ? "s" : ""));
+}
+
+Observations MatchedPosterior::aligned(const Observations& data, std::vector<Axis> axes,
+                                       bool dense) {
+  const Observations listed = data.to(Storage::list);
+  const Cells cells = inward(listed.cells());
+  const Shape shape = shape_of(axes);
+  const auto offsets = cells.offsets(shape);
+  std::vector<std::size_t> places;
+  std::vector<double> values;
+  for (std::size_t k = 0; k < offsets.size(); ++k) {
+    double value = listed.values()[k];
+    const std::size_t v = listed.cells().axis(data.order() - 1)[k];
+    if (!codes_.empty() && !codes_[v].empty())
+      value = codes_[v].at(static_cast<std::size_t>(value));
+    if (offsets[k] == SIZE_MAX || std::isnan(value)) continue;
+    places.push_back(k);
+    values.push_back(value);
+  }
+  Observations result = Observations::list(std::move(axes), cells.pick(places), std::move(values));
+  if (!dense) return result;
+  Schema schema;
+  for (Censored cell : data.schema().censored) {
+    cell.offset = inward(Cells::at_offsets(data.shape(), {&cell.offset, 1})).offsets(shape)[0];
+    if (cell.offset != SIZE_MAX) schema.censored.push_back(cell);
+  }
+  std::ranges::sort(schema.censored, {}, &Censored::offset);
+  return result.to(Storage::dense).with_schema(std::move(schema));
+}
+
+Cells MatchedPosterior::inward(const Cells& cells) const {
+  Cells::Columns columns;
+  for (std::size_t n = 0; n < cells.order(); ++n) {
+    auto& column = columns.emplace_back(cells.axis(n).begin(), cells.axis(n).end());
+    if (indices_[n].empty()) continue;
+    for (Index& i : column) i = i < indices_[n].size() ? indices_[n][i] : kUnseen;
+  }
+  return Cells(std::move(columns));
+}
+
+std::vector<double> MatchedPosterior::in_own_codes(const Cells& cells,
+                                                   std::vector<double> values) const {
+  for (std::size_t k = 0; !codes_.empty() && k < values.size(); ++k) {
+    const Index v = cells.axis(cells.order() - 1)[k];
+    if (v >= codes_.size() || indices_.back()[v] == kUnseen) {
+      values[k] = kNaN;
+    } else if (!own_codes_[v].empty()) {
+      values[k] = values[k] >= 0 && values[k] < static_cast<double>(own_codes_[v].size())
+                      ? own_codes_[v][static_cast<std::size_t>(values[k])]
+                      : kNaN;
+    }
+  }
+  return values;
+}
+
+std::vector<double> MatchedPosterior::predict(const Cells& cells) const {
+  return in_own_codes(cells, inner_->predict(inward(cells)));
+}
+
+std::vector<double> MatchedPosterior::spread(const Cells& cells) const {
+  return inner_->spread(inward(cells));
+}
+
+Intervals MatchedPosterior::intervals(const Cells& cells, double level) const {
+  Intervals band = inner_->intervals(inward(cells), level);
+  return {in_own_codes(cells, std::move(band.lower)), in_own_codes(cells, std::move(band.upper))};
+}
+
+std::vector<double> MatchedPosterior::draw(const Cells& cells, std::uint64_t seed) const {
+  return in_own_codes(cells, inner_->draw(inward(cells), seed));
+}
+
+std::vector<Variable> variables_of(const Model& model) {
+  std::vector<Variable> variables;
+  const auto* encoded = dynamic_cast<const EncodedModel*>(&model);
+  if (encoded == nullptr) return variables;
+  for (const Encoder::Entry& entry : encoded->encoder().entries())
+    variables.emplace_back(entry.variable).kind = entry.domain.kind;
+  return variables;
+}
+
+}  // namespace tenfill

@@ -1,0 +1,50 @@
+#include "select/auto/entrants.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "methods/common/registry.hpp"
+
+namespace tenfill {
+
+std::vector<Entrant> entrants_for(const Profile& profile, Effort effort) {
+  std::vector<Entrant> entrants;
+  const auto add = [&](const Entrant& entrant) {
+    if (std::ranges::count(entrants, entrant.name(), &Entrant::name) == 0)
+      entrants.push_back(entrant);
+  };
+  for (const Method& method : base_methods()) {
+    if (!method.offer) continue;
+    for (Offer& offer : method.offer(profile, effort)) {
+      add({&method, offer});
+      offer.warped = true;
+      const bool learns = offer.tier == Offer::Tier::plain && method.fills_new_rows;
+      if (learns && profile.skewed && profile.data.schema().axis) add({&method, offer});
+    }
+  }
+  std::ranges::stable_sort(entrants, {}, [](const Entrant& entrant) { return entrant.offer.tier; });
+  return entrants;
+}
+
+std::vector<Entrant> named_in(const std::string& names, std::vector<Entrant> entrants) {
+  std::vector<std::string> wanted;
+  std::istringstream words(names);
+  for (std::string name; std::getline(words, name, ',');) wanted.push_back(name);
+  const auto is_wanted = [&](const Entrant& entrant) {
+    return std::ranges::count(wanted, entrant.name()) > 0;
+  };
+  if (std::ranges::none_of(entrants, is_wanted)) {
+    std::vector<std::string> known;
+    for (const Entrant& entrant : entrants) known.push_back(entrant.name());
+    throw InputError(fmt::format("none of '{}' is a candidate for this data; these are {}", names,
+                                 fmt::join(known, ", ")));
+  }
+  std::erase_if(entrants, [&](const Entrant& entrant) {
+    return !is_wanted(entrant) && entrant.offer.tier != Offer::Tier::plain;
+  });
+  return entrants;
+}
+
+}  // namespace tenfill

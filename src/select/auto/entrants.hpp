@@ -1,0 +1,24 @@
+#pragma once
+
+#include "methods/common/offer.hpp"
+
+namespace tenfill {
+
+/// A method's offer, as it runs in the race.
+struct Entrant {
+  const Method* method;
+  Offer offer;
+
+  [[nodiscard]] std::string name() const { return offer.name + (offer.warped ? "-root" : ""); }
+};
+
+/// All that the methods offer for this data, tier by tier. Where a table has skewed columns, its
+/// plain fills that learn are tried on both scales.
+[[nodiscard]] std::vector<Entrant> entrants_for(const Profile& profile, Effort effort);
+
+/// Those of these names, with commas between, and the plain fills. Throws InputError, listing all,
+/// where there is none.
+[[nodiscard]] std::vector<Entrant> named_in(const std::string& names,
+                                            std::vector<Entrant> entrants);
+
+}  // namespace tenfill

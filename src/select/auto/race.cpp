@@ -1,0 +1,217 @@
+#include "select/auto/race.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "select/metrics.hpp"
+
+namespace tenfill {
+namespace {
+
+constexpr int kStages = 3;
+
+std::size_t how_many_fit(double allowance, double each, std::size_t most) {
+  return static_cast<std::size_t>(
+      std::clamp(allowance / std::max(each, 1.0), 0.0, static_cast<double>(most)));
+}
+
+}  // namespace
+
+std::size_t Race::folds_for(std::size_t cells, std::size_t gaps) const {
+  const Split& first = folds_[0].split;
+  const std::size_t made = std::ranges::max(first.gaps) + 1;
+  const std::size_t by_gaps = (gaps - 1) / made;
+  // Scattered cells can all be held out once, and no more is learned from a second time.
+  const std::size_t most =
+      gap_maker().shaped() ? policy_.most_folds : std::min<std::size_t>(policy_.most_folds, 10);
+  return std::min(most, 1 + std::max((cells - 1) / first.truth.size(), by_gaps));
+}
+
+double Race::first_work(const Entry& entry) const {
+  const Offer& offer = entry.entrant.offer;
+  return offer.work * (offer.resumes && !keep_all_ ? policy_.first_share : 1);
+}
+
+std::vector<std::size_t> Race::running() const {
+  std::vector<std::size_t> found;
+  for (std::size_t e = 0; e < entries_.size(); ++e) {
+    if (entries_[e].running()) found.push_back(e);
+  }
+  return found;
+}
+
+void Race::qualify(bool keep_all) {
+  keep_all_ = keep_all;
+  add_folds(1);
+  double work = 0;
+  for (const Entry& entry : entries_)
+    work += keep_all || entry.entrant.offer.tier <= Offer::Tier::first ? first_work(entry)
+                                                                       : first_work(entry) / 4;
+  const std::size_t wanted = folds_for(policy_.choosing_cells, policy_.choosing_gaps);
+  add_folds(std::max<std::size_t>(how_many_fit(policy_.trial, work, wanted), 1) - 1);
+
+  double allowance = policy_.trial / static_cast<double>(folds_.size());
+  for (int stage = 0; stage < kStages; ++stage) {
+    admit(stage, allowance);
+    std::vector<Job> jobs;
+    for (const std::size_t e : running()) {
+      Entry& entry = entries_[e];
+      if (entry.entrant.offer.stage != stage) continue;
+      entry.paused = first_work(entry) < entry.entrant.offer.work;
+      for (std::size_t f = 0; f < folds_.size(); ++f)
+        jobs.push_back({e, f, entry.paused ? policy_.first_share : 1});
+    }
+    // A tuned entrant's other fits need the settings that its first one finds.
+    const auto later = std::stable_partition(jobs.begin(), jobs.end(), [&](const Job& job) {
+      return job.fold == 0 || !entries_[job.entry].entrant.offer.tuned;
+    });
+    run({jobs.begin(), later}, [&](const Job& job) { fit_fold(job); });
+    run({later, jobs.end()}, [&](const Job& job) { fit_fold(job); });
+    for (Entry& entry : entries_) {
+      if (entry.entrant.offer.stage == stage && entry.running()) score(entry);
+    }
+  }
+  if (running().empty()) {
+    throw FitError(fmt::format("no method could fill this data; {}: {}", entries_[0].entrant.name(),
+                               entries_[0].fault));
+  }
+  if (!keep_all) keep_the_useful(0.5);
+}
+
+// Entrants take the allowance tier by tier. Those of later stages reserve theirs.
+void Race::admit(int stage, double& allowance) {
+  std::optional<std::size_t> best;
+  for (const std::size_t e : running()) {
+    const Entry& entry = entries_[e];
+    if (entry.entrant.offer.good_start && entry.loss < (best ? entries_[*best].loss : HUGE_VAL))
+      best = e;
+  }
+  double left = allowance;
+  bool any = false;
+  for (Entry& entry : entries_) {
+    const Offer& offer = entry.entrant.offer;
+    if (!entry.running()) continue;
+    const bool first = offer.tier == Offer::Tier::first && (policy_.tries_first_tier || !any);
+    const bool due = keep_all_ || entry.plain() || (first && first_work(entry) < 4 * policy_.trial);
+    const bool admitted = offer.stage < stage || due || first_work(entry) <= left;
+    any |= admitted && !entry.plain();
+    if (offer.stage < stage) continue;
+    if (admitted) left -= first_work(entry);
+    if (offer.stage > stage) continue;
+    if (admitted) allowance -= first_work(entry);
+    if (stage > 0) entry.parent = best;
+    if (!admitted) entry.standing = Standing::untried;
+  }
+}
+
+void Race::keep_the_useful(double leniency) {
+  const auto in = running();
+  std::vector<bool> stays(entries_.size(), false);
+  double work = 0;
+  bool first = true;
+  for (const auto [m, gain] : rank_fits(held_cells(), units_)) {
+    const Entry& entry = entries_[in[m]];
+    const double with = work + entry.entrant.offer.work;
+    const bool affordable = with <= policy_.members * (gain >= policy_.clear_gain ? 2 : 1);
+    const bool cheap = 20 * entry.entrant.offer.work <= std::min(work, policy_.members) && gain > 0;
+    if (!std::exchange(first, false) && !cheap &&
+        !(affordable && gain >= leniency * policy_.least_gain))
+      continue;
+    stays[in[m]] = true;
+    work = with;
+  }
+  // The best of those that can condition serves new data and draws, and a parent further folds.
+  std::optional<std::size_t> portable;
+  for (const std::size_t e : in) {
+    const Entry& entry = entries_[e];
+    if (entry.entrant.method->fills_new_rows &&
+        (!portable || entry.loss < entries_[*portable].loss))
+      portable = e;
+  }
+  if (portable &&
+      (context_.for_new_data || entries_[*portable].entrant.offer.work < policy_.members / 8))
+    stays[*portable] = true;
+  for (const std::size_t e : in) {
+    for (auto parent = entries_[e].parent; stays[e] && parent; parent = entries_[*parent].parent)
+      stays[*parent] = true;
+  }
+  for (const std::size_t e : in) {
+    if (stays[e] || entries_[e].plain()) continue;
+    entries_[e].standing = Standing::dropped;
+    entries_[e].fits.assign(folds_.size(), nullptr);
+  }
+}
+
+void Race::finish() {
+  std::vector<Job> jobs;
+  for (const std::size_t e : running()) {
+    for (std::size_t f = 0; entries_[e].paused && f < folds_.size(); ++f)
+      jobs.push_back({e, f, 1 - policy_.first_share});
+    entries_[e].paused = false;
+  }
+  const bool went_on = !jobs.empty();
+  run(std::move(jobs), [&](const Job& job) { fit_fold(job); });
+  for (const std::size_t e : running()) score(entries_[e]);
+  if (went_on && !keep_all_) keep_the_useful(1);
+
+  double work = 0;
+  for (const std::size_t e : running()) work += entries_[e].entrant.offer.work;
+  const std::size_t first = folds_.size();
+  const std::size_t wanted = std::max(first, folds_for(policy_.enough_cells, policy_.enough_gaps));
+  // A few long gaps tell the error poorly, which is worth going over the budget.
+  const bool unsure = std::ranges::max(folds_.back().split.gaps) < policy_.choosing_gaps;
+  add_folds(how_many_fit(policy_.folds * (unsure ? 3 : 1), work, wanted - first));
+  run_stages(first);
+  for (const std::size_t e : running()) score(entries_[e]);
+}
+
+void Race::run_stages(std::size_t first_fold) {
+  for (int stage = 0; stage < kStages; ++stage) {
+    std::vector<Job> jobs;
+    for (const std::size_t e : running()) {
+      for (std::size_t f = first_fold;
+           entries_[e].entrant.offer.stage == stage && f < folds_.size(); ++f)
+        jobs.push_back({e, f});
+    }
+    run(std::move(jobs), [&](const Job& job) { fit_fold(job); });
+  }
+}
+
+HeldCells Race::held_cells() const {
+  HeldCells held;
+  for (std::size_t f = 0; f < folds_.size(); ++f) {
+    const Split& split = folds_[f].split;
+    std::vector<Prediction> fits;
+    Features plain;
+    for (const std::size_t e : running()) {
+      fits.push_back(entries_[e].predictions[f]);
+      if (entries_[e].plain())
+        plain.push_back(standard_values(fits.back().values, split.cells, units_));
+    }
+    held.add(split, {fits, folds_[f].clues, split.cells, units_}, plain);
+  }
+  return held;
+}
+
+void Race::score(Entry& entry) const {
+  std::vector<double> values;
+  std::vector<double> truth;
+  std::vector<double> misses;
+  for (std::size_t f = 0; f < folds_.size(); ++f) {
+    const Split& split = folds_[f].split;
+    for (std::size_t k = 0; k < split.truth.size(); ++k) {
+      const std::size_t quantity = units_.quantity(split.cells, k);
+      values.push_back(entry.predictions[f].values[k]);
+      truth.push_back(split.truth[k]);
+      misses.push_back(units_.standard(values.back(), quantity) -
+                       units_.standard(truth.back(), quantity));
+    }
+  }
+  entry.errors = errors_of(values, truth);
+  entry.loss = moments(std::move(misses)).rms;
+}
+
+}  // namespace tenfill

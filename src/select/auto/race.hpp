@@ -1,0 +1,107 @@
+#pragma once
+
+#include <deque>
+#include <mutex>
+
+#include "select/auto/entrants.hpp"
+#include "select/auto/policy.hpp"
+#include "select/stack/ensemble.hpp"
+#include "select/stack/transform.hpp"
+#include "select/stack/validation.hpp"
+
+namespace tenfill {
+
+/// Successive halving over entrants and folds. All run briefly on the first folds; those that add
+/// to the blend go on to their full length, and then to as many more folds as the budget allows.
+/// It knows no method by name.
+class Race {
+ public:
+  enum class Standing { running, untried, dropped, failed };
+
+  struct Entry {
+    Entrant entrant;
+    Standing standing = Standing::running;
+    /// Why it failed.
+    std::string fault{};
+    /// The entry whose fill it starts from.
+    std::optional<std::size_t> parent{};
+    /// Whether it has done only the first share of its work.
+    bool paused = false;
+    /// On the held-out cells: in the data's units, and the root mean square in standard form.
+    Errors errors{};
+    double loss = kNaN;
+    /// For each fold: its out-of-fold predictions, and its fit while that is of use.
+    std::vector<Prediction> predictions{};
+    std::vector<std::shared_ptr<const TransformedModel>> fits{};
+
+    [[nodiscard]] bool running() const { return standing == Standing::running; }
+    [[nodiscard]] bool plain() const { return entrant.offer.tier == Offer::Tier::plain; }
+  };
+
+  /// Holds out cells of `data`. With `with_clues`, notes what surrounds each of them.
+  Race(Observations data, const Units& units, std::vector<Entrant> entrants, const Policy& policy,
+       bool with_clues, const FitContext& context);
+
+  /// The first round. With `keep_all`, every entrant runs to its end, whatever its cost and error.
+  /// Throws FitError where all fail.
+  void qualify(bool keep_all);
+  /// Lets those who stay finish, and adds folds.
+  void finish();
+  /// The fits of these entries to all the cells, of which the race's may be a sample.
+  [[nodiscard]] std::vector<Member> final_fits(std::span<const std::size_t> entries,
+                                               const Observations& all);
+
+  [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
+  [[nodiscard]] std::vector<std::size_t> running() const;
+  /// The held-out cells, with the predictions of the entries still running.
+  [[nodiscard]] HeldCells held_cells() const;
+  [[nodiscard]] const Split& split(std::size_t fold) const { return folds_[fold].split; }
+  [[nodiscard]] const GapMaker& gap_maker() const { return hold_outs_.maker(); }
+
+ private:
+  /// Training data on the scale that entrants see, made when the first of them asks.
+  struct Scaled {
+    std::once_flag made;
+    std::optional<Transform> transform;
+    Observations data;
+  };
+  struct Fold {
+    Split split;
+    Clues clues{};
+    /// As it is, and warped.
+    Scaled scaled[2];
+  };
+  struct Job {
+    std::size_t entry;
+    std::size_t fold;
+    double share = 1;
+  };
+
+  void add_folds(std::size_t count);
+  [[nodiscard]] std::size_t folds_for(std::size_t cells, std::size_t gaps) const;
+  [[nodiscard]] double first_work(const Entry& entry) const;
+  void admit(int stage, double& allowance);
+  void keep_the_useful(double leniency);
+  void run_stages(std::size_t first_fold);
+  void run(std::vector<Job> jobs, const std::function<void(const Job&)>& work);
+  void fit_fold(const Job& job);
+  [[nodiscard]] const Scaled& scaled(std::size_t fold, bool warped);
+  [[nodiscard]] Values start_from(const Entry& entry, const Entry& parent, std::size_t fold);
+  void score(Entry& entry) const;
+
+  Observations data_;
+  const Units& units_;
+  Policy policy_;
+  bool with_clues_;
+  const FitContext& context_;
+  bool keep_all_ = false;
+  /// For each variable, as it is and warped.
+  std::vector<double> powers_[2];
+  HoldOuts hold_outs_;
+  std::deque<Fold> folds_;
+  std::vector<Entry> entries_;
+  /// The work done, for the progress bar.
+  double spent_ = 0;
+};
+
+}  // namespace tenfill

@@ -1,0 +1,189 @@
+// The race's folds and fits: what runs, where the rest of it decides who does.
+#include <algorithm>
+#include <cmath>
+
+#include "core/parallel.hpp"
+#include "methods/common/quiet_monitor.hpp"
+#include "problem/tally.hpp"
+#include "select/auto/race.hpp"
+#include "select/metrics.hpp"
+#include "select/tune.hpp"
+
+namespace tenfill {
+
+Race::Race(Observations data, const Units& units, std::vector<Entrant> entrants,
+           const Policy& policy, bool with_clues, const FitContext& context)
+    : data_(std::move(data)),
+      units_(units),
+      policy_(policy),
+      with_clues_(with_clues),
+      context_(context),
+      hold_outs_(data_, context) {
+  for (Entrant& entrant : entrants) entries_.push_back({std::move(entrant)});
+  powers_[0].assign(variable_count(data_), 1);
+  if (std::ranges::none_of(entries_, [](const Entry& entry) { return entry.entrant.offer.warped; }))
+    return;
+  const auto tallies = tallies_of(data_);
+  for (std::size_t v = 0; v < tallies.size(); ++v) powers_[1].push_back(warp_of(data_, tallies, v));
+}
+
+void Race::add_folds(std::size_t count) {
+  for (std::size_t k = 0; k < count; ++k) folds_.emplace_back().split = hold_outs_.next();
+  run_tasks(count, [&](std::size_t k) {
+    Fold& fold = folds_[folds_.size() - 1 - k];
+    fold.clues = with_clues_ ? Surroundings(fold.split.train, units_).clues(fold.split.cells)
+                             : IndexStatistics().clues(fold.split.cells);
+  });
+  for (Entry& entry : entries_) {
+    entry.predictions.resize(folds_.size());
+    entry.fits.resize(folds_.size());
+  }
+}
+
+const Race::Scaled& Race::scaled(std::size_t fold, bool warped) {
+  Scaled& scaled = folds_[fold].scaled[warped ? 1 : 0];
+  std::call_once(scaled.made, [&] {
+    const Observations& train = folds_[fold].split.train;
+    scaled.data = scaled.transform.emplace(train, powers_[warped ? 1 : 0]).forward(train);
+  });
+  return scaled;
+}
+
+/// The parent's fill of a fold, on the scale of `entry`.
+Values Race::start_from(const Entry& entry, const Entry& parent, std::size_t fold) {
+  if (!parent.fits[fold] || data_.storage() == Storage::list) return {};
+  const bool warped = entry.entrant.offer.warped;
+  if (parent.entrant.offer.warped == warped) return parent.fits[fold]->fitted()->grid();
+  std::vector<float> start = scaled(fold, warped)
+                                 .transform->forward(data_.with_values(parent.fits[fold]->grid()))
+                                 .values()
+                                 .copy<float>();
+  for (float& value : start) value = std::isnan(value) ? 0 : value;
+  return start;
+}
+
+void Race::fit_fold(const Job& job) {
+  Entry& entry = entries_[job.entry];
+  const Method& method = *entry.entrant.method;
+  Offer& offer = entry.entrant.offer;
+  const Split& split = folds_[job.fold].split;
+  const Scaled& train = scaled(job.fold, offer.warped);
+  auto& fit = entry.fits[job.fold];
+  QuietMonitor quiet(context_.monitor);
+  FitContext context{.monitor = quiet,
+                     .seed = context_.seed,
+                     .effort = context_.effort,
+                     .share = job.share,
+                     .for_new_data = context_.for_new_data};
+  if (fit) context.resume = fit->fitted();
+  if (entry.parent) context.start = start_from(entry, entries_[*entry.parent], job.fold);
+  std::shared_ptr<const Posterior> model;
+  if (offer.tuned && job.fold == 0 && !fit) {
+    const Observations held =
+        Observations::list(data_.axes(), split.cells, split.truth).with_schema(data_.schema());
+    Tuning tuning = tune(
+        method, {train.data, split.cells, train.transform->forward(held).values().copy<double>()},
+        offer.settings, context);
+    offer.settings = std::move(tuning.settings);
+    model = std::move(tuning.model);
+  } else {
+    model = method.fit(train.data, offer.settings, context);
+  }
+  fit = std::make_shared<TransformedModel>(std::move(model), *train.transform, split.train);
+  entry.predictions[job.fold] = prediction_of(*fit, split.cells);
+  if (!std::isfinite(errors_of(entry.predictions[job.fold].values, split.truth).rmse))
+    throw FitError("it diverged");
+}
+
+std::vector<Member> Race::final_fits(std::span<const std::size_t> entries,
+                                     const Observations& all) {
+  const bool sampled = all.count() != data_.count();
+  const Split& first = folds_[0].split;
+  const auto hidden = static_cast<double>(all.count() - first.train.count());
+  const auto& kinds = folds_[0].clues.kinds;
+  const bool at_an_end = std::ranges::count(kinds, kGapKinds - 1) > 0 &&
+                         all.storage() == Storage::dense && data_.axes()[0].time;
+  const bool fold_will_do =
+      !sampled && !at_an_end && hidden < policy_.negligible_fold * static_cast<double>(all.count());
+  std::vector<Job> jobs;
+  Observations inner[2];
+  for (const std::size_t e : entries) {
+    const Offer& offer = entries_[e].entrant.offer;
+    if (fold_will_do) break;
+    jobs.push_back({e, 0, offer.resumes && !sampled ? policy_.final_share : 1});
+    Observations& data = inner[offer.warped ? 1 : 0];
+    if (data.order() == 0) data = scaled(0, offer.warped).transform->forward(all);
+  }
+  std::vector<std::shared_ptr<const TransformedModel>> fits(entries_.size());
+  run(std::move(jobs), [&](const Job& job) {
+    const Entry& entry = entries_[job.entry];
+    const Offer& offer = entry.entrant.offer;
+    QuietMonitor quiet(context_.monitor);
+    FitContext context{.monitor = quiet,
+                       .seed = context_.seed,
+                       .effort = context_.effort,
+                       .share = job.share,
+                       .for_new_data = context_.for_new_data};
+    if (job.share < 1) context.resume = entry.fits[0]->fitted();
+    if (entry.parent) context.start = start_from(entry, entries_[*entry.parent], 0);
+    fits[job.entry] = std::make_shared<TransformedModel>(
+        entry.entrant.method->fit(inner[offer.warped ? 1 : 0], offer.settings, context),
+        *scaled(0, offer.warped).transform, all);
+  });
+  std::vector<Member> members;
+  for (const std::size_t e : entries) {
+    // One that fails on all the cells has its fold's fit to fall back on.
+    const Entrant& entrant = entries_[e].entrant;
+    entries_[e].standing = Standing::running;
+    members.push_back({fits[e] ? fits[e] : entries_[e].fits[0], entrant.method,
+                       entrant.offer.settings, powers_[entrant.offer.warped ? 1 : 0]});
+  }
+  for (Entry& entry : entries_) entry.fits.clear();
+  folds_.clear();
+  return members;
+}
+
+void Race::run(std::vector<Job> jobs, const std::function<void(const Job&)>& work) {
+  const auto cost = [&](const Job& job) {
+    return job.share * entries_[job.entry].entrant.offer.work;
+  };
+  std::ranges::stable_sort(jobs, std::greater(), cost);
+  std::vector<std::string> faults(jobs.size());
+  std::mutex telling;
+  const auto attempt = [&](std::size_t j) {
+    try {
+      work(jobs[j]);
+    } catch (const std::bad_alloc&) {
+      faults[j] = "it ran out of memory";
+    } catch (const InputError& fault) {
+      faults[j] = fault.what();
+    } catch (const FitError& fault) {
+      faults[j] = fault.what();
+    }
+    const std::lock_guard lock(telling);
+    spent_ += cost(jobs[j]);
+    const double planned = policy_.trial + policy_.members + policy_.folds;
+    context_.monitor.progress(entries_[jobs[j].entry].entrant.name(),
+                              spent_ / (spent_ + planned / 2));
+  };
+  // Large fits run one at a time, for their memory, and so does one that the others cannot balance.
+  constexpr std::size_t kLarge = 2'000'000;
+  constexpr double kWorthAllThreads = 2e7;
+  double rest = 0;
+  for (const Job& job : jobs) rest += cost(job);
+  std::size_t alone = 0;
+  for (; alone < jobs.size(); ++alone) {
+    const bool unbalanced = cost(jobs[alone]) > std::max(0.62 * rest, kWorthAllThreads);
+    if (data_.values().size() < kLarge && !unbalanced) break;
+    attempt(alone);
+    rest -= cost(jobs[alone]);
+  }
+  run_tasks(jobs.size() - alone, [&](std::size_t k) { attempt(alone + k); });
+  for (std::size_t j = 0; j < jobs.size(); ++j) {
+    if (faults[j].empty()) continue;
+    entries_[jobs[j].entry].standing = Standing::failed;
+    entries_[jobs[j].entry].fault = faults[j];
+  }
+}
+
+}  // namespace tenfill

@@ -1,0 +1,103 @@
+#include "select/folds/gap_shape.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/random.hpp"
+
+namespace tenfill {
+namespace {
+
+/// How much likelier than by chance the cell `lag` from a gap is a gap too: from 0 to 1.
+class GapCorrelation {
+ public:
+  GapCorrelation(const CellMask& gaps, std::span<const std::uint8_t> unwanted)
+      : gaps_(gaps), unwanted_(unwanted), steps_(strides(gaps.shape)) {
+    constexpr std::size_t kSample = 20000;
+    const std::size_t count = gaps.count();
+    const auto others = static_cast<std::size_t>(std::ranges::count(unwanted, 1));
+    share_ = static_cast<double>(count) / static_cast<double>(gaps.marks.size() - others);
+    Random random(0);
+    for (std::size_t at = 0; at < gaps.marks.size(); ++at) {
+      if (gaps.marks[at] != 0 && random.below(count) < kSample) sample_.push_back(at);
+    }
+  }
+
+  /// 0 unless it is clearly above 0.
+  [[nodiscard]] double at(std::size_t axis, std::size_t lag) const {
+    const std::size_t length = gaps_.shape[axis];
+    double pairs = 0;
+    double both = 0;
+    for (const std::size_t gap : sample_) {
+      const std::size_t i = gap / steps_[axis] % length;
+      const std::size_t other = gap + ((i + lag) % length - i) * steps_[axis];
+      if (!unwanted_.empty() && unwanted_[other] != 0) continue;
+      pairs += 1;
+      both += gaps_.marks[other];
+    }
+    const double excess = both - pairs * share_;
+    const bool clear = excess > 1 + 3 * std::sqrt(pairs * share_ * (1 - share_));
+    return clear ? excess / (pairs * (1 - share_)) : 0;
+  }
+
+ private:
+  const CellMask& gaps_;
+  std::span<const std::uint8_t> unwanted_;
+  Shape steps_;
+  std::vector<std::size_t> sample_;
+  double share_;
+};
+
+std::size_t extent_along(const GapCorrelation& correlation, std::size_t axis, std::size_t length) {
+  constexpr double kFaint = 0.1;
+  if (length < 2 || correlation.at(axis, 1) < kFaint) return 1;
+  for (std::size_t lag = 2; 2 * lag <= length; lag *= 2) {
+    if (correlation.at(axis, lag) < kFaint) return std::min(8 * lag, length);
+  }
+  return length;
+}
+
+}  // namespace
+
+Shape gap_extent(const CellMask& gaps, std::span<const std::uint8_t> unwanted) {
+  const GapCorrelation correlation(gaps, unwanted);
+  Shape extent;
+  std::vector<double> wholeness;
+  for (std::size_t n = 0; n < gaps.shape.size(); ++n) {
+    extent.push_back(extent_along(correlation, n, gaps.shape[n]));
+    wholeness.push_back(correlation.at(n, gaps.shape[n] / 2));
+  }
+  // A hold-out needs many tiles. They are cut where the gaps least span the axis.
+  constexpr std::size_t kLeastTiles = 40;
+  while (cell_count(extent) > 1 && kLeastTiles * cell_count(extent) > gaps.marks.size()) {
+    std::size_t cut = extent.size();
+    const auto loss = [&](std::size_t n) {
+      return std::round(wholeness[n] * 2) -
+             static_cast<double>(extent[n]) / static_cast<double>(gaps.shape[n]) / 2;
+    };
+    for (std::size_t n = 0; n < extent.size(); ++n) {
+      if (extent[n] > 1 && (cut == extent.size() || loss(n) < loss(cut))) cut = n;
+    }
+    if (wholeness[cut] > 0.75 && 8 * cell_count(extent) <= gaps.marks.size()) break;
+    extent[cut] = (extent[cut] + 1) / 2;
+  }
+  return extent;
+}
+
+std::vector<std::size_t> tiles_with_gaps(const CellMask& gaps, const Shape& extent) {
+  const Shape steps = strides(gaps.shape);
+  std::vector<bool> seen(gaps.marks.size(), false);
+  std::vector<std::size_t> tiles;
+  for (std::size_t at = 0; at < gaps.marks.size(); ++at) {
+    if (gaps.marks[at] == 0) continue;
+    std::size_t first = at;
+    for (std::size_t n = 0; n < extent.size(); ++n) {
+      first -= at / steps[n] % gaps.shape[n] % extent[n] * steps[n];
+    }
+    if (!seen[first]) tiles.push_back(first);
+    seen[first] = true;
+  }
+  return tiles;
+}
+
+}  // namespace tenfill

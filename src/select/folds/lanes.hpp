@@ -1,0 +1,61 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "tenfill/observations.hpp"
+
+namespace tenfill {
+
+/// A table or series as lanes along its first axis, one for each variable of each sensor, and the
+/// runs of gaps in them. Where the rows have no order, each gap is a run by itself.
+class Lanes {
+ public:
+  struct Lane {
+    /// Its channels within a row.
+    std::size_t first = 0;
+    std::size_t width = 1;
+    std::size_t observed = 0;
+    /// Its first observed step, and the one after its last.
+    std::size_t begin = 0;
+    std::size_t end = 0;
+    /// The longest run of gaps that are to be filled.
+    std::size_t longest = 0;
+  };
+  struct Run {
+    std::size_t lane;
+    std::size_t start;
+    std::size_t length;
+  };
+
+  Lanes(const Observations& grid, std::span<const std::uint8_t> unwanted);
+
+  [[nodiscard]] const std::vector<Lane>& all() const { return lanes_; }
+  /// Of very many, an even sample.
+  [[nodiscard]] const std::vector<Run>& runs() const { return runs_; }
+  [[nodiscard]] std::size_t steps() const { return grid_.shape()[0]; }
+  [[nodiscard]] std::size_t offset(std::size_t lane, std::size_t step) const {
+    return step * width_ + lanes_[lane].first;
+  }
+  /// Whether the cell was observed, and so can judge a fit.
+  [[nodiscard]] bool known(std::size_t lane, std::size_t step) const;
+  [[nodiscard]] bool missing(std::size_t lane, std::size_t step) const;
+
+  /// How much likelier than by chance `other` is missing where `lane` is: from 0, unless that is
+  /// clearly so, to 1.
+  [[nodiscard]] double together(std::size_t lane, std::size_t other);
+
+ private:
+  void find_runs();
+
+  Observations grid_;
+  std::span<const std::uint8_t> unwanted_;
+  std::size_t width_;
+  std::vector<Lane> lanes_;
+  std::vector<Run> runs_;
+  /// For each lane that was asked about, a bit for each of a sample of the steps: 1 at a gap.
+  std::unordered_map<std::size_t, std::vector<std::uint64_t>> bits_;
+  /// For each such lane, `together` with each other; negative until it is worked out.
+  std::unordered_map<std::size_t, std::vector<float>> together_;
+};
+
+}  // namespace tenfill

@@ -1,0 +1,131 @@
+#include "select/folds/tile_gaps.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "select/folds/gap_shape.hpp"
+#include "select/folds/holdout.hpp"
+
+namespace tenfill {
+namespace {
+
+class TileGaps final : public GapMaker {
+ public:
+  TileGaps(const Observations& data, std::span<const std::uint8_t> unwanted)
+      : data_(data), unwanted_(unwanted), used_(data.values().size(), false) {
+    if (data_.storage() == Storage::list) return;
+    gaps_ = observed_mask(data_);
+    for (std::size_t at = 0; at < gaps_.marks.size(); ++at) {
+      gaps_.marks[at] = gaps_.marks[at] == 0 && (unwanted.empty() || unwanted[at] == 0) ? 1 : 0;
+    }
+    extent_ = gap_extent(gaps_, unwanted);
+    for (std::size_t n = 0; n < extent_.size(); ++n) {
+      // Whole cycles cut no lost day in two.
+      const auto& periods = data_.axes()[n].periods;
+      if (!periods.empty() && extent_[n] < data_.shape()[n] && extent_[n] > periods[0])
+        extent_[n] -= extent_[n] % periods[0];
+    }
+    // A variable's gaps are no model for another's, and its channels go together.
+    if (data_.schema().axis) extent_.back() = data_.shape().back();
+    if (cell_count(extent_) > 1) tiles_ = tiles_with_gaps(gaps_, extent_);
+  }
+
+  [[nodiscard]] bool shaped() const override { return !tiles_.empty(); }
+
+  [[nodiscard]] std::size_t usual_count() const override { return held_out_count(data_.count()); }
+
+  [[nodiscard]] std::vector<MadeGap> next_fold(std::size_t count, Random& random) override {
+    if (used_count_ + count > data_.count() * 9 / 10) {
+      used_.assign(used_.size(), false);
+      used_count_ = 0;
+    }
+    std::vector<MadeGap> fold;
+    for (std::size_t held = 0, misses = 0; held < count;) {
+      std::vector<std::size_t> places = shaped() ? moved_tile(random) : one_cell(random);
+      const std::size_t all = places.size();
+      std::erase_if(places, [&](std::size_t at) { return used_[at]; });
+      const bool too_many = held + places.size() > std::max(2 * count, data_.count() / 4);
+      if (places.empty() || 4 * places.size() < 3 * all || too_many) {
+        if (++misses < (shaped() ? 300 : 300 + 100 * used_.size() / data_.count())) continue;
+        if (2 * held >= count || !shaped()) break;
+        // No copy of a real gap finds room, so the rest is scattered.
+        tiles_.clear();
+        misses = 0;
+        continue;
+      }
+      for (const std::size_t at : places) used_[at] = true;
+      used_count_ += places.size();
+      held += places.size();
+      misses = 0;
+      fold.push_back({std::move(places)});
+    }
+    return fold;
+  }
+
+ private:
+  [[nodiscard]] bool can_judge(std::size_t at) const {
+    return !std::isnan(data_.values()[at]) && (unwanted_.empty() || unwanted_[at] == 0);
+  }
+
+  /// With the other channels of its variable.
+  [[nodiscard]] std::vector<std::size_t> one_cell(Random& random) const {
+    std::size_t at = random.below(used_.size());
+    const auto& channels = data_.schema().variables;
+    const auto part = [&](std::size_t place) {
+      return data_.storage() == Storage::dense && data_.schema().axis
+                 ? channels[place % channels.size()].part
+                 : 0;
+    };
+    if (!can_judge(at) || part(at) > 0) return {};
+    std::vector<std::size_t> places{at};
+    while (part(++at) > 0) places.push_back(at);
+    return places;
+  }
+
+  [[nodiscard]] std::vector<std::size_t> moved_tile(Random& random) const {
+    const Shape& shape = data_.shape();
+    const Shape steps = strides(shape);
+    const std::size_t tile = tiles_[random.below(tiles_.size())];
+    // Each cell of the tile, and where it lands when the tile is moved round the grid.
+    std::vector<std::pair<std::size_t, std::size_t>> moves{{0, 0}};
+    for (std::size_t n = 0; n < shape.size(); ++n) {
+      const std::size_t first = tile / steps[n] % shape[n];
+      // Gaps keep their time of day: outages that start together are harder than any others.
+      const auto& periods = data_.axes()[n].periods;
+      const std::size_t cycle =
+          periods.empty() || extent_[n] == 1 || periods[0] > shape[n] ? 1 : periods[0];
+      const std::size_t target = random.below(shape[n] / cycle) * cycle + first % cycle;
+      const std::size_t shift = extent_[n] == shape[n] ? 0 : target + shape[n] - first;
+      decltype(moves) longer;
+      for (const auto& [from, to] : moves) {
+        for (std::size_t i = first; i < std::min(first + extent_[n], shape[n]); ++i) {
+          longer.emplace_back(from + i * steps[n], to + (i + shift) % shape[n] * steps[n]);
+        }
+      }
+      moves = std::move(longer);
+    }
+    std::vector<std::size_t> places;
+    for (const auto& [from, to] : moves) {
+      if (gaps_.marks[from] != 0 && can_judge(to)) places.push_back(to);
+    }
+    return places;
+  }
+
+  Observations data_;
+  std::span<const std::uint8_t> unwanted_;
+  CellMask gaps_;
+  /// The extent of a tile, and the first cell of each that has a gap.
+  Shape extent_;
+  std::vector<std::size_t> tiles_;
+  std::vector<bool> used_;
+  std::size_t used_count_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<GapMaker> tile_gaps(const Observations& data,
+                                    std::span<const std::uint8_t> unwanted) {
+  return std::make_unique<TileGaps>(data, unwanted);
+}
+
+}  // namespace tenfill
