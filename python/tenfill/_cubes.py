@@ -1,6 +1,7 @@
 """xarray's DataArray and Dataset."""
 
 import dataclasses
+import math
 from collections.abc import Hashable, Iterator, Mapping
 from typing import Any
 
@@ -117,7 +118,7 @@ def cube_source(x: Any, options: Options) -> Source:
         raise ValueError("the Dataset has no variable of numbers")
     left = {}
     if options.leave is not None:
-        shapes = {variables[name].shape for name in wanted or max(_groups(x), key=len, default=())}
+        shapes = {variables[name].shape for name in wanted or max(_groups(x), key=len, default=[])}
         marks = {
             key: left_in(variables[n], options.leave)
             for key, (n, _) in held.items()
@@ -146,7 +147,7 @@ def cube_source(x: Any, options: Options) -> Source:
         return x.copy(data=variable.data).assign_attrs(variable.attrs)
 
     data = cube.data
-    return Source(data, restore, has_gaps=data.count < np.prod([axis.size for axis in data.axes]))
+    return Source(data, restore, has_gaps=data.count < math.prod(axis.size for axis in data.axes))
 
 
 def _for_names(given: Any, names: Any) -> Any:

@@ -37,12 +37,19 @@ class _Job:
         if is_a(x, "xarray", "DataArray"):
             self.kind = self.kind or described(x.name, x.variable, None).kind
             packing = Packing(x.variable)
-            self.valid, (least, most) = packing.valid(x.attrs), packing.ends()
+            # Arithmetic drops the encoding and keeps the attributes, which then no longer hold.
+            self.valid = packing.valid(x.attrs if x.encoding else {})
+            least, most = packing.ends()
             self.ends = max(least, self.valid[0]), min(most, self.valid[1])
         self.options = dataclasses.replace(options, leave=None)
         self.time = next((n for n, axis in enumerate(axes) if axis.time and axis.size > 1), None)
         self._axes = [
-            (axis.name, axis.ordered, axis.time, axis.clock and (axis.clock.step, axis.clock.year))
+            (
+                axis.name,
+                axis.ordered,
+                axis.time,
+                (axis.clock.step, axis.clock.year) if axis.clock else None,
+            )
             for axis in axes
         ]
 

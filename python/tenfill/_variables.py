@@ -46,7 +46,7 @@ class Packing:
         return np.asarray(stored, float) * self.scale + self.offset
 
     def packed(self, values: NDArray[Any]) -> NDArray[Any] | None:
-        """The integers, with a code or else 0 for NaN. None unless each value is one that they hold."""
+        """The integers, with a code or else 0 for NaN. None unless they hold each value."""
         if not self.applies:
             return None
         known = ~np.isnan(values)

@@ -149,12 +149,14 @@ def test_a_packed_fill_survives_its_file(tmp_path, chunks, noise):
 @pytest.mark.parametrize("chunks", [None, 2])
 def test_a_value_outside_the_valid_range_is_a_gap(chunks):
     x = xr.DataArray([1.0, 99.0, 3.0, np.nan], attrs={"valid_range": [0.0, 10.0]})
+    x.encoding["dtype"] = "f8"
     assert list(tf.fill(x.chunk(chunks) if chunks else x, "mean").values) == [1, 2, 3, 2]
 
 
-def test_a_valid_range_that_arithmetic_has_outdated_makes_no_gaps():
+@pytest.mark.parametrize("chunks", [None, 2])
+def test_a_valid_range_that_arithmetic_has_outdated_makes_no_gaps(chunks):
     x = xr.DataArray([1.0, 3.0, np.nan], attrs={"valid_min": 200.0})
-    assert list(tf.fill(x, "mean").values) == [1, 3, 2]
+    assert list(tf.fill(x.chunk(chunks) if chunks else x, "mean").values) == [1, 3, 2]
 
 
 def test_an_empty_variable_is_named_and_the_others_are_filled():

@@ -50,7 +50,8 @@ void read_gdal_item(std::string_view item, std::size_t bands, ImageFile& image) 
 void read_gdal_notes(const TiffHandle& tiff, ImageFile& image) {
   // The pixel scale, the tie points, the transformation, and the three tags of the CRS.
   for (const std::uint32_t tag : {33550, 33922, 34264, 34735, 34736, 34737}) {
-    if (const TiffTag found = tiff.tag(tag); !found.bytes.empty()) image.notes.place.push_back(found);
+    if (const TiffTag found = tiff.tag(tag); !found.bytes.empty())
+      image.notes.place.push_back(found);
   }
   const std::string no_data = tiff.text(TIFFTAG_GDAL_NODATA);
   if (!no_data.empty()) image.no_data = gdal_number(no_data);
@@ -58,7 +59,8 @@ void read_gdal_notes(const TiffHandle& tiff, ImageFile& image) {
   image.map = !image.notes.place.empty() || !no_data.empty() || !metadata.empty();
   const std::size_t bands = tiff.number<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL);
   for (std::size_t at = 0; (at = metadata.find("<Item ", at)) != std::string::npos; ++at) {
-    read_gdal_item(std::string_view(metadata).substr(at, metadata.find("</", at) - at), bands, image);
+    read_gdal_item(std::string_view(metadata).substr(at, metadata.find("</", at) - at), bands,
+                   image);
   }
 }
 
@@ -74,7 +76,7 @@ std::vector<Axis> stack_axes(const std::string& description, std::size_t pages) 
   };
   const Axis time{.size = size("\nframes=", " SizeT=\""), .name = "time", .ordered = true};
   const Axis depth{.size = size("\nslices=", " SizeZ=\""), .name = "slice"};
-  const Axis channel{.size = size("\nchannels=", " SizeC=\""), .name = "stain", .ordered = false};
+  const Axis channel{.size = size("\nchannels=", " SizeC=\""), .name = "channel", .ordered = false};
   std::vector<Axis> axes;
   for (const char letter : imagej ? "CZT" : text_after(description, " DimensionOrder=\"XY")) {
     const Axis& axis = letter == 'T' ? time : letter == 'Z' ? depth : channel;
