@@ -5,8 +5,6 @@ import math
 from collections.abc import Hashable, Iterator, Mapping
 from typing import Any
 
-import numpy as np
-
 from . import _native
 from ._arrays import cells_to_leave, make_cube, stored_layer
 from ._options import Options, count, listed

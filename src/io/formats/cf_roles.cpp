@@ -120,6 +120,18 @@ bool keeps_out_of(const Values& values, const Region& region) {
   return known[1] * cells[0] < kCoast * known[0] * cells[1];
 }
 
+/// The region less the places of its mask that have a value at some time, as some on a coast do.
+Region never_seen(Region region, const Values& values, const Shape& shape, const Shape& steps) {
+  Region seen(region.size(), 0);
+  Walk marking(shape, steps);
+  for (std::size_t at = 0; at < region.size(); ++at) {
+    seen[marking.next()] |= std::isnan(values[at]) ? 0 : 1;
+  }
+  Walk reading(shape, steps);
+  for (std::uint8_t& inside : region) inside &= seen[reading.next()] ^ 1;
+  return region;
+}
+
 /// A layer's values, with the gaps that --missing will give it.
 Values values_with(Layer layer, const ReadOptions& options) {
   for (const std::string& word : options.missing) {
@@ -137,8 +149,10 @@ void leave_land(const VariableFile& file, const FileVariable& data, const ReadOp
     std::set<std::string> left;
     for (const Region& region : surfaces_of(file, mask, data, *steps)) {
       for (Layer& layer : content.layers) {
-        if (layer.variable.driver || !keeps_out_of(values_with(layer, options), region)) continue;
-        layer.destine(region, Fate::leave);
+        if (layer.variable.driver) continue;
+        const Values values = values_with(layer, options);
+        if (!keeps_out_of(values, region)) continue;
+        layer.destine(never_seen(region, values, data.array.shape, *steps), Fate::leave);
         left.insert(layer.variable.name);
       }
     }
