@@ -127,9 +127,7 @@ bool is_one_quantity(const Observations& grid) {
   if (variables.size() < kFewestColumns || !grid.axes()[0].covariates.empty() ||
       !std::ranges::all_of(variables, plain))
     return false;
-  const Observations bare = grid.with_schema({});
-  return units_axis(bare) != 1 ||
-         (on_its_side && unlikeness_along(bare, 0) > unlikeness_along(bare, 1));
+  return units_axis(grid.with_schema({})) != 1;
 }
 
 /// Quantities last, and of a table's two axes the time or the records first.

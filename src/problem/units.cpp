@@ -10,6 +10,9 @@
 
 namespace tenfill {
 
+namespace {
+
+/// How unlike in scale and level the indices of an axis are: about 1 where they differ threefold.
 double unlikeness_along(const Observations& data, std::size_t axis) {
   std::vector<double> log_scales;
   std::vector<double> means;
@@ -24,21 +27,37 @@ double unlikeness_along(const Observations& data, std::size_t axis) {
                   std::log1p(moments(std::move(means)).deviation / std::exp(scales.mean)) / 2);
 }
 
+}  // namespace
+
 std::optional<std::size_t> units_axis(const Observations& data) {
   constexpr std::size_t kMostQuantities = 2000;
   const bool dense = data.storage() == Storage::dense;
-  for (std::size_t n = data.order(); data.order() > 1 && n-- > 0;) {
+  Shape order(data.order() > 1 ? data.order() : 0);
+  std::iota(order.rbegin(), order.rend(), 0);
+  // A table on its side has its quantities along the shorter axis.
+  const bool table = dense && data.order() == 2;
+  const bool wide = table && data.shape()[1] > 2 * data.shape()[0];
+  if (wide) order = {0, 1};
+  std::optional<std::size_t> found;
+  double most = 0;
+  for (const std::size_t n : order) {
     const Axis& axis = data.axes()[n];
     if (axis.ordered == true || axis.size > kMostQuantities || data.count() < 4 * axis.size)
       continue;
-    // Busy and quiet sensors differ too, so anything but a table's columns must differ far more.
-    const bool columns = dense && data.order() == 2 && (n == 1 || axis.size < data.shape()[1]);
-    if (unlikeness_along(data, n) < (columns ? 0.35 : 1.6)) continue;
-    if (!dense || axis.size < 12) return n;
-    const Variogram variogram(data, n);
-    if (!(variogram.at(1) < 0.2 * variogram.far())) return n;
+    // Busy and quiet sensors differ too, and a few values differ by chance, so anything but the
+    // long columns of a table must differ far more.
+    const bool columns = table && (wide ? n == 0 || data.shape()[0] >= 20 : n == 1);
+    const double unlikeness = unlikeness_along(data, n);
+    if (unlikeness < std::max(columns ? 0.35 : 1.6, most)) continue;
+    if (dense && axis.size >= 12) {
+      const Variogram variogram(data, n);
+      if (variogram.at(1) < 0.2 * variogram.far()) continue;
+    }
+    found = n;
+    most = unlikeness;
+    if (!wide) break;
   }
-  return {};
+  return found;
 }
 
 Units::Units(const Observations& data) : axis_(data.schema().axis) {

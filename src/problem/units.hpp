@@ -6,9 +6,6 @@
 
 namespace tenfill {
 
-/// How unlike in scale and level the indices of an axis are: about 1 where they differ threefold.
-[[nodiscard]] double unlikeness_along(const Observations& data, std::size_t axis);
-
 /// The axis whose indices are quantities in different units, such as a table's columns, if bare
 /// data has one.
 [[nodiscard]] std::optional<std::size_t> units_axis(const Observations& data);

@@ -6,7 +6,8 @@
 
 namespace tenfill {
 
-Policy::Policy(const Profile& profile, Effort effort) : tries_first_tier(effort != Effort::quick) {
+Policy::Policy(const Profile& profile, Effort effort)
+    : first_tier(effort == Effort::quick ? 1 : 4) {
   // What a cell is worth: a rating or a record's cell tells more than one of a dense grid, whose
   // neighbours tell nearly the same.
   const bool records = profile.dense() && profile.ordered == 0 && profile.data.order() == 2;
@@ -17,7 +18,7 @@ Policy::Policy(const Profile& profile, Effort effort) : tries_first_tier(effort 
   // Past a million cells, more data makes up for a shorter search.
   const double counted =
       std::min(profile.cells, 1e6 * std::pow(profile.cells / 1e6, records ? 0.4 : 0.7));
-  double unit = std::max(per_cell * counted, std::min(4e7 + 2e4 * profile.cells, 2.5e8));
+  double unit = std::max(per_cell * counted, std::min(4e7 + 3e4 * profile.cells, 8e8));
   unit *= effort == Effort::quick ? 0.25 : effort == Effort::thorough ? 10 : 1;
   if (const char* knob = std::getenv("KNOB")) unit *= std::atof(knob);
   trial = unit;

@@ -9,10 +9,10 @@ namespace tenfill {
 struct Policy {
   Policy(const Profile& profile, Effort effort);
 
-  /// What the first round may take, over all its folds. Plain fills always run, and so does the
-  /// first tier unless the effort is quick.
+  /// What the first round may take, over all its folds. Plain fills always run, and the first tier
+  /// may take this many times as much.
   double trial;
-  bool tries_first_tier;
+  double first_tier;
   /// What one whole fit of all who stay may take, and what further folds may.
   double members;
   double folds;

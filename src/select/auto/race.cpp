@@ -46,20 +46,75 @@ std::vector<std::size_t> Race::running() const {
 void Race::qualify(bool keep_all) {
   keep_all_ = keep_all;
   add_folds(1);
+  std::vector<std::size_t> first;
   double work = 0;
-  for (const Entry& entry : entries_)
-    work += keep_all || entry.entrant.offer.tier <= Offer::Tier::first ? first_work(entry)
-                                                                       : first_work(entry) / 4;
+  bool any = false;
+  for (std::size_t e = 0; e < entries_.size(); ++e) {
+    const Entry& entry = entries_[e];
+    const double with = work + first_work(entry);
+    const bool affordable = with <= policy_.first_tier * policy_.trial;
+    const bool due = entry.entrant.offer.tier == Offer::Tier::first && (affordable || !any);
+    if (!keep_all && !entry.plain() && !due) continue;
+    any |= !entry.plain();
+    first.push_back(e);
+    work = with;
+  }
   const std::size_t wanted = folds_for(policy_.choosing_cells, policy_.choosing_gaps);
-  add_folds(std::max<std::size_t>(how_many_fit(policy_.trial, work, wanted), 1) - 1);
+  add_folds(std::max<std::size_t>(how_many_fit(policy_.trial / 2, work, wanted), 1) - 1);
+  heat(first);
+  if (!keep_all) heat(challengers(policy_.trial / static_cast<double>(folds_.size()), work));
+  if (running().empty()) {
+    throw FitError(fmt::format("no method could fill this data; {}: {}", entries_[0].entrant.name(),
+                               entries_[0].fault));
+  }
+  if (!keep_all) keep_the_useful(0.5);
+}
 
-  double allowance = policy_.trial / static_cast<double>(folds_.size());
+// The other offers of the methods that lead are the likeliest to add something, so they have an
+// allowance of their own. The rest get what the first heat has left.
+std::vector<std::size_t> Race::challengers(double allowance, double spent) const {
+  std::vector<const Method*> leaders;
+  if (const auto in = running(); !in.empty()) {
+    for (const auto [m, gain] : rank_fits(held_cells(), units_)) {
+      if (leaders.empty() || gain >= policy_.clear_gain / 2)
+        leaders.push_back(entries_[in[m]].entrant.method);
+    }
+  }
+  std::vector<std::size_t> admitted;
+  const auto admit = [&](const Method* method, double& left) {
+    for (std::size_t e = 0; e < entries_.size(); ++e) {
+      const Entry& entry = entries_[e];
+      const bool waits =
+          entry.standing == Standing::untried && std::ranges::count(admitted, e) == 0;
+      if (!waits || (method != nullptr && entry.entrant.method != method) ||
+          first_work(entry) > left)
+        continue;
+      admitted.push_back(e);
+      left -= first_work(entry);
+    }
+  };
+  double left = allowance;
+  for (const Method* method : leaders) admit(method, left);
+  left = std::min(left, allowance - spent);
+  admit(nullptr, left);
+  return admitted;
+}
+
+void Race::heat(const std::vector<std::size_t>& entrants) {
   for (int stage = 0; stage < kStages; ++stage) {
-    admit(stage, allowance);
-    std::vector<Job> jobs;
+    std::optional<std::size_t> best;
     for (const std::size_t e : running()) {
+      const Offer& offer = entries_[e].entrant.offer;
+      if (offer.good_start && offer.stage < stage &&
+          entries_[e].loss < (best ? entries_[*best].loss : HUGE_VAL))
+        best = e;
+    }
+    std::vector<Job> jobs;
+    for (const std::size_t e : entrants) {
       Entry& entry = entries_[e];
       if (entry.entrant.offer.stage != stage) continue;
+      entry.standing = Standing::running;
+      entry.parent = best;
       entry.paused = first_work(entry) < entry.entrant.offer.work;
       for (std::size_t f = 0; f < folds_.size(); ++f)
         jobs.push_back({e, f, entry.paused ? policy_.first_share : 1});
@@ -70,40 +125,9 @@ void Race::qualify(bool keep_all) {
     });
     run({jobs.begin(), later}, [&](const Job& job) { fit_fold(job); });
     run({later, jobs.end()}, [&](const Job& job) { fit_fold(job); });
-    for (Entry& entry : entries_) {
-      if (entry.entrant.offer.stage == stage && entry.running()) score(entry);
+    for (const std::size_t e : entrants) {
+      if (entries_[e].entrant.offer.stage == stage && entries_[e].running()) score(entries_[e]);
     }
-  }
-  if (running().empty()) {
-    throw FitError(fmt::format("no method could fill this data; {}: {}", entries_[0].entrant.name(),
-                               entries_[0].fault));
-  }
-  if (!keep_all) keep_the_useful(0.5);
-}
-
-// Entrants take the allowance tier by tier. Those of later stages reserve theirs.
-void Race::admit(int stage, double& allowance) {
-  std::optional<std::size_t> best;
-  for (const std::size_t e : running()) {
-    const Entry& entry = entries_[e];
-    if (entry.entrant.offer.good_start && entry.loss < (best ? entries_[*best].loss : HUGE_VAL))
-      best = e;
-  }
-  double left = allowance;
-  bool any = false;
-  for (Entry& entry : entries_) {
-    const Offer& offer = entry.entrant.offer;
-    if (!entry.running()) continue;
-    const bool first = offer.tier == Offer::Tier::first && (policy_.tries_first_tier || !any);
-    const bool due = keep_all_ || entry.plain() || (first && first_work(entry) < 4 * policy_.trial);
-    const bool admitted = offer.stage < stage || due || first_work(entry) <= left;
-    any |= admitted && !entry.plain();
-    if (offer.stage < stage) continue;
-    if (admitted) left -= first_work(entry);
-    if (offer.stage > stage) continue;
-    if (admitted) allowance -= first_work(entry);
-    if (stage > 0) entry.parent = best;
-    if (!admitted) entry.standing = Standing::untried;
   }
 }
 

@@ -20,7 +20,7 @@ class Race {
 
   struct Entry {
     Entrant entrant;
-    Standing standing = Standing::running;
+    Standing standing = Standing::untried;
     /// Why it failed.
     std::string fault{};
     /// The entry whose fill it starts from.
@@ -80,7 +80,9 @@ class Race {
   void add_folds(std::size_t count);
   [[nodiscard]] std::size_t folds_for(std::size_t cells, std::size_t gaps) const;
   [[nodiscard]] double first_work(const Entry& entry) const;
-  void admit(int stage, double& allowance);
+  [[nodiscard]] std::vector<std::size_t> challengers(double allowance, double spent) const;
+  /// Runs these entries on the folds so far, stage by stage.
+  void heat(const std::vector<std::size_t>& entrants);
   void keep_the_useful(double leniency);
   void run_stages(std::size_t first_fold);
   void run(std::vector<Job> jobs, const std::function<void(const Job&)>& work);
