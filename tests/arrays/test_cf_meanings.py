@@ -63,6 +63,14 @@ def test_another_format_gets_the_variables_that_are_filled(tenfill, tmp_path):
     assert "among the variables" in tenfill.refuses("inspect", "a.nc", "--kind", "flix=count")
 
 
+def test_a_driver_that_nobody_asked_for_spoils_nothing(tenfill, tmp_path):
+    data = tower()[0]
+    data.light[3] = np.inf
+    data.heat.attrs["valid_range"] = [5.0, 1.0]
+    data.to_netcdf(tmp_path / "a.nc")
+    assert tenfill("inspect", "a.nc", "--variable", "flux")["shape"] == [300]
+
+
 def test_arrays_of_an_archive_are_filled_together(tenfill, tmp_path):
     (a, gaps), b = with_gaps(dtype="f4"), with_gaps(dtype="i2", code=-1)[0]
     np.savez(tmp_path / "a.npz", a=a, b=b, c=np.ones(3))

@@ -50,18 +50,18 @@ Layer& layer_named(std::vector<Layer>& layers, const std::string& name, std::str
                                flag, name, fmt::join(names, ", ")));
 }
 
-/// Whether a driver varies, and has a value where one of the targets has none.
+/// Whether a driver is finite, varies, and has a value where one of the targets has none.
 bool informs_gaps(const Values& driver, std::span<const Values> targets) {
   bool beside_gap = false;
   double least = NAN;
   double most = NAN;
-  for (std::size_t at = 0; at < driver.size() && !(beside_gap && least < most); ++at) {
+  for (std::size_t at = 0; at < driver.size(); ++at) {
     if (std::isnan(driver[at])) continue;
     least = std::fmin(least, driver[at]);
     most = std::fmax(most, driver[at]);
     for (const Values& target : targets) beside_gap |= std::isnan(target[at]);
   }
-  return beside_gap && least < most;
+  return beside_gap && least < most && std::isfinite(most - least);
 }
 
 void describe_layer(const Layer& layer, const std::string& kind, std::vector<std::string>& lines) {

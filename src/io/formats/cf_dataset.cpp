@@ -47,14 +47,21 @@ ArrayContent cf_content(const VariableFile& file, const ReadOptions& options) {
   for (std::size_t k = 0; k < chosen.size(); ++k) {
     const FileVariable& variable = file.variables[chosen[k]];
     Layer& layer = content.layers[k];
-    const Layer stored = file.layer(variable);
-    layer.array = stored.array;
-    layer.coding = stored.coding;
+    try {
+      const Layer stored = file.layer(variable);
+      layer.array = stored.array;
+      layer.coding = stored.coding;
+    } catch (const InputError&) {
+      if (!layer.spare) throw;
+    }
     layer.variable.kind = cf_kind(variable);
     if (const std::string& own = variable["units"].text; !own.empty() && !layer.spare) {
       units.push_back(chosen.size() > 1 ? fmt::format("{} ({})", own, variable.name) : own);
     }
   }
+  // A driver that nobody asked for is no reason to refuse the file.
+  std::erase_if(content.layers,
+                [](const Layer& layer) { return layer.spare && layer.array.bytes.view.empty(); });
   if (!units.empty()) content.details.push_back(fmt::format("units: {}", fmt::join(units, ", ")));
   const FileVariable& lead = file.variables[chosen.front()];
   content.axes = cf_axes(file, lead, options.horizon);
