@@ -21,6 +21,7 @@ namespace nb = nanobind;
 
 void bind_data(nb::module_& module);
 void bind_cubes(nb::module_& module);
+void bind_frames(nb::module_& module);
 void bind_jobs(nb::module_& module);
 void bind_models(nb::module_& module);
 

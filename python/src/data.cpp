@@ -1,7 +1,6 @@
 // Axes, cells and observations.
 #include "bindings.hpp"
 #include "core/memory.hpp"
-#include "labels.hpp"
 #include "tenfill/complete.hpp"
 #include "tenfill/inspect.hpp"
 
@@ -10,7 +9,6 @@ namespace {
 
 using IndexArray = nb::ndarray<const Index, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 using FateArray = nb::ndarray<const std::uint8_t, nb::c_contig, nb::device::cpu>;
-using TickArray = nb::ndarray<const table::Ticks, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
 Values copy_of(const Values& values) { return values.copy<double>(); }
 
@@ -105,42 +103,8 @@ void bind_axes(nb::module_& module) {
           [](Axis& axis, const Numbers& places) { axis.coordinates = copy_of(view_of(places)); },
           nb::rv_policy::automatic)
       .def_rw("covariates", &Axis::covariates, nb::rv_policy::copy);
-  module.def("column_axis", &table::column_axis);
   module.def("find_axis", [](const std::vector<Axis>& axes, const std::string& name) {
     return find_axis(axes, name);
-  });
-}
-
-void bind_labels(nb::module_& module) {
-  using DayFirst = std::optional<bool>;
-  nb::class_<LabelColumn>(module, "LabelColumn")
-      .def_static("of_text",
-                  [](std::string name, std::vector<std::string> cells) {
-                    return LabelColumn{std::move(name), std::move(cells)};
-                  })
-      .def_static("of_times", [](std::string name, const TickArray& local, const TickArray& utc) {
-        std::vector<table::Moment> times(local.size());
-        for (std::size_t k = 0; k < times.size(); ++k) times[k] = {local(k), local(k) - utc(k)};
-        return LabelColumn{std::move(name), std::move(times)};
-      });
-  module.def("may_label_rows", &may_label_rows);
-  module.def("row_axis", [](const std::vector<LabelColumn>& columns, DayFirst day_first) {
-    RowAxis rows = apart([&] { return row_axis(columns, day_first); });
-    return std::tuple(std::move(rows.axis), array_of(std::move(rows.places)), rows.hidden,
-                      rows.measured, rows.warnings);
-  });
-  module.def("long_columns", [](const std::vector<LabelColumn>& sample,
-                                const std::vector<std::string>& index, const std::string& value) {
-    const auto found =
-        apart([&] { return long_columns(sample, {.index = index, .value = value}); });
-    return found ? std::optional(std::pair(found->index, found->value)) : std::nullopt;
-  });
-  module.def("id_axis", [](const LabelColumn& ids, const std::string& bin, DayFirst day_first) {
-    table::MadeAxis made = apart([&] { return id_axis(ids, bin, day_first); });
-    return std::pair(std::move(made.axis), array_of(std::move(made.places)));
-  });
-  module.def("find_ids", [](const LabelColumn& ids, const Axis& axis, DayFirst day_first) {
-    return array_of(apart([&] { return find_ids(ids, axis, day_first); }));
   });
 }
 
@@ -195,7 +159,6 @@ void bind_data(nb::module_& module) {
   bind_schema(module);
   bind_axis_facts(module);
   bind_axes(module);
-  bind_labels(module);
   bind_observations(module);
 }
 

@@ -23,6 +23,7 @@ NB_MODULE(_native, module) {
   module.def("version", &version);
   python::bind_data(module);
   python::bind_cubes(module);
+  python::bind_frames(module);
   python::bind_jobs(module);
   python::bind_models(module);
 }

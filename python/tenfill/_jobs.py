@@ -12,8 +12,9 @@ from ._progress import showing
 from ._result import Result
 from ._source import Source, is_a
 from ._summary import warn
+from ._tables import is_table, table_source, with_side
 
-_FOR_TABLES = ("index", "value", "columns", "skip_columns", "day_first")
+_FOR_TABLES = ("index", "value", "columns", "skip_columns", "day_first", "time", "time_format")
 
 
 def refuse_table_options(x: object, options: Options) -> None:
@@ -24,10 +25,8 @@ def refuse_table_options(x: object, options: Options) -> None:
 
 def read(x: Any, options: Options) -> Source:
     options.request()  # A wrong call is refused before any work on the data.
-    if is_a(x, "pandas", "DataFrame", "Series"):
-        from ._frames import frame_source
-
-        source = frame_source(x, options)
+    if is_table(x):
+        source = table_source(x, options)
     else:
         refuse_table_options(x, options)
         if is_a(x, "xarray", "DataArray", "Dataset"):
@@ -37,7 +36,8 @@ def read(x: Any, options: Options) -> Source:
         else:
             source = array_source(as_array(x), options)
     warn(source.warnings)
-    return dataclasses.replace(source, data=source.data.with_ordered(options.ordered_names()))
+    data = with_side(source.data, options).with_ordered(options.ordered_names())
+    return dataclasses.replace(source, data=data)
 
 
 def check_missing_code(source: Source, options: Options, filling: bool) -> None:

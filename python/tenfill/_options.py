@@ -109,6 +109,11 @@ class Options:
         given = self.missing.get(name) if isinstance(self.missing, Mapping) else self.missing
         return [number("missing", code) for code in listed(given)]
 
+    def number_codes(self, column: Hashable) -> list[float]:
+        """The same for a table's column, without the words."""
+        given = self.missing.get(column) if isinstance(self.missing, Mapping) else self.missing
+        return [float(code) for code in listed(given) if isinstance(code, numbers.Real)]
+
     def ordered_names(self) -> list[str]:
         names = [str(name) for name in listed(self.ordered)]
         return names if names or self.ordered is None else ["none"]

@@ -50,15 +50,17 @@ def as_grid(x: NDArray[Any], codes: Sequence[float]) -> Floats:
     return np.where(gaps, grid.dtype.type(np.nan), grid) if gaps.any() else grid
 
 
-def in_type(fills: Floats, dtype: np.dtype[Any]) -> NDArray[Any]:
-    """The nearest values that the type holds."""
+def in_type(fills: Floats, dtype: np.dtype[Any], codes: Sequence[float] = ()) -> NDArray[Any]:
+    """The nearest values that the type holds. Rounding does not land on a code for missing."""
     if dtype.kind == "f":
         return fills.clip(np.finfo(dtype).min, np.finfo(dtype).max).astype(dtype)
-    if dtype.kind == "b":
-        return fills >= 0.5
     # Just below the top, since the largest 64-bit integers round up as floats.
-    top = np.nextafter(float(np.iinfo(dtype).max), 0)
-    return np.rint(fills.clip(np.iinfo(dtype).min, top)).astype(dtype)
+    least, most = np.iinfo(dtype).min, np.nextafter(float(np.iinfo(dtype).max), 0)
+    whole = np.rint(fills.clip(least, most))
+    away = np.where((whole > most - 1) | ((fills < whole) & (whole > least)), -1, 1)
+    for _ in codes:
+        whole = np.where(np.isin(whole, codes), whole + away, whole)
+    return whole.astype(dtype)
 
 
 def cells_of(indices: Sequence[NDArray[Any]]) -> _native.Cells:

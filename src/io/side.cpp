@@ -1,11 +1,17 @@
 #include "io/side.hpp"
 
-#include "tenfill/error.hpp"
+#include "io/naming.hpp"
+#include "io/table/open.hpp"
+#include "table/side.hpp"
 
 namespace tenfill::io {
 
 Observations with_side(Observations data, const ReadOptions& options) {
-  if (!options.side.empty()) throw InputError("--side is not supported yet");
+  for (const auto& side : options.side) {
+    data = naming_file(side.second, [&] {
+      return table::with_side(data, side.first, read_side_table(side.second, options));
+    });
+  }
   return data;
 }
 

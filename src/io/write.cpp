@@ -113,23 +113,7 @@ Observations with_gaps(const Dataset& dataset, const Values& values) {
 
 Observations io::whole_grid(const Dataset& dataset, const Values& grid) {
   if (auto own = dataset.as_array(grid)) return *own;
-  std::vector<Axis> axes = dataset.observations().axes();
-  const std::vector<std::size_t> hidden = dataset.hidden_rows();
-  if (hidden.empty()) return Observations::dense(axes, grid);
-  Axis& rows = axes.front();
-  const std::size_t width = grid.size() / rows.size;
-  std::vector<bool> shown(rows.size, true);
-  for (const std::size_t row : hidden) shown[row] = false;
-  std::vector<double> kept;
-  std::vector<std::string> labels;
-  for (std::size_t row = 0; row < rows.size; ++row) {
-    if (!shown[row]) continue;
-    for (std::size_t at = row * width; at < (row + 1) * width; ++at) kept.push_back(grid[at]);
-    if (!rows.labels.empty()) labels.push_back(rows.labels[row]);
-  }
-  rows.size = kept.size() / width;
-  rows.labels = std::move(labels);
-  return Observations::dense(axes, std::move(kept));
+  return Observations::dense(dataset.observations().axes(), grid);
 }
 
 void check_output(const Dataset& dataset, const Path& path) {

@@ -35,9 +35,17 @@ Ticks Date::ticks() const {
 std::string iso_text(Moment moment, bool clock) {
   const Date date = Date::of(moment.local);
   const Ticks time = moment.local - floor_to(moment.local, kDay);
-  std::string text = fmt::format("{:04}-{:02}-{:02}", date.year, date.month, date.day);
-  if (!clock && time == 0 && moment.offset == 0) return text;
-  text += fmt::format(" {:02}:{:02}:{:02}", time / kHour, time / kMinute % 60, time / kSecond % 60);
+  // A long table has a label for each of its times, and a format string takes five times as long.
+  char digits[] = "0000-00-00 00:00:00";
+  int at = 0;
+  for (const Ticks pair : {Ticks{date.year / 100 % 100}, Ticks{date.year % 100}, Ticks{date.month},
+                           Ticks{date.day}, time / kHour, time / kMinute % 60, time / kSecond % 60}) {
+    digits[at] = static_cast<char>('0' + std::abs(pair) / 10);
+    digits[at + 1] = static_cast<char>('0' + std::abs(pair) % 10);
+    at += at == 0 ? 2 : 3;
+  }
+  if (!clock && time == 0 && moment.offset == 0) return {digits, 10};
+  std::string text = digits;
   if (time % kSecond != 0) text += fmt::format(".{:06}", time % kSecond);
   if (moment.offset == 0) return text;
   const Ticks minutes = std::abs(moment.offset) / kMinute;

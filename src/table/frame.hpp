@@ -4,9 +4,9 @@
 #include <functional>
 #include <map>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "table/calendar.hpp"
@@ -50,6 +50,7 @@ struct FrameColumn {
   /// For each row, its place in `labels` or `times`; kUnseen is missing.
   std::vector<Index> codes{};
   std::vector<std::string> labels{};
+  /// A reader that has binned times keeps the text of one as the only label.
   std::vector<Moment> times{};
 
   /// Whether the source says that the labels are categories: a dictionary, true and false.
@@ -62,6 +63,8 @@ struct FrameColumn {
   NumberStyle style{};
   /// Gaps such as "<0.5", with the row as their offset.
   std::vector<Censored> censored{};
+  /// What most cells hold; type_columns sets it.
+  Content content = Content::missing;
 };
 
 /// A table, apart from how it was stored.
@@ -74,6 +77,26 @@ struct Frame {
   [[nodiscard]] std::string name(std::size_t column) const;
   /// Where a row is, in the user's terms.
   [[nodiscard]] std::string where(std::size_t row) const;
+  [[nodiscard]] bool has_names() const;
+  /// Whether a typed column has the row numbers that pandas and R write first, without a name.
+  [[nodiscard]] bool is_row_names(std::size_t column) const;
+  /// Whether `holds` is true of each row's number in a column. A gap is NaN.
+  template <class Holds>
+  [[nodiscard]] bool all_numbers(std::size_t column, Holds holds) const {
+    const Numbers& numbers = columns[column].numbers;
+    return columns[column].type == FrameColumn::Type::numbers &&
+           numbers.block.visit([&](auto block) {
+             for (std::size_t row = 0; row < rows; ++row) {
+               if (!holds(double{block[numbers.first + row * numbers.stride]})) return false;
+             }
+             return true;
+           });
+  }
+  /// Whether a column has a whole number in each row, or else a gap if `or_gap`.
+  [[nodiscard]] bool is_whole(std::size_t column, bool or_gap = false) const;
+  /// The least and the most of a column's numbers.
+  [[nodiscard]] std::pair<double, double> range(std::size_t column) const;
+  [[nodiscard]] std::size_t count_gaps(std::size_t column) const;
   /// Throws InputError, naming the cell.
   [[noreturn]] void fail(std::size_t row, std::size_t column, std::string_view cause) const;
 

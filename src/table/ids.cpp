@@ -108,10 +108,10 @@ Axis column_axis(std::vector<std::string> names) {
     dates.push_back(*date);
   }
   if (dates.size() < 2) return axis;
-  axis.time = true;
-  axis.ordered = true;
-  axis.periods = lay_out_times(dates, Holes::none, true).periods;
-  return axis;
+  Axis timed = time_axis_of(lay_out_times(dates, Holes::none, true), true);
+  timed.name = std::move(axis.name);
+  timed.labels = std::move(axis.labels);
+  return timed;
 }
 
 MadeAxis axis_of_ids(std::span<const std::string> ids) {
@@ -171,11 +171,8 @@ MadeAxis axis_of_times(std::span<const Moment> times, const std::string& bin, Ho
                     iso_text(distinct[*grid.stray], false)));
   }
   if (grid.shortened) grid = lay_out_times(distinct, Holes::none, true);
-  MadeAxis made{{.size = grid.moments.size(),
-                 .ordered = true,
-                 .periods = grid.periods,
-                 .time = true,
-                 .bin = bin}};
+  MadeAxis made{time_axis_of(grid, true)};
+  made.axis.bin = bin;
   if (bin.empty()) {
     made.axis.labels = iso_labels(grid);
   } else {

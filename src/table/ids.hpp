@@ -68,7 +68,7 @@ class IdTable {
 /// An axis, and where each of the things that it was made from went.
 struct MadeAxis {
   Axis axis;
-  std::vector<Index> places;
+  std::vector<Index> places{};
 };
 
 /// Ids in numerical order if all are numbers, and otherwise as they came. Repeats are merged.

@@ -45,6 +45,8 @@ struct Answer {
   bool whole_grid = true;
   /// Whether to write 1 for each cell that they fill and 0 for the others, in their place.
   bool as_flags = false;
+  /// For each column, whether the writer takes it from the grid itself. See Plan::direct.
+  std::vector<bool> taken{};
 };
 
 /// How a frame becomes observations, and how results go back into it.
@@ -69,6 +71,9 @@ class Plan {
   std::vector<std::size_t> hidden_rows;
   std::vector<std::string> description;
   std::vector<std::string> warnings;
+  /// For each column, the index along the last axis that holds just its numbers, row for row; else
+  /// kUnseen. Empty for a list.
+  std::vector<Index> direct;
   /// The frame's rows, and the type that each of its columns had.
   std::size_t rows = 0;
   std::vector<FrameColumn::Type> types;
@@ -81,6 +86,11 @@ using MaskReader = std::function<std::vector<std::uint8_t>(const Shape&)>;
 /// Throws InputError.
 [[nodiscard]] std::unique_ptr<Plan> plan_frame(Frame frame, const ReadOptions& options,
                                                const MaskReader& read_mask = {});
+
+struct ListPlan;
+/// For a reader that has seen from the first rows that the frame is this list.
+[[nodiscard]] std::unique_ptr<Plan> plan_frame(Frame frame, const ListPlan& list,
+                                               const ReadOptions& options);
 
 /// The changes to one column, for a writer of columns. Rows are those of the result, and rise.
 struct ColumnChanges {

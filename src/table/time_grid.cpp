@@ -13,6 +13,13 @@ namespace {
 
 using Order = std::vector<std::size_t>;
 
+/// A week has five of them.
+constexpr double kWorkingDaySeconds = 7.0 * 86400 / 5;
+
+Ticks working_days(Ticks local) {
+  return floor_to(local + 3 * kDay, kWeek) / kWeek * 5 + std::min(weekday_of(local), 4);
+}
+
 /// Equal times keep the order of the file, read from its earlier end.
 Order time_order(const std::vector<Ticks>& ticks) {
   Order order(ticks.size());
@@ -83,8 +90,13 @@ class Pace {
   /// A time's position in the unit; `exact` is the time without clock changes.
   [[nodiscard]] Ticks position(Moment time, Ticks exact) const {
     if (monthly_) return Date::of(time.local).months();
-    if (!working_) return exact;
-    return floor_to(time.local + 3 * kDay, kWeek) / kWeek * 5 + weekday_of(time.local);
+    return working_ ? working_days(time.local) : exact;
+  }
+
+  [[nodiscard]] double seconds(Ticks units) const {
+    const double unit = monthly_ ? Clock().year / 12 : kWorkingDaySeconds;
+    return monthly_ || working_ ? static_cast<double>(units) * unit
+                                : static_cast<double>(units) / kSecond;
   }
 
   [[nodiscard]] Moment after(Moment time, Ticks units) const {
@@ -97,6 +109,7 @@ class Pace {
     return {time.local + units, time.offset};
   }
 
+  /// Lengths of days, weeks or years, in steps.
   [[nodiscard]] std::vector<std::size_t> periods(Ticks step) const {
     std::vector<std::size_t> lengths;
     if (!calendar_) return lengths;
@@ -135,7 +148,7 @@ class Pace {
 Ticks even_step(std::vector<Ticks> gaps) {
   std::erase(gaps, 0);
   if (gaps.empty()) return 0;
-  std::ranges::sort(gaps);
+  if (!std::ranges::is_sorted(gaps)) std::ranges::sort(gaps);
   const auto low = gaps.begin() + std::ssize(gaps) / 10;
   const auto high = std::upper_bound(low, gaps.end(), *low + *low / 2);
   Ticks step = *(low + (high - low) / 2);
@@ -164,7 +177,8 @@ std::optional<std::size_t> find_stray(const std::vector<Ticks>& skipped, const O
 }
 
 /// Shortens or drops the holes as `holes` asks.
-void limit_holes(std::vector<Ticks>& skipped, Holes holes, TimeGrid& grid) {
+void limit_holes(std::vector<Ticks>& skipped, Holes holes, std::vector<std::size_t> periods,
+ TimeGrid& grid) {
   const auto total = [&] { return std::accumulate(skipped.begin(), skipped.end(), 0.0); };
   const double allowed = holes == Holes::none ? 0 : 3.0 * static_cast<double>(skipped.size()) + 200;
   if (holes == Holes::all && !grid.stray) {
@@ -178,20 +192,43 @@ void limit_holes(std::vector<Ticks>& skipped, Holes holes, TimeGrid& grid) {
   if (total() <= allowed) return;
   grid.shortened = true;
   // Whole cycles are cut out, so that the times after a hole keep their phase.
-  while (!grid.periods.empty() && grid.periods.back() > skipped.size()) grid.periods.pop_back();
-  const Ticks cycle = grid.periods.empty() ? 1 : static_cast<Ticks>(grid.periods.back());
+  while (!periods.empty() && periods.back() > skipped.size()) periods.pop_back();
+  const Ticks cycle = periods.empty() ? 1 : static_cast<Ticks>(periods.back());
   for (Ticks& run : skipped) run = std::min(run, cycle + run % cycle);
-  if (total() <= allowed) return;
-  std::ranges::fill(skipped, 0);
-  grid.periods.clear();
+  const bool scattered = 2 * std::ranges::count(skipped, 0) < std::ssize(skipped);
+  if (total() > allowed || scattered) std::ranges::fill(skipped, 0);
+}
+
+Ticks median_gap(std::vector<Ticks> gaps) {
+  std::erase(gaps, 0);
+  if (gaps.empty()) return 0;
+  std::ranges::nth_element(gaps, gaps.begin() + std::ssize(gaps) / 2);
+  return gaps[gaps.size() / 2];
+}
+
+void add_horizon(TimeGrid& grid, const Pace& pace, Ticks step, std::size_t horizon) {
+  constexpr double kLongestSeconds = 1e11;
+  constexpr std::size_t kMostSteps = 10'000'000;
+  if (horizon == 0) return;
+  if (step == 0) throw InputError("--horizon needs two different times, to know the step");
+  if (horizon > kMostSteps || pace.seconds(step) * static_cast<double>(horizon) > kLongestSeconds) {
+    throw InputError(fmt::format("--horizon {} is too far ahead", horizon));
+  }
+  const Moment last = grid.moments.back();
+  for (std::size_t k = 1; k <= horizon; ++k) {
+    grid.moments.push_back(pace.after(last, static_cast<Ticks>(k) * step));
+    if (!grid.coordinates.empty()) grid.coordinates.push_back(grid.coordinates.back() + 1);
+  }
 }
 
 }  // namespace
 
-TimeGrid lay_out_times(std::span<const Moment> times, Holes holes, bool calendar) {
+TimeGrid lay_out_times(std::span<const Moment> times, Holes holes, bool calendar,
+                       std::size_t horizon) {
   TimeGrid grid;
   if (times.empty()) return grid;
   std::vector<Ticks> ticks;
+  ticks.reserve(times.size());
   for (const Moment time : times) ticks.push_back(time.utc());
   grid.repeats = undo_clock_changes(ticks, time_order(ticks));
   const Order order = time_order(ticks);
@@ -201,27 +238,53 @@ TimeGrid lay_out_times(std::span<const Moment> times, Holes holes, bool calendar
     gaps.push_back(std::max<Ticks>(0, pace.position(times[order[k]], ticks[order[k]]) -
                                           pace.position(times[order[k - 1]], ticks[order[k - 1]])));
   }
-  const Ticks step = even_step(gaps);
+  Ticks step = even_step(gaps);
   std::vector<Ticks> skipped(gaps.size(), 0);
   if (step > 0) {
     for (std::size_t k = 0; k < gaps.size(); ++k) {
-      skipped[k] = std::max<Ticks>((gaps[k] + step / 2) / step - 1, 0);
+      if (gaps[k] > step) skipped[k] = (gaps[k] + step / 2) / step - 1;
     }
     grid.step = pace.name(step);
-    grid.periods = pace.periods(step);
     if (calendar) grid.stray = find_stray(skipped, order);
-    limit_holes(skipped, grid.stray ? Holes::none : holes, grid);
+    limit_holes(skipped, grid.stray ? Holes::none : holes, pace.periods(step), grid);
   }
+  const bool uneven = step == 0 || grid.shortened || grid.repeats > order.size() / 100;
+  if (uneven && std::ranges::count(skipped, 0) == std::ssize(skipped)) step = median_gap(gaps);
+  grid.seconds = pace.seconds(step);
   grid.places.resize(times.size());
+  double coordinate = 0;
   for (std::size_t k = 0; k < order.size(); ++k) {
     grid.places[order[k]] = grid.moments.size();
-    grid.moments.push_back(times[order[k]]);
-    for (Ticks hole = 1; k < skipped.size() && hole <= skipped[k]; ++hole) {
-      grid.moments.push_back(pace.after(times[order[k]], hole * step));
+    for (Ticks hole = 0; hole <= (k < skipped.size() ? skipped[k] : 0); ++hole) {
+      grid.moments.push_back(hole == 0 ? times[order[k]]
+                                       : pace.after(times[order[k]], hole * step));
+      if (uneven && step > 0) grid.coordinates.push_back(coordinate + static_cast<double>(hole));
     }
+    if (uneven && step > 0 && k < gaps.size())
+      coordinate += static_cast<double>(gaps[k]) / static_cast<double>(step);
   }
-  std::erase_if(grid.periods, [&](std::size_t period) { return 2 * period > grid.moments.size(); });
+  // Steps that are only near a round length, as half months are, must not drift from the calendar.
+  const Ticks span = std::accumulate(gaps.begin(), gaps.end(), Ticks{0});
+  const auto steps = static_cast<Ticks>(grid.moments.size() - 1);
+  if (!uneven && std::abs(span - steps * step) > std::max(3 * step, span / 200))
+    grid.seconds = pace.seconds(span) / static_cast<double>(steps);
+  add_horizon(grid, pace, step, horizon);
   return grid;
+}
+
+Axis time_axis_of(const TimeGrid& grid, bool calendar) {
+  Axis axis{.size = grid.moments.size(), .ordered = true, .time = true};
+  if (calendar && grid.seconds > 0) {
+    axis.clock = Clock{static_cast<double>(grid.moments[0].local) / kSecond, grid.seconds};
+  }
+  if (!grid.coordinates.empty()) axis.coordinates = grid.coordinates;
+  return axis;
+}
+
+double steps_between(const Clock& clock, Moment from, Moment to) {
+  if (clock.step == kWorkingDaySeconds)
+    return static_cast<double>(working_days(to.local) - working_days(from.local));
+  return std::round(static_cast<double>(to.utc() - from.utc()) / kSecond / clock.step);
 }
 
 std::vector<std::string> iso_labels(const TimeGrid& grid) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "table/calendar.hpp"
+#include "tenfill/observations.hpp"
 
 namespace tenfill::table {
 
@@ -23,8 +24,10 @@ struct TimeGrid {
   std::vector<std::size_t> places;
   /// For each place, its time.
   std::vector<Moment> moments;
-  /// Lengths of days, weeks or years that the grid holds at least twice, in steps.
-  std::vector<std::size_t> periods;
+  /// The usual step in seconds, or in the unit of a count; 0 if there is none.
+  double seconds = 0;
+  /// Each place's distance from the first, in such steps. Empty where that is its number.
+  std::vector<double> coordinates;
   /// Such as "15 minutes". Empty where the times are unevenly spaced.
   std::string step;
   /// How many times repeat an earlier one, outside an hour that daylight saving may repeat.
@@ -36,8 +39,15 @@ struct TimeGrid {
 };
 
 /// `calendar` says that the times are dates, not a count. Throws InputError where all holes are
-/// asked for and would dwarf the data.
-[[nodiscard]] TimeGrid lay_out_times(std::span<const Moment> times, Holes holes, bool calendar);
+/// asked for and would dwarf the data. `horizon` steps are added after the last.
+[[nodiscard]] TimeGrid lay_out_times(std::span<const Moment> times, Holes holes, bool calendar,
+                                     std::size_t horizon = 0);
+
+/// The grid as an axis, still without a name and labels.
+[[nodiscard]] Axis time_axis_of(const TimeGrid& grid, bool calendar);
+
+/// How many of a clock's steps lie between two times, to the nearest.
+[[nodiscard]] double steps_between(const Clock& clock, Moment from, Moment to);
 
 /// The grid's times in ISO 8601.
 [[nodiscard]] std::vector<std::string> iso_labels(const TimeGrid& grid);

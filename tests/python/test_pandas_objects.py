@@ -61,9 +61,10 @@ def test_columns_keep_their_types_and_text_passes_through():
     )
     result = tf.complete(given, "mixture")
     filled = result.filled
-    assert result.summary.shape == [80, 6]
+    assert result.summary.shape == [80, 8]
     assert_series_equal(filled.dtypes, given.dtypes)
-    assert_frame_equal(filled.iloc[:, 6:], given.iloc[:, 6:])
+    assert_frame_equal(filled[["note", "flag", "row_id"]], given[["note", "flag", "row_id"]])
+    assert (filled.kind == 1).all()
     assert rmse(filled.iloc[:, :6].astype(float), 100 * truth, gaps) < 20
     np.testing.assert_array_equal(filled.d[given.d.notna()], given.d.dropna())
 
@@ -83,7 +84,7 @@ def test_columns_can_be_chosen_skipped_and_bounded():
     assert tf.fill(given, "mean", columns=["a", "b"]).isna().any().tolist() == [0, 0, 1, 1]
     filled = tf.fill(given, "smooth", skip_columns="a", bounds={"b": (None, 8)})
     assert filled.a.isna().any() and filled.b[given.b.isna()].max() == 8
-    with pytest.raises(ValueError, match="no column 'z'; there are a, b"):
+    with pytest.raises(ValueError, match='"z", which is not there.*"a", "b"'):
         tf.fill(given, columns=["z"])
     with pytest.raises(ValueError, match="no column holds numbers"):
         tf.fill(pd.DataFrame({"name": ["x", None]}))

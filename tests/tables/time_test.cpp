@@ -46,7 +46,7 @@ TEST(Stamps, UsualSpellingsAreReadAndSpelledAgain) {
   }
 }
 
-TEST_F(TimeColumns, StepAndPeriodsAreFound) {
+TEST_F(TimeColumns, TheClockIsFound) {
   std::vector<std::string> hours, months, workdays;
   for (int k = 0; k < 24 * 15; ++k)
     hours.push_back(fmt::format("2024-01-{:02} {:02}:00", k / 24 + 1, k % 24));
@@ -54,12 +54,15 @@ TEST_F(TimeColumns, StepAndPeriodsAreFound) {
     months.push_back(fmt::format("{}-{:02}-15", 2020 + k / 12, k % 12 + 1));
   for (int k = 0; k < 20; ++k)
     workdays.push_back(fmt::format("2024-01-{:02}", k / 5 * 7 + k % 5 + 1));
-  for (const auto& [times, periods] :
-       {std::pair{hours, Shape{24, 168}}, {months, {12}}, {workdays, {5}}}) {
+  for (const auto& [times, step] :
+       {std::pair{hours, 3600.0}, {months, Clock().year / 12}, {workdays, 7 * 86400.0 / 5}}) {
     const Axis axis = read(with_times(times))->observations().axes()[0];
     EXPECT_TRUE(axis.time && axis.ordered == true);
     EXPECT_EQ(axis.size, times.size());
-    EXPECT_EQ(axis.periods, periods);
+    ASSERT_TRUE(axis.clock);
+    EXPECT_DOUBLE_EQ(axis.clock->step, step);
+    EXPECT_EQ(axis.clock->start, table::moment_of_label(axis.labels[0])->local / 1e6);
+    EXPECT_TRUE(axis.coordinates.empty());
   }
 }
 
@@ -142,7 +145,7 @@ TEST_F(TimeColumns, OneStrayDateIsRefusedButALongPauseIsNot) {
     times.push_back(fmt::format("{}-01-0{} {:02}:00", 2020 + k / 48, k % 48 / 24 + 1, k % 24));
   const Axis axis = read(with_times(times))->observations().axes()[0];
   EXPECT_EQ(axis.size, 96 + 24);
-  EXPECT_THAT(axis.periods, ElementsAre(24));
+  EXPECT_EQ(axis.coordinates[48 + 24], 366 * 24);
 }
 
 TEST_F(TimeColumns, UnevenOrRecurringTimesGetNoGrid) {

@@ -4,6 +4,7 @@
 #include "io/naming.hpp"
 #include "io/table/coordinates.hpp"
 #include "io/table/datasets.hpp"
+#include "io/table/open.hpp"
 #include "io/table/text_sheet.hpp"
 #include "io/table/xlsx.hpp"
 
@@ -47,6 +48,11 @@ Format workbook_format() {
 }
 
 }  // namespace
+
+table::Frame read_side_table(const Path& path, const ReadOptions& options) {
+  const ReadOptions own{.encoding = options.encoding};
+  return table::side_frame(open_sheet(path, own), own);
+}
 
 std::vector<Format> table_formats() {
   return {

@@ -4,20 +4,9 @@
 #include <map>
 #include <utility>
 
-#include "table/stamp.hpp"
 #include "table/words.hpp"
 
 namespace tenfill::table {
-
-Content kind_of(std::string_view text, const MissingCodes& missing) {
-  if (missing.has_word(text)) return Content::missing;
-  double value = 0;
-  if (parse_plain(text, '.', value) || parse_numeral(text, '.') || parse_numeral(text, ',')) {
-    return Content::number;
-  }
-  const auto stamp = Stamp::parse(text);
-  return !stamp ? Content::word : stamp->has_date() ? Content::date : Content::clock;
-}
 
 bool is_comment(const Row& row, std::size_t width) {
   const std::string_view first = row.fields[0];
@@ -29,7 +18,7 @@ bool is_comment(const Row& row, std::size_t width) {
 
 SortedRow::SortedRow(Row typed, std::size_t next_row, const MissingCodes& missing)
     : row(std::move(typed)), next(next_row) {
-  for (const std::string_view field : row.fields) kinds.push_back(kind_of(bare(field), missing));
+  for (const std::string_view field : row.fields) kinds.push_back(content_of(bare(field), missing));
 }
 
 std::size_t SortedRow::count(Content wanted) const { return std::ranges::count(kinds, wanted); }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 
@@ -179,6 +180,27 @@ bool is_title(const SortedRow& row, std::size_t width, char separator) {
   return width > 2 && row.row.filled() == 1 && row.kind(0) == Content::word;
 }
 
+/// The names in the last comment above the data, as in "# STN,YYYYMMDD,TG".
+std::vector<std::string> commented_names(const Sheet& sheet, const Head& head) {
+  RowReader reader(sheet, sheet.start, head.rows[0].row.begin);
+  std::vector<std::string> names;
+  for (Row row; reader.next(row);) {
+    std::vector<std::string> words;
+    for (std::string_view field : row.fields) {
+      const bool first = field.data() == row.fields[0].data();
+      if (first) field.remove_prefix(std::min(field.find_first_not_of('#'), field.size()));
+      if (!first || sheet.separator != kBlanks || !field.empty()) words.push_back(unquoted(field));
+    }
+    if (std::ranges::any_of(words, std::not_fn(&std::string::empty))) names = std::move(words);
+  }
+  const auto is_name = [](const std::string& word) {
+    return content_of(word, MissingCodes()) == Content::word && !word.ends_with(':');
+  };
+  if (head.width < 2 || names.size() != head.width || !std::ranges::all_of(names, is_name))
+    names.clear();
+  return names;
+}
+
 void find_top(const Sheet& sheet, const Head& head, const std::vector<Content>& kinds,
               const LayoutHints& hints, Layout& layout) {
   auto header = find_header(head, kinds, hints);
@@ -190,6 +212,7 @@ void find_top(const Sheet& sheet, const Head& head, const std::vector<Content>& 
     layout.names = names_in(head.rows[*header].row, kinds);
     layout.titled = *header > 0;
   } else {
+    if (hints.header != false) layout.names = commented_names(sheet, head);
     layout.names.resize(head.width);
   }
   for (; at + 1 < head.rows.size(); ++at) {
@@ -205,12 +228,42 @@ void find_top(const Sheet& sheet, const Head& head, const std::vector<Content>& 
   if (!header && at > 0 && at < head.rows.size()) layout.begin = head.rows[at].row.begin;
 }
 
-bool is_total_row(const SortedRow& row) {
+/// Whether a last row holds the means of those from `begin`, and `label` is no level of its column.
+bool holds_means(const Sheet& sheet, std::size_t begin, const SortedRow& row, std::size_t label,
+                 const MissingCodes& missing) {
+  const std::vector<double> stated = plain_numbers(row.row, 0);
+  std::vector<std::array<double, 3>> sums(stated.size());
+  RowReader reader(sheet, begin, row.row.begin);
+  for (Row above; reader.next(above);) {
+    if (above.text(label) == row.row.text(label)) return false;
+    const std::vector<double> numbers = plain_numbers(above, 0);
+    for (std::size_t k = 0; k < std::min(numbers.size(), sums.size()); ++k) {
+      if (std::isnan(numbers[k]) || missing.has_number(numbers[k])) continue;
+      sums[k] = {sums[k][0] + 1, sums[k][1] + numbers[k], sums[k][2] + numbers[k] * numbers[k]};
+    }
+  }
+  int votes = 0;
+  for (std::size_t k = 0; k < stated.size(); ++k) {
+    const auto [count, sum, squares] = sums[k];
+    if (std::isnan(stated[k]) || count == 0) continue;
+    const double mean = sum / count;
+    const double spread = std::sqrt(std::max(squares / count - mean * mean, 0.0));
+    // The row may have been worked out before some cells were lost, and then rounded.
+    const double slack = std::max(0.1, 1 / std::sqrt(count)) * spread + 0.01 * std::abs(mean);
+    votes += std::abs(stated[k] - mean) <= slack ? 1 : -1;
+  }
+  return votes > 0 || row.count(Content::number) == 0;
+}
+
+bool is_total_row(const Sheet& sheet, std::size_t begin, const SortedRow& row,
+                  const std::vector<Content>& kinds, const MissingCodes& missing) {
   const std::size_t first = std::ranges::find(row.kinds, Content::word) - row.kinds.begin();
   std::string_view label = row.row.text(first);
   if (label.ends_with(':')) label.remove_suffix(1);
-  return row.count(Content::date) == 0 &&
-         is_among(label, "total|totals|grand total|sum|mean|average|summe|gesamt|totale|totaal");
+  if (row.count(Content::date) > 0) return false;
+  if (is_among(label, "total|totals|grand total|sum|summe|gesamt|totale|totaal")) return true;
+  return is_among(label, "mean|average") &&
+         (first >= kinds.size() || kinds[first] != Content::word || holds_means(sheet, begin, row, first, missing));
 }
 
 bool is_footnote(const SortedRow& row, const std::vector<Content>& kinds) {
@@ -249,7 +302,7 @@ void find_bottom(const Sheet& sheet, const std::vector<Content>& kinds, const Mi
       SortedRow row(last, layout.end, missing);
       const std::size_t above = line_above(sheet, begin, layout.begin);
       row.below_blank = sheet.text.find_first_not_of(",;\t \r\n", above) >= begin;
-      if (!is_total_row(row) && !is_footnote(row, kinds)) break;
+      if (!is_total_row(sheet, layout.begin, row, kinds, missing) && !is_footnote(row, kinds)) break;
       layout.warnings.push_back(
           fmt::format("the closing row {} is taken for a total or a note, not for data",
                       shown(trimmed(line.substr(0, last.end - begin)))));

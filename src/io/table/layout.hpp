@@ -9,11 +9,6 @@
 
 namespace tenfill::table {
 
-/// What a cell holds, or most cells of a column.
-enum class Content : unsigned char { missing, number, date, clock, word };
-
-[[nodiscard]] Content kind_of(std::string_view text, const MissingCodes& missing);
-
 /// Whether a row is a comment or a code fence, in a table of this width.
 [[nodiscard]] bool is_comment(const Row& row, std::size_t width);
 

@@ -68,6 +68,11 @@ class Retyper final : public Editor {
     put(above, edits, false);
   }
 
+  void add_above(const Row& below, std::span<const Edit> edits) override {
+    copy_before(below.begin);
+    put(below, edits, false);
+  }
+
   void finish() override {
     copy_before(SIZE_MAX);
     sink_->close();

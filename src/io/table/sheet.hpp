@@ -35,7 +35,7 @@ struct Row {
 struct Edit {
   std::size_t column = 0;
   std::string text;
-  /// Whether it is a number that tenfill made, and not a label.
+  /// Whether it is an estimate, and not a time or an id.
   bool fill = false;
   bool quoted = false;
 };
@@ -48,6 +48,8 @@ class Editor {
   virtual void change(const Row& row, std::span<const Edit> edits) = 0;
   /// Adds a row below `above` that looks like it; cells without an edit are empty.
   virtual void add(const Row& above, std::span<const Edit> edits) = 0;
+  /// The same above the row, where the format can.
+  virtual void add_above(const Row& below, std::span<const Edit> edits) { add(below, edits); }
   virtual void finish() = 0;
 };
 

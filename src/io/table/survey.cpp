@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <unordered_set>
 
 #include "core/memory.hpp"
 #include "io/table/table.hpp"
@@ -13,52 +12,21 @@ namespace {
 
 constexpr std::size_t kSurveyedCells = 20'000;
 constexpr std::size_t kProbes = 64;
-constexpr std::size_t kWidestList = kMaxOrder + 4;
-
-/// A column's numbers as they read with one decimal mark.
-struct Reading {
-  void add(const Numeral& numeral) {
-    if (count++ == 0) first = last = numeral;
-    rising = rising && (count == 1 || numeral.value > last.value);
-    falling = falling && (count == 1 || numeral.value < last.value);
-    last = numeral;
-    least = std::min(least, numeral.value);
-    most = std::max(most, numeral.value);
-    fewest_decimals = std::min(fewest_decimals, numeral.decimals);
-    most_decimals = std::max(most_decimals, numeral.decimals);
-    whole = whole && numeral.value == std::floor(numeral.value);
-    const long double off = numeral.value - first.value;
-    sum += off;
-    squares += off * off;
-  }
-
-  [[nodiscard]] double spread() const {
-    const long double variance = count == 0 ? 0 : squares / count - sum * sum / count / count;
-    return variance > 0 ? static_cast<double>(std::sqrt(variance)) : std::abs(first.value);
-  }
-
-  std::size_t count = 0;
-  Numeral first, last;
-  double least = HUGE_VAL, most = -HUGE_VAL;
-  long double sum = 0, squares = 0;
-  int fewest_decimals = 999, most_decimals = -999;
-  bool whole = true, rising = true, falling = true;
-};
+/// In a wider table, the spellings of each column's values would outweigh its cells.
+constexpr std::size_t kWidestSpelled = 4096;
 
 /// What one column's cells have shown so far.
 struct Tally {
   void add(const Table& table, std::string_view field, std::size_t offset) {
     const std::string_view text = bare(field);
-    const Content kind = kind_of(text, table.missing);
+    const Content kind = content_of(text, table.missing);
     ++counts[static_cast<int>(kind)];
     if (kind == Content::word && first_word.empty()) first_word = text;
     one_word = one_word && (kind != Content::word || text == first_word);
     blank = blank && text.empty();
+    na = na || text == "NA";
     if (kind != Content::number) return;
     quoted = quoted && trimmed(field).starts_with('"');
-    padded = padded || (text.size() > 2 && text[0] == '0' && all_digits(text));
-    if (length == 0) length = text.size();
-    one_length = one_length && text.size() == length;
     hundreds = hundreds || (text.size() == 3 && all_digits(text));
     const bool plain = (table.sheet->typed && !field.starts_with('"')) ||
                        text.find_first_of(".,") == std::string_view::npos;
@@ -66,8 +34,10 @@ struct Tally {
     const auto by_comma = plain ? by_point : parse_numeral(text, ',');
     for (auto [numeral, reading] : {std::pair(by_point, &point), std::pair(by_comma, &comma)}) {
       const bool real = numeral && std::isfinite(numeral->value);
-      if (real && !table.missing.has_number(numeral->value)) reading->add(*numeral);
+      if (!real || table.missing.has_number(numeral->value)) continue;
+      reading->add(*numeral, table.columns.size() <= kWidestSpelled ? text : "");
     }
+    limits = limits || (!by_point && !by_comma);
     point_votes += by_point && !by_comma ? 1 : 0;
     point_votes -= by_comma && !by_point ? 1 : 0;
     if (plain || !by_point || !by_comma || !open.empty()) return;
@@ -89,16 +59,14 @@ struct Tally {
   }
 
   std::size_t counts[5] = {};
-  Reading point, comma;
+  StyleTally point, comma;
   /// Numbers that only a decimal point explains, less those that only a decimal comma does.
   long point_votes = 0;
   /// The first number that reads both ways, such as 1,234.
   std::string_view open;
   std::size_t open_offset = 0;
   std::string_view first_word;
-  std::size_t length = 0;
-  bool one_word = true, quoted = true, padded = false, one_length = true, hundreds = false;
-  bool blank = true;
+  bool one_word = true, quoted = true, hundreds = false, blank = true, limits = false, na = false;
 };
 
 /// Calls `look` on the surveyed rows, and says whether those were all.
@@ -108,7 +76,12 @@ bool sample_rows(const Table& table, bool every_row, const std::function<void(co
   const auto take = [&](std::size_t from, std::size_t rows) {
     RowReader reader(*table.sheet, from, end);
     for (Row row; rows > 0 && reader.next(row); --rows) {
-      if (row.fields.size() >= width && row.filled() > 0 && !is_comment(row, width)) look(row);
+      const auto absent = [&](std::string_view field) {
+        return table.missing.has_word(bare(field));
+      };
+      // A row of nothing but gaps, such as one of units, says nothing of a key.
+      const bool padding = row.text(0).empty() && std::ranges::all_of(row.fields, absent);
+      if (row.fields.size() >= width && !padding && !is_comment(row, width)) look(row);
     }
     return reader.offset();
   };
@@ -144,24 +117,16 @@ char decimal_mark(const Table& table, std::size_t column, const Tally& tally, lo
 }
 
 void conclude(Column& column, const Tally& tally, char mark) {
-  const Reading& reading = mark == '.' ? tally.point : tally.comma;
+  const StyleTally& reading = mark == '.' ? tally.point : tally.comma;
   column.kind = tally.kind();
   column.numbers = tally.count(Content::number);
-  column.words = tally.count(Content::word);
-  column.gaps = tally.count(Content::missing) + column.numbers - reading.count;
+  column.gaps = tally.count(Content::missing) + column.numbers - reading.count();
   for (const std::size_t count : tally.counts) column.cells += count;
-  column.least = reading.least;
-  column.most = reading.most;
-  column.whole = reading.whole;
-  column.monotone = reading.rising || reading.falling;
-  column.codes = tally.padded && tally.one_length;
+  column.plain = !tally.limits && column.cells == column.numbers + tally.count(Content::missing);
+  column.whole = reading.whole();
   column.blank = tally.blank;
   column.quoted = tally.quoted && column.numbers > 0;
-  column.style = {mark, std::string(reading.first.prefix), std::string(reading.first.suffix)};
-  if (reading.count == 0) return;
-  column.style.fewest_decimals = reading.fewest_decimals;
-  column.style.most_decimals = reading.most_decimals;
-  column.style.spread = reading.spread();
+  column.style = reading.style(mark);
 }
 
 }  // namespace
@@ -174,15 +139,12 @@ void survey(Table& table, std::optional<char> decimal, bool every_row) {
   table.columns.resize(width);
   for (std::size_t k = 0; k < width; ++k) table.columns[k].name = table.layout.names[k];
   std::vector<Tally> tallies(width);
-  std::vector<std::unordered_set<std::string_view>> seen(width <= kWidestList ? width : 0);
   table.exhaustive = sample_rows(table, every_row, [&](const Row& row) {
     for (std::size_t k = 0; k < width; ++k) tallies[k].add(table, row.fields[k], row.begin);
-    for (std::size_t k = 0; k < seen.size(); ++k) {
-      const bool fresh = seen[k].size() >= kSurveyedCells || seen[k].insert(row.text(k)).second;
-      table.columns[k].distinct += fresh ? 1 : 0;
-    }
   });
   long votes = 0;
+  table.writes_na = std::ranges::any_of(
+      tallies, [](const Tally& tally) { return tally.na && tally.kind() == Content::number; });
   for (const Tally& tally : tallies)
     votes += tally.kind() == Content::number ? tally.point_votes : 0;
   for (std::size_t k = 0; k < width; ++k) {

@@ -26,24 +26,22 @@ class Table {
   Table(std::shared_ptr<const Sheet> source, Layout found, const ReadOptions& options,
         bool every_row = false);
 
-  /// The column of this name (in any case) or position (from 1).
-  [[nodiscard]] std::optional<std::size_t> find(std::string_view name) const;
-  /// The same, but throws InputError, naming `flag` and the columns that there are.
-  [[nodiscard]] std::size_t require(std::string_view name, std::string_view flag) const;
-  /// The column's name, or "column3" where it has none.
-  [[nodiscard]] std::string name(std::size_t column) const;
-
-  /// A cell's number; NaN if it is missing. Throws InputError for anything else.
-  [[nodiscard]] double number(const Row& row, std::size_t column) const {
+  /// A cell's number, even if it is a missing code, and NaN for a word that means missing. Empty
+  /// for any other word. Throws InputError for a number with the other decimal mark.
+  [[nodiscard]] std::optional<double> raw_number(const Row& row, std::size_t column) const {
     const std::string_view field = row.fields[column];
     const Quick quick = quick_[column];
     if (field.empty()) return NAN;
     double value = 0;
     const bool plain = (row.begin >= sizeof value && parse_short(field, quick.mark, value)) ||
-                       (parse_plain(field, quick.mark, value) && std::isfinite(value));
-    if (!plain || !quick.works || value < least_allowed_) return typed_number(row, column);
-    return missing.has_number(value) ? NAN : value;
+                       parse_plain(field, quick.mark, value);
+    if (plain && quick.works) [[likely]]
+      return value;
+    return typed_number(row, column);
   }
+
+  /// A cell's number; NaN if it is missing. Throws InputError for anything else.
+  [[nodiscard]] double number(const Row& row, std::size_t column) const;
 
   /// A fill that looks like the column's other numbers.
   [[nodiscard]] Edit fill(std::size_t column, double value) const;
@@ -66,6 +64,8 @@ class Table {
   std::vector<Column> columns;
   /// Whether the survey saw every row.
   bool exhaustive = false;
+  /// As in Frame.
+  bool writes_na = false;
 
  private:
   /// What the hot loop needs of a column, packed to stay in cache.
@@ -75,15 +75,13 @@ class Table {
   };
 
   [[nodiscard]] NumberStyle written_style(std::size_t column) const;
-  [[nodiscard]] double typed_number(const Row& row, std::size_t column) const;
-  [[noreturn]] void refuse_word(const Row& row, std::size_t column) const;
+  [[nodiscard]] std::optional<double> typed_number(const Row& row, std::size_t column) const;
 
   std::vector<Quick> quick_;
   std::string non_negative_for_;
-  double least_allowed_;
 };
 
-/// Fills in Table::columns and Table::exhaustive.
+/// Fills in Table::columns, Table::exhaustive and Table::writes_na.
 void survey(Table& table, std::optional<char> decimal, bool every_row);
 
 /// Reads the rows of data. Skips blank lines, comments, and rows that hold nothing and

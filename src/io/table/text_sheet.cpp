@@ -76,14 +76,12 @@ class TextEditor final : public Editor {
 
   void add(const Row& above, std::span<const Edit> edits) override {
     copy_to(above.end);
-    std::string line(line_end(above));
-    auto edit = edits.begin();
-    for (std::size_t column = 0; column < above.fields.size(); ++column) {
-      if (column > 0) line += gap_before(above, column);
-      const bool edited = edit != edits.end() && edit->column == column;
-      line += dressed(edited ? *edit++ : Edit{}, above.fields[column]);
-    }
-    put(line);
+    put(std::string(line_end(above)) + line_like(above, edits));
+  }
+
+  void add_above(const Row& below, std::span<const Edit> edits) override {
+    copy_to(below.begin);
+    put(line_like(below, edits).append(line_end(below)));
   }
 
   void finish() override {
@@ -92,6 +90,17 @@ class TextEditor final : public Editor {
   }
 
  private:
+  [[nodiscard]] std::string line_like(const Row& model, std::span<const Edit> edits) const {
+    std::string line;
+    auto edit = edits.begin();
+    for (std::size_t column = 0; column < model.fields.size(); ++column) {
+      if (column > 0) line += gap_before(model, column);
+      const bool edited = edit != edits.end() && edit->column == column;
+      line += dressed(edited ? *edit++ : Edit{}, model.fields[column]);
+    }
+    return line;
+  }
+
   [[nodiscard]] std::size_t offset_of(std::string_view field) const {
     return field.data() - sheet_.text.data();
   }

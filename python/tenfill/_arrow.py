@@ -1,0 +1,130 @@
+"""polars and pyarrow tables, which come in through Arrow's C data interface."""
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+
+from . import _native
+from ._options import Options
+from ._source import Floats, Source, in_type, is_a
+from ._tables import Answer, Changes, Rows, planned_source
+
+
+def _direct_columns(answer: Answer) -> dict[int, Floats]:
+    if not answer.direct:
+        return {}
+    rows, width = answer.grid.shape
+    turned = _native.by_columns(answer.grid, width).reshape(width, rows)
+    return {k: turned[at] for k, at in answer.direct.items()}
+
+
+def _whole_type(name: str) -> np.dtype[Any]:
+    """The NumPy type that holds a column of this type, such as "Int32" or "double"."""
+    return np.dtype(name.lower() if "int" in name.lower() else float)
+
+
+def _new_in_arrow(kind: Any, changes: Changes, codes: list[float]) -> Any:
+    import pyarrow as pa
+
+    if len(changes.times):
+        zone = getattr(kind, "tz", None)
+        return pa.array(changes.times, pa.timestamp("us", zone)).cast(kind, safe=False)
+    if pa.types.is_duration(kind):
+        return pa.array(np.rint(changes.numbers * 1e6).astype("m8[us]")).cast(kind, safe=False)
+    if len(changes.numbers):
+        return pa.array(in_type(changes.numbers, _whole_type(str(kind)), codes)).cast(kind, safe=False)
+    if pa.types.is_time(kind):
+        days = pa.array([f"1970-01-01 {text}" for text in changes.texts])
+        return days.cast(pa.timestamp("us")).cast(kind)
+    return pa.array(changes.texts).cast(kind)
+
+
+def _changed_in_arrow(column: Any, changes: Changes, sources: Rows, codes: list[float]) -> Any:
+    import pyarrow as pa
+
+    if (order := changes.order(len(column), sources)) is None:
+        return column
+    kind = column.type
+    if str(kind) == "string_view":  # which has no `take`
+        column = column.cast(pa.large_string())
+    elif pa.types.is_dictionary(kind) and len(changes.rows):
+        column = column.cast(kind.value_type)
+    if len(changes.rows):
+        column = pa.chunked_array([*column.chunks, _new_in_arrow(column.type, changes, codes)])
+    return column.take(pa.array(order, mask=order < 0)).cast(kind)
+
+
+def _pyarrow_source(x: Any, options: Options) -> Source:
+    import pyarrow as pa
+
+    table = x if isinstance(x, pa.Table) else pa.Table.from_batches([x])
+    floats = {pa.float64(): np.dtype("f8"), pa.float32(): np.dtype("f4")}
+    types = [floats.get(kind) for kind in table.schema.types]
+
+    def rebuild(answer: Answer) -> Any:
+        direct = _direct_columns(answer)
+        columns = [
+            pa.array(direct[k].astype(types[k], copy=False), from_pandas=True)
+            if k in direct
+            else _changed_in_arrow(column, answer.changes[k], answer.sources, options.number_codes(name))
+            for k, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True))
+        ]
+        result = pa.Table.from_arrays(columns, schema=table.schema)
+        return result if table is x else result.combine_chunks().to_batches()[0]
+
+    return planned_source(_native.Frame.of_arrow(table.__arrow_c_stream__()), options, types, rebuild)
+
+
+def _new_in_polars(kind: Any, changes: Changes, codes: list[float]) -> Any:
+    import polars as pl
+
+    if len(changes.times):
+        times = pl.Series(changes.times).cast(pl.Datetime("us"))
+        zone = getattr(kind, "time_zone", None)
+        return (times if zone is None else times.dt.replace_time_zone("UTC")).cast(kind)
+    if kind == pl.Duration:
+        return pl.Series(np.rint(changes.numbers * 1e6).astype("m8[us]")).cast(kind)
+    if len(changes.numbers):
+        return pl.Series(in_type(changes.numbers, _whole_type(str(kind)), codes)).cast(kind)
+    texts = pl.Series(changes.texts)
+    return texts.str.to_time() if kind == pl.Time else texts.cast(kind)
+
+
+def _changed_in_polars(column: Any, changes: Changes, sources: Rows, codes: list[float]) -> Any:
+    import polars as pl
+
+    if (order := changes.order(len(column), sources)) is None:
+        return column
+    if len(changes.rows):
+        column = pl.concat([column, _new_in_polars(column.dtype, changes, codes).alias(column.name)])
+    return column.gather(pl.Series(order).scatter(np.flatnonzero(order < 0), None))
+
+
+def _polars_source(x: Any, options: Options) -> Source:
+    import polars as pl
+
+    if isinstance(x, pl.Series):
+        name = x.name or "value"
+        source = _polars_source(x.to_frame(name), dataclasses.replace(options, columns=[name]))
+        return dataclasses.replace(source, restore=lambda flat: source.restore(flat).to_series().alias(x.name))
+    types = [
+        np.dtype("f8") if kind == pl.Float64 else np.dtype("f4") if kind == pl.Float32 else None
+        for kind in x.dtypes
+    ]
+
+    def rebuild(answer: Answer) -> Any:
+        direct = _direct_columns(answer)
+        return pl.DataFrame([
+            pl.Series(column.name, direct[k].astype(types[k], copy=False), nan_to_null=True)
+            if k in direct
+            else _changed_in_polars(column, answer.changes[k], answer.sources, options.number_codes(column.name))
+            for k, column in enumerate(x.get_columns())
+        ])
+
+    return planned_source(_native.Frame.of_arrow(x.__arrow_c_stream__()), options, types, rebuild)
+
+
+def arrow_source(x: Any, options: Options) -> Source:
+    polars = is_a(x, "polars", "DataFrame", "Series")
+    return _polars_source(x, options) if polars else _pyarrow_source(x, options)

@@ -1,0 +1,107 @@
+#include "table/plan.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "table/grid_plan.hpp"
+#include "table/list.hpp"
+#include "table/typing.hpp"
+#include "tenfill/error.hpp"
+
+namespace tenfill::table {
+namespace {
+
+class ChangeCollector final : public Patcher {
+ public:
+  explicit ChangeCollector(const Plan& plan) : plan_(plan) {
+    changes.columns.resize(plan.types.size());
+  }
+
+  void change(std::size_t row, std::span<const Cell> cells) override { put(row + added_, cells); }
+
+  void add(std::size_t row, bool above, std::span<const Cell> cells) override {
+    list_sources(above ? row : row + 1);
+    put(changes.sources.size(), cells);
+    changes.sources.push_back(kNoRow);
+    ++added_;
+  }
+
+  void finish() {
+    if (added_ > 0) list_sources(plan_.rows);
+  }
+
+  Changes changes;
+
+ private:
+  void list_sources(std::size_t end) {
+    while (changes.sources.size() - added_ < end)
+      changes.sources.push_back(changes.sources.size() - added_);
+  }
+
+  void put(std::size_t row, std::span<const Cell> cells) {
+    for (const Cell& cell : cells) {
+      ColumnChanges& column = changes.columns[cell.column];
+      if (cell.like != kNoRow) {
+        column.copies.push_back(row);
+        column.like.push_back(cell.like);
+        continue;
+      }
+      column.rows.push_back(row);
+      switch (plan_.types[cell.column]) {
+        case FrameColumn::Type::numbers:
+          column.numbers.push_back(cell.number);
+          break;
+        case FrameColumn::Type::labels:
+          column.texts.push_back(cell.text);
+          break;
+        case FrameColumn::Type::times:
+          column.times.push_back(cell.time);
+      }
+    }
+  }
+
+  const Plan& plan_;
+  std::size_t added_ = 0;
+};
+
+std::unique_ptr<Plan> plan_any(Frame frame, std::optional<ListPlan> list,
+                               const ReadOptions& options, const MaskReader& read_mask) {
+  const std::size_t rows = frame.rows;
+  std::vector<FrameColumn::Type> types;
+  for (const FrameColumn& column : frame.columns) types.push_back(column.type);
+  const std::vector<Wish> wishes =
+      list ? wishes_of_list(frame, *list, options) : wishes_of(frame, options);
+  const std::vector<std::string> warnings = type_columns(frame, wishes, options);
+  if (!list) list = evident_list(frame, options);
+  auto plan = list ? plan_list(std::move(frame), std::move(*list), options)
+                   : plan_grid(std::move(frame), wishes, options, read_mask);
+  plan->rows = rows;
+  plan->types = std::move(types);
+  plan->warnings.insert(plan->warnings.begin(), warnings.begin(), warnings.end());
+  return plan;
+}
+
+}  // namespace
+
+std::unique_ptr<Plan> plan_frame(Frame frame, const ReadOptions& options,
+                                 const MaskReader& read_mask) {
+  if (frame.rows == 0 || frame.columns.empty()) throw InputError("it has no rows of data");
+  ReadOptions settled = options;
+  std::optional<ListPlan> list;
+  if (!options.index.empty() || !options.value.empty())
+    list = given_list(typed_sample(frame, options), settled);
+  return plan_any(std::move(frame), std::move(list), settled, read_mask);
+}
+
+std::unique_ptr<Plan> plan_frame(Frame frame, const ListPlan& list, const ReadOptions& options) {
+  return plan_any(std::move(frame), list, options, {});
+}
+
+Changes changes_of(const Plan& plan, const Answer& answer) {
+  ChangeCollector collector(plan);
+  plan.apply(answer, collector);
+  collector.finish();
+  return std::move(collector.changes);
+}
+
+}  // namespace tenfill::table
