@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/random.hpp"
+#include "dense_kernels/every_target.hpp"
 #include "select/auto/race.hpp"
 #include "select/stack/blend.hpp"
 #include "tenfill/complete.hpp"
@@ -81,6 +82,23 @@ TEST(Race, KeepsHeldOutCellsFromTheFitsThatTheyJudge) {
   const auto before = first_fold(table, held);
   for (const std::size_t at : held) table[at] *= 50;
   EXPECT_EQ(first_fold(table, held), before);
+}
+
+TEST(Auto, FindsNothingInNoiseAndTheColumnsOfATableWithEveryInstructionSet) {
+  std::uint64_t seed = 0;
+  on_every_target([&] {
+    for (const Shape& shape : {Shape{12, 10, 8}, Shape{150, 4}, Shape{500}}) {
+      Random random(++seed);
+      std::vector<double> noise(cell_count(shape));
+      for (double& cell : noise) cell = random.uniform() < 0.3 ? kNaN : 5 + random.normal();
+      EXPECT_THAT(
+          complete(Observations::dense(shape, noise), {.effort = Effort::quick}).summary.warnings,
+          testing::Contains(testing::HasSubstr("only the mean")));
+    }
+    const Summary table = complete(Observations::dense({150, 3}, small_table(150, 5))).summary;
+    EXPECT_THAT(table.warnings, testing::IsEmpty());
+    EXPECT_LT(table.expected->rmse, 450);
+  });
 }
 
 TEST(Auto, ModelsPredictTheSameOnceRestored) {

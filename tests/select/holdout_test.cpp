@@ -64,6 +64,38 @@ TEST(HoldOuts, IgnoreGapsThatStayMissing) {
   EXPECT_FALSE(HoldOuts(data, like_these(land)).maker().shaped());
 }
 
+/// Three series, of which the first two lose these steps together.
+Observations series_without(std::size_t first, std::size_t end) {
+  std::vector<double> grid = with_runs_missing({400, 3}, 1, 0).values().copy<double>();
+  for (std::size_t t = first; t < end; ++t) grid[3 * t] = grid[3 * t + 1] = kNaN;
+  return Observations::dense({{.size = 400, .ordered = true}, {.size = 3}}, grid);
+}
+
+TEST(HoldOuts, CopyARunWithTheSeriesThatShareIt) {
+  const Split split = HoldOuts(series_without(100, 150), like_these()).next();
+  const auto steps = split.cells.axis(0);
+  EXPECT_EQ(steps.back() - steps.front(), 49);
+  EXPECT_EQ(split.truth.size(), 100);
+  EXPECT_EQ(std::ranges::max(split.cells.axis(1)), 1);
+}
+
+TEST(HoldOuts, LieAtTheEndWhereTheGapDoesAndHideAllBeyond) {
+  HoldOuts hold_outs(series_without(380, 400), like_these());
+  EXPECT_EQ(hold_outs.next().cells.axis(0).front(), 360);
+  const Split second = hold_outs.next();
+  EXPECT_EQ(second.cells.axis(0).front(), 340);
+  EXPECT_EQ(second.cells.axis(0).back(), 359);
+  EXPECT_EQ(second.train.count(), 400 + 2 * 340);
+}
+
+TEST(HoldOuts, SayWhenARunIsTooLongToCopy) {
+  for (const std::size_t end : {150, 330}) {
+    HoldOuts hold_outs(series_without(100, end), like_these());
+    (void)hold_outs.next();
+    EXPECT_EQ(hold_outs.maker().unvalidated().size(), end == 150 ? 0 : 1);
+  }
+}
+
 TEST(Structure, FindsTimeWithItsDayAndWeekAndNothingInNoise) {
   std::vector<double> grid = with_runs_missing({2000, 6}, 1, 0.2).values().copy<double>();
   EXPECT_TRUE(ordered_axes(with_structure(Observations::dense({2000, 6}, grid)).axes()).empty());
