@@ -194,7 +194,8 @@ class WildFinder {
       }
     }
     keep_out(v, spikes(v, places, values), "far from the steps before and after");
-    keep_out(v, stuck(v, places, values), "stuck for far longer than its other values");
+    if (!getenv("NOSTUCK"))
+      keep_out(v, stuck(v, places, values), "stuck for far longer than its other values");
   }
 
   /// Single steps that leave the series, and come back, by many times its largest usual steps.

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "problem/problem.hpp"
 #include "run/grids.hpp"
 
 namespace tenfill::testing {
@@ -63,7 +64,8 @@ TEST(LeftOut, LandStaysInAnyAxisOrder) {
 TEST(LeftOut, AFitIsSparedTheEdgesThatAreAllLand) {
   const auto land = [](const Place& p) { return p[1] < 2 || p[1] == 9 || p[1] == 19; };
   const auto sea = with_ordered(make_grid({12, 20, 20}, wavy, land, 0.1), {"0", "1", "2"});
-  const std::vector<std::vector<Index>> edges{{}, {0, 1, 19}, {}};
+  const LeftOut left = find_left_out(with_time(sea, 0), {});
+  EXPECT_EQ(pose(sea, {.unwanted = left.cells.marks}).data.shape(), (Shape{12, 17, 20}));
 }
 
 TEST(LeftOut, LandAloneStaysOnlyWhereTheFileNamesTime) {

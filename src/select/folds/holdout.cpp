@@ -40,6 +40,20 @@ HoldOuts::HoldOuts(Observations data, const FitContext& context)
       maker_(lies_in_lanes(data_) ? run_gaps(data_, unwanted_, context.for_new_data)
                                   : tile_gaps(data_, unwanted_)) {}
 
+// Small data is held out more than once, and a gap that comes again is no new evidence.
+std::size_t HoldOuts::number_of(const MadeGap& gap) {
+  constexpr std::size_t kSmall = 100'000;
+  if (data_.values().size() > kSmall) return made_++;
+  numbers_.resize(data_.values().size(), SIZE_MAX);
+  const std::size_t earlier = numbers_[gap.scored[gap.scored.size() / 2]];
+  const auto again =
+      std::ranges::count_if(gap.scored, [&](std::size_t at) { return numbers_[at] != SIZE_MAX; });
+  const std::size_t number =
+      earlier != SIZE_MAX && 3 * again > 2 * std::ssize(gap.scored) ? earlier : made_++;
+  for (const std::size_t at : gap.scored) numbers_[at] = std::min(numbers_[at], number);
+  return number;
+}
+
 Split HoldOuts::next(std::size_t count) {
   std::vector<MadeGap> fold = maker_->next_fold(count, random_);
   // The lanes that have gaps may have too few observations to give up any.
@@ -49,9 +63,9 @@ Split HoldOuts::next(std::size_t count) {
   std::vector<std::pair<std::size_t, std::size_t>> held;
   std::vector<std::size_t> hidden;
   for (const MadeGap& gap : fold) {
-    for (const std::size_t at : gap.scored) held.emplace_back(at, made_);
+    const std::size_t number = number_of(gap);
+    for (const std::size_t at : gap.scored) held.emplace_back(at, number);
     hidden.insert(hidden.end(), gap.unscored.begin(), gap.unscored.end());
-    ++made_;
   }
   std::ranges::sort(held);
   std::vector<std::size_t> scored;

@@ -35,11 +35,15 @@ class HoldOuts {
   [[nodiscard]] const GapMaker& maker() const { return *maker_; }
 
  private:
+  [[nodiscard]] std::size_t number_of(const MadeGap& gap);
+
   Observations data_;
   std::span<const std::uint8_t> unwanted_;
   Random random_;
   std::unique_ptr<GapMaker> maker_;
   std::size_t made_ = 0;
+  /// For each cell of small data, the first gap that it was in.
+  std::vector<std::size_t> numbers_;
 };
 
 /// How many of a fit's observations to hold out at once.

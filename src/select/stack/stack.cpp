@@ -71,6 +71,27 @@ float floor_of(const Units& units, std::size_t quantity) {
   return static_cast<float>(units.standard(units.least(quantity), quantity));
 }
 
+/// What each cell's squared error is divided by in the blend: its spread. Where a few large amounts
+/// would still decide the weights, it is nearer the spread's square, so that all cells have a say.
+std::vector<float> blend_divisors(const StackProblem& problem, const Estimates& blend) {
+  constexpr double kEnoughGaps = 100;
+  const std::size_t count = blend.spreads.size();
+  const auto usual = static_cast<float>(
+      std::reduce(blend.spreads.begin(), blend.spreads.end(), 0.0) / static_cast<double>(count));
+  std::vector<float> divisors = blend.spreads;
+  std::vector<float> errors(count);
+  for (int round = 0; round < 2; ++round) {
+    for (std::size_t k = 0; k < count; ++k)
+      errors[k] = (blend.values[k] - problem.truth[k]) / std::sqrt(divisors[k]);
+    if (effective_gaps(errors, problem.gaps) >= kEnoughGaps) break;
+    for (std::size_t k = 0; k < count; ++k) {
+      if (problem.units.support(problem.held.quantities[k]) == Units::Support::amount)
+        divisors[k] *= std::sqrt(blend.spreads[k] / usual);
+    }
+  }
+  return divisors;
+}
+
 bool is_on_floor(float value, float floor) { return value < floor + 1e-4F; }
 
 }  // namespace
@@ -156,7 +177,7 @@ Stack::Stack(const StackProblem& problem, Freedom freedom, Estimates& cross_fitt
   }
   fit_spread(problem, kinds, cross_fitted);
   if (freedom != Freedom::blend) return;
-  blend_by(cross_fitted.spreads);
+  blend_by(blend_divisors(problem, cross_fitted));
   ignore_strays(held, weights_, kinds, cross_fitted);
   if (held.size() >= kLeastToCorrect &&
       static_cast<double>(std::ranges::max(problem.gaps)) >= kLeastGapsToCorrect) {
