@@ -194,8 +194,7 @@ class WildFinder {
       }
     }
     keep_out(v, spikes(v, places, values), "far from the steps before and after");
-    if (!getenv("NOSTUCK"))
-      keep_out(v, stuck(v, places, values), "stuck for far longer than its other values");
+    keep_out(v, stuck(v, places, values), "stuck for far longer than its other values");
   }
 
   /// Single steps that leave the series, and come back, by many times its largest usual steps.
@@ -230,6 +229,25 @@ class WildFinder {
     return finding;
   }
 
+  /// Whether most of the other stations, or of many other columns, do not move between these two
+  /// cells of a series either, as when a market or a plant is closed.
+  [[nodiscard]] bool others_stand_still(std::size_t first, std::size_t last) const {
+    const std::size_t step = data_.order() > 2 ? tallies_.size() : 1;
+    const std::size_t steps = (last - first) / width_;
+    const std::size_t row = first / width_ + steps / 4;
+    double others = 0;
+    double still = 0;
+    for (std::size_t lane = first % step; lane < width_; lane += step) {
+      const auto at = [&](std::size_t later) {
+        return data_.values()[(row + later) * width_ + lane];
+      };
+      if (lane == first % width_ || std::isnan(at(0) + at(steps / 8) + at(steps / 4))) continue;
+      others += 1;
+      still += at(0) == at(steps / 8) && at(0) == at(steps / 4) ? 1 : 0;
+    }
+    return others >= (step > 1 ? 2 : 5) && 2 * still > others;
+  }
+
   /// Runs of one value that the series' habit of repeating itself cannot explain. A value at which
   /// it rests again and again, such as a floor, is not stuck.
   [[nodiscard]] Finding stuck(std::size_t v, const std::vector<std::size_t>& places,
@@ -251,6 +269,7 @@ class WildFinder {
       const double value = values[first];
       const bool limit = value == tallies_[v].least() || value == tallies_[v].most();
       if (end - first < 10 * usual || rests[value] > 3 || limit) continue;
+      if (others_stand_still(places[first], places[end - 1])) continue;
       finding.places.insert(finding.places.end(), &places[first + 1], places.data() + end);
       finding.values.insert(value);
     }
