@@ -39,6 +39,8 @@ std::unique_ptr<Dataset> Reading::read(const std::filesystem::path& path, const 
                                        Console& console) const {
   ReadOptions wanted = options;
   if (!method.empty() && find_method(method).non_negative) wanted.non_negative_for = method;
+  if (!with_drivers && !wanted.variable.empty() && wanted.drivers.empty())
+    wanted.drivers = {"none"};
   console.progress("reading", 0);
   auto dataset = read_dataset(path, wanted);
   for (const std::string& warning : dataset->warnings()) console.warn(warning);

@@ -11,6 +11,9 @@ namespace tenfill::cli {
 /// How to understand an input file.
 struct Reading {
   ReadOptions options;
+  /// Whether the other arrays of a file inform the one that is named. They add an axis, so they do
+  /// not where cells are asked for by their indices.
+  bool with_drivers = false;
   std::vector<std::string> ordered;
 
   /// Reads a file for this method, or for none, and passes its warnings on.

@@ -102,6 +102,7 @@ void FillJob::run() {
   check_call();
   const ThreadScope threads(request_.threads);
   if (!model_file_.empty()) load_model();
+  reading_.with_drivers = at_.empty() && model_file_.empty();
   dataset_ = reading_.read(input_, request_.method, console_);
   data_ = reading_.observations(*dataset_);
   request_.monitor = &console_;
