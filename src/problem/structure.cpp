@@ -97,6 +97,21 @@ double repeated_dip(const std::vector<double>& gamma, std::size_t period, std::s
   return dip.count == 0 ? 0 : dip.mean - dip.deviation - 0.5 / (cycles * cycles * cycles);
 }
 
+/// The dip of a long period is broad, and an error of a step shows only many cycles on.
+std::size_t sharpened(const Variogram& variogram, std::size_t period, std::size_t length) {
+  const std::size_t cycles =
+      std::min<std::size_t>(std::min(length, Variogram::kSample) / 2 / period, 16);
+  std::size_t best = period;
+  double least = HUGE_VAL;
+  for (std::size_t trial = period - period / 100; cycles > 2 && trial <= period + period / 100;
+       ++trial) {
+    const double far_on = variogram.at(cycles * trial) + variogram.at(cycles / 2 * trial);
+    if (far_on < least) best = trial;
+    least = std::fmin(least, far_on);
+  }
+  return best;
+}
+
 /// The shortest period that is nearly as sure as any, and a longer cycle of it (a day and a week).
 std::vector<std::size_t> periods_in(const Variogram& variogram, std::size_t length) {
   std::vector<double> gamma(std::min(length * 2 / 3, kLongestLag), 0);
@@ -115,6 +130,7 @@ std::vector<std::size_t> periods_in(const Variogram& variogram, std::size_t leng
   std::size_t period = 4;
   while (sureness[period] < 0.6 * surest) ++period;
   while (period + 1 < sureness.size() && sureness[period + 1] > sureness[period]) ++period;
+  period = sharpened(variogram, period, length);
   for (std::size_t cycles = 3; cycles <= 12; ++cycles) {
     if (repeated_dip(gamma, cycles * period, period) > 0.005) return {period, cycles * period};
   }
@@ -124,7 +140,6 @@ std::vector<std::size_t> periods_in(const Variogram& variogram, std::size_t leng
 }  // namespace
 
 Variogram::Variogram(const Observations& grid, std::size_t axis) {
-  constexpr std::size_t kSample = 60000;
   const AroundAxis around(grid.shape(), axis);
   length_ = std::min(around.length, kSample);
   const std::size_t all = around.outer * around.inner;

@@ -8,6 +8,9 @@ namespace tenfill {
 /// sample of pairs, as a share of the variance. NaN where too few pairs are observed.
 class Variogram {
  public:
+  /// About so many cells are looked at.
+  static constexpr std::size_t kSample = 60000;
+
   Variogram(const Observations& grid, std::size_t axis);
 
   [[nodiscard]] double at(std::size_t lag) const;
