@@ -7,9 +7,8 @@
 #include <cmath>
 #include <unordered_set>
 
-#include "core/mask.hpp"
-#include "core/random.hpp"
 #include "core/wording.hpp"
+#include "problem/structure.hpp"
 #include "tenfill/complete.hpp"
 
 namespace tenfill {
@@ -21,18 +20,6 @@ std::optional<Index> index_below(std::string_view text, std::size_t limit) {
   if (read.ec != std::errc() || read.ptr != text.data() + text.size() || number >= limit) return {};
   return number;
 }
-
-struct MeanDistance {
-  void add(double a, double b) {
-    if (std::isnan(b)) return;
-    sum += std::abs(a - b);
-    ++pairs;
-  }
-  [[nodiscard]] double mean() const { return sum / static_cast<double>(pairs); }
-
-  double sum = 0;
-  std::size_t pairs = 0;
-};
 
 }  // namespace
 
@@ -100,28 +87,11 @@ Observations with_ids_of(const Observations& list, const std::vector<Axis>& othe
 }
 
 Likeness likeness_along(const Observations& grid, std::size_t axis) {
-  constexpr std::size_t kMostDraws = 200'000;
-  constexpr std::size_t kEnoughPairs = 4000;
-  constexpr std::size_t kFewestPairs = 50;
   if (grid.axes()[axis].time || grid.axes()[axis].ordered == true) return {.smooth = true};
-  const Values& values = grid.values();
-  const auto [outer, length, inner] = AroundAxis(grid.shape(), axis);
-  MeanDistance next;
-  MeanDistance along;
-  MeanDistance anywhere;
-  Random random(0, axis);
-  for (std::size_t draw = 0; draw < kMostDraws && next.pairs < kEnoughPairs; ++draw) {
-    const std::size_t at = random.below(values.size());
-    const std::size_t index = at / inner % length;
-    const double value = values[at];
-    if (std::isnan(value) || index + 1 == length) continue;
-    next.add(value, values[at + inner]);
-    along.add(value, values[at - index * inner + random.below(length) * inner]);
-    anywhere.add(value, values[random.below(values.size())]);
-  }
-  if (std::min({next.pairs, along.pairs, anywhere.pairs}) < kFewestPairs) return {};
-  return {.smooth = next.mean() < 0.6 * along.mean(),
-          .telling = next.mean() <= 0.7 * anywhere.mean()};
+  const Variogram variogram(grid, axis);
+  const double next = variogram.at(1);
+  if (std::isnan(next)) return {};
+  return {.smooth = next < 0.4 * variogram.far(), .telling = next <= 0.5};
 }
 
 }  // namespace tenfill

@@ -98,7 +98,8 @@ std::optional<MissingCode> find_missing_code(const Observations& data) {
   for (const double end : {all.least, all.most}) {
     if (const auto code = detached_code(data.values(), end)) return code;
   }
-  return spiked_code(data.values());
+  // In a table, many zeros are dry hours, counts or labels, and wild values are found by column.
+  return data.schema().axis ? std::nullopt : spiked_code(data.values());
 }
 
 }  // namespace tenfill

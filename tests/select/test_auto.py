@@ -66,7 +66,8 @@ def test_expected_error_and_intervals_hold(tenfill, rng, run):
     hidden = np.repeat(rng.random((len(truth) // run, 8)) < 0.3, run, axis=0)
     fill = Filled(tenfill, truth, hidden, intervals=True)
     assert fill.summary["expected"]["rmse"] == pytest.approx(fill.rmse, rel=0.2)
-    assert fill.summary["baseline"]["rmse"] > 3 * fill.rmse
+    assert 1.3 * fill.rmse < fill.summary["baseline"]["rmse"] < 0.9 * truth.std()
+    assert truth.std() > 3 * fill.rmse
     covered = np.mean((fill.lower <= fill.truth) & (fill.truth <= fill.upper))
     assert 0.87 <= covered <= 0.93
     constant = 2 * np.quantile(abs(fill.values - fill.truth), covered)

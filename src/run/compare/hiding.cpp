@@ -6,16 +6,15 @@
 #include <cmath>
 
 #include "core/random.hpp"
+#include "run/axes.hpp"
 
 namespace tenfill {
 namespace {
 
 std::size_t latest_axis(const Observations& data) {
-  const auto& axes = data.axes();
-  auto found = std::ranges::find(axes, true, &Axis::time);
-  if (found == axes.end()) found = std::ranges::find(axes, std::optional(true), &Axis::ordered);
-  if (found != axes.end()) return static_cast<std::size_t>(found - axes.begin());
-  return data.storage() == Storage::dense ? 0 : data.order() - 1;
+  const std::size_t axis = run_axis(data.axes());
+  const bool known = data.axes()[axis].time || data.axes()[axis].ordered == true;
+  return known || data.storage() == Storage::dense ? axis : data.order() - 1;
 }
 
 std::vector<std::size_t> block_axes(const Observations& data) {
