@@ -142,11 +142,12 @@ class KindFinder {
     double across = 0;
     double halfway = 0;
     for_each_step([&](double from, double to) {
-      const double leap = std::abs(to - from) / turn();
+      // A sensor that drops to 0 leaps too.
+      const double leap = std::min(from, to) == tally_.least() ? 0 : std::abs(to - from) / turn();
       across += leap > 0.8 ? 1 : 0;
       halfway += leap > 0.4 && leap < 0.6 ? 1 : 0;
     });
-    const bool leaps = span > 0.93 && across > 1.5 * halfway + 2;
+    const bool leaps = span > (turn() == 360 ? 0.93 : 0.98) && across > 1.5 * halfway + 2;
     return leaps || (turn() == 360 && named_as_bearing(variable_.name));
   }
 

@@ -106,6 +106,12 @@ void leave_land(const Observations& grid, const CellMask& observed, LeftOut& lef
     for (std::size_t j = 0; j < inner; ++j) left.cells.marks[row * inner + j] |= places[j];
   }
   if (left.cells.count() == before) return;
+  if (grid.schema().axis && grid.order() == 3) {
+    left.notes.push_back(
+        fmt::format("Left missing: {} series with no value at any time; --fill-all fills them.",
+                    with_commas(land->places.count())));
+    return;
+  }
   left.notes.push_back(fmt::format(
       "Left missing, as land is in a map of the sea: {} with no value at any step of {}; "
       "--fill-all fills them.",
