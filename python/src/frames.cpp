@@ -16,6 +16,7 @@ using table::Plan;
 
 using CodeArray = nb::ndarray<const Index, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 using TickArray = nb::ndarray<const table::Ticks, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using MarkArray = nb::ndarray<const bool, nb::c_contig, nb::device::cpu>;
 using StridedArray = nb::ndarray<nb::ro, nb::ndim<1>, nb::device::cpu>;
 
 /// Arrow's C stream interface.
@@ -66,13 +67,16 @@ Frame frame_of_numbers(std::string name, const StridedArray& array) {
   const std::size_t rows = array.size();
   const std::size_t stride = rows < 2 ? 1 : static_cast<std::size_t>(array.stride(0));
   const auto view = [&]<class T>(T /*kind*/) {
-    return Values(std::span(static_cast<const T*>(array.data()), rows == 0 ? 0 : (rows - 1) * stride + 1),
-                  std::make_shared<const StridedArray>(array));
+    return Values(
+        std::span(static_cast<const T*>(array.data()), rows == 0 ? 0 : (rows - 1) * stride + 1),
+        std::make_shared<const StridedArray>(array));
   };
   const bool narrow = array.dtype() == nb::dtype<float>();
   if ((!narrow && array.dtype() != nb::dtype<double>()) || (rows > 1 && array.stride(0) < 1))
     throw nb::type_error("the array must hold float32 or float64, at rising addresses");
-  return lone({.name = std::move(name), .numbers = {narrow ? view(float{}) : view(double{}), 0, stride}}, rows);
+  return lone(
+      {.name = std::move(name), .numbers = {narrow ? view(float{}) : view(double{}), 0, stride}},
+      rows);
 }
 
 void bind_frame(nb::module_& module) {
@@ -82,7 +86,8 @@ void bind_frame(nb::module_& module) {
                   [](std::string name, const CodeArray& codes, std::vector<std::string> labels,
                      bool declared, bool ordered) {
                     auto column = FrameColumn::of_labels(
-                        std::move(name), {codes.data(), codes.data() + codes.size()}, std::move(labels));
+                        std::move(name), {codes.data(), codes.data() + codes.size()},
+                        std::move(labels));
                     column.declared = declared;
                     column.ordered = ordered;
                     return lone(std::move(column), codes.size());
@@ -90,8 +95,10 @@ void bind_frame(nb::module_& module) {
       .def_static("of_times",
                   [](std::string name, const TickArray& local, const TickArray& utc) {
                     std::vector<table::Moment> times(local.size());
-                    for (std::size_t k = 0; k < times.size(); ++k) times[k] = {local(k), local(k) - utc(k)};
-                    return lone(FrameColumn::of_times(std::move(name), std::move(times)), local.size());
+                    for (std::size_t k = 0; k < times.size(); ++k)
+                      times[k] = {local(k), local(k) - utc(k)};
+                    return lone(FrameColumn::of_times(std::move(name), std::move(times)),
+                                local.size());
                   })
       .def_static("of_arrow", &frame_of_stream)
       .def_static("joined", [](const std::vector<Frame*>& parts, std::size_t levels) {
@@ -130,9 +137,8 @@ void bind_reading(nb::module_& module) {
       .def_rw("drivers", &ReadOptions::drivers)
       .def_rw("horizon", &ReadOptions::horizon)
       .def_rw("known", &ReadOptions::known)
-      .def("set_kind", [](ReadOptions& options, const std::string& column, const std::string& kind) {
-        options.kinds[column] = kind_named(kind);
-      });
+      .def("set_kind", [](ReadOptions& options, const std::string& column,
+                          const std::string& kind) { options.kinds[column] = kind_named(kind); });
 }
 
 /// Rows as NumPy's indices, in which kNoRow is -1.
@@ -141,14 +147,16 @@ nb::object indices_of(const std::vector<std::size_t>& rows) {
 }
 
 nb::tuple changes_in(const Plan& plan, const Numbers& flat, std::vector<bool> taken) {
-  const table::Answer answer{.values = view_of(flat), .whole_grid = !plan.listed(), .taken = std::move(taken)};
+  const table::Answer answer{
+      .values = view_of(flat), .whole_grid = !plan.listed(), .taken = std::move(taken)};
   table::Changes changes = apart([&] { return table::changes_of(plan, answer); });
   nb::list columns;
   for (table::ColumnChanges& column : changes.columns) {
     std::vector<table::Ticks> times;
     for (const table::Moment time : column.times) times.push_back(time.utc());
-    columns.append(nb::make_tuple(indices_of(column.copies), indices_of(column.like), indices_of(column.rows),
-                                  array_of(std::move(column.numbers)), column.texts, array_of(std::move(times))));
+    columns.append(nb::make_tuple(indices_of(column.copies), indices_of(column.like),
+                                  indices_of(column.rows), array_of(std::move(column.numbers)),
+                                  column.texts, array_of(std::move(times))));
   }
   return nb::make_tuple(indices_of(changes.sources), columns);
 }
@@ -161,7 +169,8 @@ Values by_columns(const Values& matrix, std::size_t width) {
   return matrix.visit([&]<class T>(std::span<const T> cells) {
     Buffer<T> turned(cells.size());
     run_tasks((rows + kShare - 1) / kShare, [&](std::size_t task) {
-      for (std::size_t from = task * kShare; from < std::min(rows, (task + 1) * kShare); from += kBand) {
+      for (std::size_t from = task * kShare; from < std::min(rows, (task + 1) * kShare);
+           from += kBand) {
         for (std::size_t k = 0; k < width; ++k) {
           for (std::size_t row = from; row < std::min(rows, from + kBand); ++row)
             turned[k * rows + row] = cells[row * width + k];
@@ -179,12 +188,15 @@ void bind_frames(nb::module_& module) {
   bind_reading(module);
   nb::class_<Plan>(module, "Plan")
       .def_ro("data", &Plan::data)
-      .def_prop_ro("gaps", [](const Plan& plan) { return plan.listed() ? std::optional(plan.gaps) : std::nullopt; })
+      .def_prop_ro(
+          "gaps",
+          [](const Plan& plan) { return plan.listed() ? std::optional(plan.gaps) : std::nullopt; })
       .def_prop_ro("has_gaps",
                    [](const Plan& plan) {
                      Shape shown = plan.data.shape();
                      shown[0] -= plan.hidden_rows.size();
-                     return plan.listed() ? plan.gaps.size() > 0 : plan.data.count() < cell_count(shown);
+                     return plan.listed() ? plan.gaps.size() > 0
+                                          : plan.data.count() < cell_count(shown);
                    })
       .def_ro("index", &Plan::index)
       .def_ro("value", &Plan::value)
@@ -192,10 +204,17 @@ void bind_frames(nb::module_& module) {
       .def_ro("warnings", &Plan::warnings)
       .def_prop_ro("width", [](const Plan& plan) { return plan.data.shape().back(); })
       .def_ro("direct", &Plan::direct)
+      .def("with_cells_left",
+           [](const Plan& plan, const MarkArray& marks) {
+             return table::with_cells_left(plan, {marks.data(), marks.size()});
+           })
       .def("changes", &changes_in);
-  module.def("plan_frame", [](Frame& frame, const ReadOptions& options) {
-    return apart([&] { return table::plan_frame(std::move(frame), options); }).release();
-  }, nb::rv_policy::take_ownership);
+  module.def(
+      "plan_frame",
+      [](Frame& frame, const ReadOptions& options) {
+        return apart([&] { return table::plan_frame(std::move(frame), options); }).release();
+      },
+      nb::rv_policy::take_ownership);
   module.def("by_columns", [](const Numbers& flat, std::size_t width) {
     const Values matrix = view_of(flat);
     return array_of(apart([&] { return by_columns(matrix, width); }));

@@ -33,7 +33,9 @@ def _new_in_arrow(kind: Any, changes: Changes, codes: list[float]) -> Any:
     if pa.types.is_duration(kind):
         return pa.array(np.rint(changes.numbers * 1e6).astype("m8[us]")).cast(kind, safe=False)
     if len(changes.numbers):
-        return pa.array(in_type(changes.numbers, _whole_type(str(kind)), codes)).cast(kind, safe=False)
+        return pa.array(in_type(changes.numbers, _whole_type(str(kind)), codes)).cast(
+            kind, safe=False
+        )
     if pa.types.is_time(kind):
         days = pa.array([f"1970-01-01 {text}" for text in changes.texts])
         return days.cast(pa.timestamp("us")).cast(kind)
@@ -67,13 +69,17 @@ def _pyarrow_source(x: Any, options: Options) -> Source:
         columns = [
             pa.array(direct[k].astype(types[k], copy=False), from_pandas=True)
             if k in direct
-            else _changed_in_arrow(column, answer.changes[k], answer.sources, options.number_codes(name))
+            else _changed_in_arrow(
+                column, answer.changes[k], answer.sources, options.number_codes(name)
+            )
             for k, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True))
         ]
         result = pa.Table.from_arrays(columns, schema=table.schema)
         return result if table is x else result.combine_chunks().to_batches()[0]
 
-    return planned_source(_native.Frame.of_arrow(table.__arrow_c_stream__()), options, types, rebuild)
+    return planned_source(
+        _native.Frame.of_arrow(table.__arrow_c_stream__()), table.shape, options, types, rebuild
+    )
 
 
 def _new_in_polars(kind: Any, changes: Changes, codes: list[float]) -> Any:
@@ -97,7 +103,9 @@ def _changed_in_polars(column: Any, changes: Changes, sources: Rows, codes: list
     if (order := changes.order(len(column), sources)) is None:
         return column
     if len(changes.rows):
-        column = pl.concat([column, _new_in_polars(column.dtype, changes, codes).alias(column.name)])
+        column = pl.concat(
+            [column, _new_in_polars(column.dtype, changes, codes).alias(column.name)]
+        )
     return column.gather(pl.Series(order).scatter(np.flatnonzero(order < 0), None))
 
 
@@ -107,7 +115,9 @@ def _polars_source(x: Any, options: Options) -> Source:
     if isinstance(x, pl.Series):
         name = x.name or "value"
         source = _polars_source(x.to_frame(name), dataclasses.replace(options, columns=[name]))
-        return dataclasses.replace(source, restore=lambda flat: source.restore(flat).to_series().alias(x.name))
+        return dataclasses.replace(
+            source, restore=lambda flat: source.restore(flat).to_series().alias(x.name)
+        )
     types = [
         np.dtype("f8") if kind == pl.Float64 else np.dtype("f4") if kind == pl.Float32 else None
         for kind in x.dtypes
@@ -115,14 +125,20 @@ def _polars_source(x: Any, options: Options) -> Source:
 
     def rebuild(answer: Answer) -> Any:
         direct = _direct_columns(answer)
-        return pl.DataFrame([
-            pl.Series(column.name, direct[k].astype(types[k], copy=False), nan_to_null=True)
-            if k in direct
-            else _changed_in_polars(column, answer.changes[k], answer.sources, options.number_codes(column.name))
-            for k, column in enumerate(x.get_columns())
-        ])
+        return pl.DataFrame(
+            [
+                pl.Series(column.name, direct[k].astype(types[k], copy=False), nan_to_null=True)
+                if k in direct
+                else _changed_in_polars(
+                    column, answer.changes[k], answer.sources, options.number_codes(column.name)
+                )
+                for k, column in enumerate(x.get_columns())
+            ]
+        )
 
-    return planned_source(_native.Frame.of_arrow(x.__arrow_c_stream__()), options, types, rebuild)
+    return planned_source(
+        _native.Frame.of_arrow(x.__arrow_c_stream__()), x.shape, options, types, rebuild
+    )
 
 
 def arrow_source(x: Any, options: Options) -> Source:

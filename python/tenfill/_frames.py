@@ -51,7 +51,9 @@ def _new_values(column: pd.Series, changes: Changes, codes: list[float]) -> Any:
     if dtype.kind == "m":
         return pd.to_timedelta(changes.numbers, "s").astype(dtype)
     if len(changes.numbers):
-        return pd.array(in_type(changes.numbers, number_type(column), codes), dtype)
+        whole = dtype == np.dtype(object) and pd.api.types.infer_dtype(column) == "integer"
+        kind = np.dtype(int) if whole else number_type(column)
+        return pd.array(in_type(changes.numbers, kind, codes), dtype)
     example = column.loc[column.notna().to_numpy()].iloc[0]
     if isinstance(example, int | float | np.number):
         return pd.to_numeric(changes.texts).astype(dtype)
@@ -108,7 +110,9 @@ def _table_source(frame: pd.DataFrame, options: Options) -> Source:
         columns = {
             k: grid[:, answer.direct[k]].astype(column.dtype, copy=False)
             if k in answer.direct
-            else _as_series(_changed(column, answer.changes[k], answer.sources, options.number_codes(name)))
+            else _as_series(
+                _changed(column, answer.changes[k], answer.sources, options.number_codes(name))
+            )
             for k, (name, column) in enumerate(frame.items(), len(levels))
         }
         result = pd.DataFrame(columns, copy=False)
@@ -116,7 +120,7 @@ def _table_source(frame: pd.DataFrame, options: Options) -> Source:
         return result.__finalize__(frame)  # type: ignore[operator]
 
     types = [None] * len(levels) + floats
-    return planned_source(_typed_frame(frame, levels), options, types, rebuild)
+    return planned_source(_typed_frame(frame, levels), frame.shape, options, types, rebuild)
 
 
 def _series_source(series: pd.Series, options: Options) -> Source:
@@ -124,7 +128,11 @@ def _series_source(series: pd.Series, options: Options) -> Source:
     name = "value" if series.name is None else str(series.name)
     name = f"{name}_" if name in series.index.names else name
     long = series.index.nlevels > 1
-    asked = dataclasses.replace(options, value=name) if long else dataclasses.replace(options, columns=[name])
+    asked = (
+        dataclasses.replace(options, value=name)
+        if long
+        else dataclasses.replace(options, columns=[name])
+    )
     source = _table_source(series.to_frame(name), asked)
 
     def restore(flat: Floats) -> pd.Series:

@@ -122,6 +122,7 @@ class Plan:
     warnings: list[str]
     width: int
     direct: list[int]
+    def with_cells_left(self, marks: NDArray[np.bool_], /) -> Observations: ...
     def changes(
         self, flat: _Floats, taken: Sequence[bool], /
     ) -> tuple[NDArray[np.int64], list[tuple[Any, ...]]]: ...

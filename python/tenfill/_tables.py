@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
+from ._arrays import cells_to_leave
 from ._options import Options, count, listed
 from ._source import Floats, Source, is_a
 
@@ -85,11 +86,15 @@ def reading_of(options: Options) -> _native.Reading:
 
 def planned_source(
     frame: _native.Frame,
+    shape: tuple[int, int],
     options: Options,
     types: Sequence[np.dtype[Any] | None],
     rebuild: Callable[[Answer], Any],
 ) -> Source:
-    """`types` has the type of each column that is plain floats, which need no cell-wise change."""
+    """`shape` is the table's without its index, whose levels come first in `frame` and `types`.
+
+    `types` has the type of each column that is plain floats, which need no cell-wise change.
+    """
     plan = _native.plan_frame(frame, reading_of(options))
     places = plan.direct if options.missing is None else []
     width = plan.width
@@ -100,10 +105,14 @@ def planned_source(
         grid = flat.reshape(-1, width) if direct else flat
         return rebuild(Answer(sources, [Changes(*column) for column in changes], direct, grid))
 
+    data = plan.data
+    if options.leave is not None:
+        marks = np.zeros((shape[0], len(types)), bool)
+        leave = np.asarray(options.leave)
+        marks[:, -shape[1] :] = cells_to_leave(leave[:, None] if leave.ndim == 1 else leave, shape)
+        data = plan.with_cells_left(marks)
     reading = plan.index, plan.value
-    return Source(
-        plan.data, restore, plan.has_gaps, plan.gaps, plan.hidden_rows, reading, plan.warnings
-    )
+    return Source(data, restore, plan.has_gaps, plan.gaps, plan.hidden_rows, reading, plan.warnings)
 
 
 def table_source(x: Any, options: Options) -> Source:

@@ -78,6 +78,13 @@ class GridPlan final : public Plan {
     }
   }
 
+  [[nodiscard]] std::optional<std::size_t> offset_of(std::size_t row,
+                                                     std::size_t column) const override {
+    const auto variable = std::ranges::lower_bound(variables_, column);
+    if (variable == variables_.end() || *variable != column) return std::nullopt;
+    return layout_.slot(row) * variables_.size() + (variable - variables_.begin());
+  }
+
   [[nodiscard]] std::optional<Observations> as_array(const Values& grid) const override {
     std::vector<std::size_t> kept;
     for (std::size_t k = 0; k < variables_.size(); ++k) {

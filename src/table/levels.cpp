@@ -12,7 +12,8 @@
 namespace tenfill::table {
 namespace {
 
-/// Numbers the keys that `key_of` gives for the rows, as they are met. Returns each one's first row.
+/// Numbers the keys that `key_of` gives for the rows, as they are met. Returns each one's first
+/// row.
 template <class KeyOf>
 std::vector<std::size_t> number_keys(std::vector<Index>& codes, KeyOf key_of) {
   constexpr std::uint64_t kSmall = 1 << 20;
@@ -77,7 +78,17 @@ bool is_plainly_cased(std::string_view label) {
   return true;
 }
 
-/// Points each spelling at the commonest of those that differ from it only in letter case.
+/// Without letter case, doubled spaces and a closing period.
+std::string spelling_key(std::string_view label) {
+  std::string key = folded(label);
+  key.erase(
+      std::unique(key.begin(), key.end(), [](char a, char b) { return a == ' ' && b == ' '; }),
+      key.end());
+  if (key.size() > 1 && key.back() == '.') key.pop_back();
+  return key;
+}
+
+/// Points each spelling at the commonest of those with its key.
 void join_cases(const Levels& levels, const std::vector<std::string>& keys,
                 std::vector<Index>& into) {
   std::map<std::string_view, std::vector<Index>> groups;
@@ -153,7 +164,7 @@ Levels levels_of(const FrameColumn& column, std::size_t rows) {
   std::iota(into.begin(), into.end(), 0);
   std::vector<std::string> keys;
   if (!numbers && levels.size() <= kMostFolded) {
-    for (const std::string& label : levels.labels) keys.push_back(folded(label));
+    for (const std::string& label : levels.labels) keys.push_back(spelling_key(label));
     if (!column.declared) join_cases(levels, keys, into);
   }
   std::vector<Index> kept;
@@ -176,7 +187,8 @@ Levels joint_levels(const Levels& first, const Levels& second) {
     return std::optional(std::uint64_t{first.codes[row]} * second.size() + second.codes[row]);
   };
   for (const std::size_t row : number_keys(levels.codes, key_of)) {
-    levels.labels.push_back(first.labels[first.codes[row]] + "/" + second.labels[second.codes[row]]);
+    levels.labels.push_back(first.labels[first.codes[row]] + "/" +
+                            second.labels[second.codes[row]]);
   }
   count_levels(levels);
   std::vector<Index> into(levels.size());

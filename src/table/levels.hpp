@@ -23,7 +23,7 @@ struct Levels {
   std::size_t gaps = 0;
 };
 
-/// Labels that differ only in padding, or plainly only in letter case, are one level.
+/// Labels that differ only in padding, or plainly only in letter case or a period, are one level.
 [[nodiscard]] Levels levels_of(const FrameColumn& column, std::size_t rows);
 
 /// The pairs of levels that occur, from two columns without gaps.

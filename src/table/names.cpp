@@ -43,15 +43,22 @@ bool named_as_id(std::string_view name) {
 bool named_as_group(std::string_view name) {
   constexpr std::string_view kGroups =
       "subject|subj|patient|participant|person|respondent|household|animal|station|stn|site|"
-      "sensor|device|plot|firm|store|customer";
+      "device|plot|firm|store|customer";
   if (is_among(name, kGroups)) return true;
   return is_among(last_word(name), "no|nr|number|code") &&
-         is_among(trimmed(first_word(name.substr(0, last_word(name).data() - name.data()))), kGroups);
+         is_among(trimmed(first_word(name.substr(0, last_word(name).data() - name.data()))),
+                  kGroups);
 }
 
 bool named_as_counter(std::string_view name) {
   return is_among(last_word(name), "record|rec|recno|nr|no|serial|seq|key") ||
          (name.size() > 6 && is_among(name.substr(name.size() - 6), "number|nummer|numero"));
+}
+
+bool named_as_code(std::string_view name) {
+  constexpr std::string_view kCodes =
+      "zip|zipcode|postcode|postal|plz|fips|phone|telephone|ssn|isbn";
+  return is_among(first_word(name), kCodes) || is_among(last_word(name), kCodes);
 }
 
 bool named_as_time(std::string_view name) {

@@ -17,6 +17,8 @@ enum class TimeUnit { year, quarter, month, day_of_year, day, hour, minute, seco
 [[nodiscard]] bool named_as_group(std::string_view name);
 /// "RECORD", "Nr.", "serial".
 [[nodiscard]] bool named_as_counter(std::string_view name);
+/// "zip", "postal_code", "phone".
+[[nodiscard]] bool named_as_code(std::string_view name);
 /// "time", "date", "year", "start_date".
 [[nodiscard]] bool named_as_time(std::string_view name);
 /// The same, or "visit", "wave", "trial".

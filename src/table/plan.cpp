@@ -97,6 +97,21 @@ std::unique_ptr<Plan> plan_frame(Frame frame, const ListPlan& list, const ReadOp
   return plan_any(std::move(frame), list, options, {});
 }
 
+Observations with_cells_left(const Plan& plan, std::span<const bool> marks) {
+  if (plan.listed())
+    throw InputError("--leave marks the cells of an array or a wide table, and this is a list");
+  Schema schema = plan.data.schema();
+  std::vector<Fate> fates =
+      schema.fates ? *schema.fates : std::vector<Fate>(plan.data.values().size());
+  const std::size_t width = plan.types.size();
+  for (std::size_t at = 0; at < std::min(marks.size(), plan.rows * width); ++at) {
+    if (const auto offset = marks[at] ? plan.offset_of(at / width, at % width) : std::nullopt)
+      fates[*offset] = Fate::leave;
+  }
+  schema.fates = std::make_shared<const std::vector<Fate>>(std::move(fates));
+  return plan.data.with_schema(std::move(schema));
+}
+
 Changes changes_of(const Plan& plan, const Answer& answer) {
   ChangeCollector collector(plan);
   plan.apply(answer, collector);

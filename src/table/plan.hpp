@@ -59,6 +59,11 @@ class Plan {
   [[nodiscard]] virtual std::optional<Observations> as_array(const Values& /*grid*/) const {
     return std::nullopt;
   }
+  /// Where a cell of the frame lies in the grid, if it does.
+  [[nodiscard]] virtual std::optional<std::size_t> offset_of(std::size_t /*row*/,
+                                                             std::size_t /*column*/) const {
+    return std::nullopt;
+  }
   [[nodiscard]] bool listed() const { return data.storage() == Storage::list; }
 
   Observations data;
@@ -112,6 +117,9 @@ struct Changes {
 };
 
 [[nodiscard]] Changes changes_of(const Plan& plan, const Answer& answer);
+
+/// The data with the cells to leave alone that `marks` has for the frame's rows by its columns.
+[[nodiscard]] Observations with_cells_left(const Plan& plan, std::span<const bool> marks);
 
 /// A file that holds a frame. A format only says how to write it again.
 class PlannedDataset : public Dataset {

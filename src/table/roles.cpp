@@ -85,15 +85,18 @@ class RoleFinder {
     if (column.index) return {Use::passed, Kind::id};
     if (column.content == Content::missing) return {};
     if (frame_.is_row_names(k)) return {Use::passed, Kind::id};
-    if (!frame_.is_whole(k, true)) return {};
-    if (says_id(name) || named_as_group(name)) return id_role(levels(k));
-    if (column.style.digits > 2) {
+    const bool grouping = named_as_id(name) || named_as_group(name);
+    const bool hinted = grouping || named_as_counter(name);
+    const bool coded = column.style.digits > 2 || named_as_code(name);
+    const bool leading = k == 0 || (!times_.empty() && k < times_[0]);
+    if ((!hinted && !coded && !leading && starts_as_measured(k)) || !frame_.is_whole(k, true))
+      return {};
+    if (says_id(name) || (grouping && frame_.count_gaps(k) == 0)) return id_role(levels(k));
+    if (coded) {
       Role role = id_role(levels(k));
       if (role.levels && 8 * role.levels->size() <= frame_.rows) role.kind = Kind::category;
       return role;
     }
-    if (named_as_id(name) && frame_.count_gaps(k) == 0) return id_role(levels(k));
-    const bool hinted = named_as_id(name) || named_as_counter(name);
     if (!times_.empty()) {
       const auto [least, most] = frame_.range(k);
       const bool station = k < times_[0] && frame_.rows > 2 && least == most && frame_.is_whole(k);
@@ -110,6 +113,17 @@ class RoleFinder {
                : Role{};
   }
 
+  /// Whether a number comes twice in the first rows, which spares a look at all of them.
+  [[nodiscard]] bool starts_as_measured(std::size_t k) const {
+    constexpr std::size_t kFirstRows = 256;
+    std::vector<double> numbers;
+    for (std::size_t row = 0; row < std::min(frame_.rows, kFirstRows); ++row) {
+      if (!frame_.columns[k].is_gap(row)) numbers.push_back(frame_.columns[k].numbers[row]);
+    }
+    std::ranges::sort(numbers);
+    return std::ranges::adjacent_find(numbers) != numbers.end();
+  }
+
   /// Whether the numbers go up by the same amount from row to row, as a logger's record number
   /// does.
   [[nodiscard]] bool counts_rows(std::size_t k, bool hinted) const {
@@ -117,10 +131,7 @@ class RoleFinder {
     std::vector<double> numbers;
     const auto take = [&](double number) {
       if (!std::isnan(number)) numbers.push_back(number);
-      const std::size_t size = numbers.size();
-      // Measurements soon repeat themselves.
-      return (hinted || !std::isnan(number)) &&
-             (size != kRowsToTellIds || std::ranges::count(numbers, numbers[size / 2]) == 1);
+      return hinted || !std::isnan(number);
     };
     if (!frame_.all_numbers(k, take)) return false;
     std::ranges::sort(numbers);

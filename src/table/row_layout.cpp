@@ -18,6 +18,8 @@ using ColumnUse = Role::Use;
 
 /// With fewer times, a stack is better seen as records that an id groups.
 constexpr std::size_t kFewestCubeSteps = 12;
+/// With fewer, a date tells nothing of a record.
+constexpr std::size_t kFewestDatedRecords = 24;
 
 std::string names_of(const Frame& frame, const std::vector<std::size_t>& columns) {
   std::vector<std::string> names;
@@ -69,7 +71,8 @@ bool runs_in_rounds(const std::vector<Moment>& times) {
 
 }  // namespace
 
-RowLayout::RowLayout(const Frame& frame, const std::vector<Wish>& wishes, const ReadOptions& options) {
+RowLayout::RowLayout(const Frame& frame, const std::vector<Wish>& wishes,
+                     const ReadOptions& options) {
   times = RowTimes::find(frame, wishes, options, warnings);
   std::optional<Stack> stack;
   if (times) {
@@ -85,10 +88,11 @@ RowLayout::RowLayout(const Frame& frame, const std::vector<Wish>& wishes, const 
   }
   const bool adds = options.complete_time || options.horizon > 0;
   // New rows for a saved model lie as the fitted ones did.
-  const bool known_cube = stack && !options.known.empty() && wishes[stack->columns[0]].known == nullptr;
-  const bool known_records = times && std::ranges::any_of(times->columns(false), [&](std::size_t k) {
-    return wishes[k].known != nullptr;
-  });
+  const bool known_cube =
+      stack && !options.known.empty() && wishes[stack->columns[0]].known == nullptr;
+  const bool known_records =
+      times && std::ranges::any_of(times->columns(false),
+                                   [&](std::size_t k) { return wishes[k].known != nullptr; });
   if (stack && options.mask.empty() && !known_records &&
       (adds || known_cube || stack->steps >= kFewestCubeSteps)) {
     lay_out_cube(frame, *stack, options);
@@ -113,7 +117,8 @@ void RowLayout::set_time_axis(const Frame& frame, TimeGrid grid, std::size_t tim
   std::string line = fmt::format("time is in {}: {} to {}, {}", names_of(frame, columns),
                                  axis.labels.front(), axis.labels[own - 1],
                                  grid.step.empty() ? "unevenly spaced" : "every " + grid.step);
-  if (own > timed) line += fmt::format(", with {}{} skipped", grid.shortened ? "over " : "", own - timed);
+  if (own > timed)
+    line += fmt::format(", with {}{} skipped", grid.shortened ? "over " : "", own - timed);
   if (!std::ranges::is_sorted(grid.places)) line += "; rows are sorted for the fit only";
   description.push_back(std::move(line));
   moments_ = std::move(grid.moments);
@@ -127,7 +132,8 @@ bool RowLayout::lay_out_series(const Frame& frame, const ReadOptions& options) {
   const bool grouped = std::ranges::any_of(roles, [](const Role& role) {
     return role.use == ColumnUse::variable && role.kind == Kind::id;
   });
-  if (grouped && !adds && (grid.step.empty() || 2 * grid.moments.size() > 3 * frame.rows || grid.repeats > 1))
+  if (grouped && !adds &&
+      (grid.step.empty() || 2 * grid.moments.size() > 3 * frame.rows || grid.repeats > 1))
     return false;
   if (grid.stray) {
     const std::size_t column = times->columns(false)[0];
@@ -136,7 +142,8 @@ bool RowLayout::lay_out_series(const Frame& frame, const ReadOptions& options) {
                            "set the times aside with --skip-columns {}",
                            grid.step, shown(frame.name(column))));
   }
-  if (adds) grid = lay_out_times(times->times, holes_for(options), times->calendar(), options.horizon);
+  if (adds)
+    grid = lay_out_times(times->times, holes_for(options), times->calendar(), options.horizon);
   if (grid.moments.size() > frame.rows || !std::ranges::is_sorted(grid.places)) slots = grid.places;
   set_time_axis(frame, std::move(grid), frame.rows, options);
   if (slot_count() > frame.rows) add_rows(std::vector<Index>(frame.rows, 0), options);
@@ -146,26 +153,33 @@ bool RowLayout::lay_out_series(const Frame& frame, const ReadOptions& options) {
 void RowLayout::lay_out_cube(const Frame& frame, const Stack& stack, const ReadOptions& options) {
   const Levels& entities = stack.entities;
   const DistinctTimes distinct(times->times);
-  TimeGrid grid = lay_out_times(distinct.moments, holes_for(options), times->calendar(), options.horizon);
+  TimeGrid grid =
+      lay_out_times(distinct.moments, holes_for(options), times->calendar(), options.horizon);
   if (grid.stray && options.complete_time) {
-    throw InputError(fmt::format("{} lies far from all other times; correct it, or drop --complete-time",
-                                 iso_text(distinct.moments[*grid.stray], false)));
+    throw InputError(
+        fmt::format("{} lies far from all other times; correct it, or drop --complete-time",
+                    iso_text(distinct.moments[*grid.stray], false)));
   }
-  require_memory(static_cast<double>(grid.moments.size()) * static_cast<double>(entities.size()) * sizeof(std::size_t),
-                 fmt::format("a grid of {} times by {} series", grid.moments.size(), entities.size()));
+  require_memory(
+      static_cast<double>(grid.moments.size()) * static_cast<double>(entities.size()) *
+          sizeof(std::size_t),
+      fmt::format("a grid of {} times by {} series", grid.moments.size(), entities.size()));
   for (std::size_t row = 0; row < frame.rows; ++row)
     slots.push_back(grid.places[distinct.steps[row]] * entities.size() + entities.codes[row]);
-  description.push_back(fmt::format("it stacks {} series, which {} names", with_commas(entities.size()),
-                                    names_of(frame, stack.columns)));
+  description.push_back(fmt::format("it stacks {} series, which {} names",
+                                    with_commas(entities.size()), names_of(frame, stack.columns)));
   set_time_axis(frame, std::move(grid), distinct.moments.size(), options);
-  Axis& axis = axes.emplace_back(Axis{.size = entities.size(), .name = frame.name(stack.columns[0]),
-                                      .labels = entities.labels, .ordered = false});
+  Axis& axis = axes.emplace_back(Axis{.size = entities.size(),
+                                      .name = frame.name(stack.columns[0]),
+                                      .labels = entities.labels,
+                                      .ordered = false});
   for (const std::size_t column : stack.columns) roles[column] = {ColumnUse::entity};
   auto variables = std::ranges::count(roles, ColumnUse::variable, &Role::use);
   for (std::size_t k = 0; k < roles.size(); ++k) {
     const bool variable = roles[k].use == ColumnUse::variable;
     const bool known = std::ranges::count(options.known, frame.name(k), &Variable::name) > 0;
-    if (!variable || known || variables == 1 || !describes_entities(frame.columns[k], entities)) continue;
+    if (!variable || known || variables == 1 || !describes_entities(frame.columns[k], entities))
+      continue;
     add_covariates(frame, k, entities.examples, axis);
     roles[k] = {ColumnUse::covariate};
     --variables;
@@ -178,26 +192,33 @@ void RowLayout::lay_out_records(const Frame& frame, const std::vector<Wish>& wis
                                 const std::optional<Stack>& stack, const ReadOptions& options) {
   const std::vector<std::size_t> own = times ? times->columns(false) : std::vector<std::size_t>();
   if (options.complete_time || (times && options.horizon > 0)) {
-    if (!times) throw InputError("--complete-time needs a column with one time for each row; name it with --time");
-    throw InputError(fmt::format(
-        "the times in {} recur, and no column tells their rows apart, so no rows can be added; name "
-        "the stations' column with --kind COLUMN=id",
-        names_of(frame, own)));
+    if (!times)
+      throw InputError(
+          "--complete-time needs a column with one time for each row; name it with --time");
+    throw InputError(
+        fmt::format("the times in {} recur, and no column tells their rows apart, so no rows can "
+                    "be added; name "
+                    "the stations' column with --kind COLUMN=id",
+                    names_of(frame, own)));
   }
   // Years and months are numbers as good as any, and digits that spell a date are not.
   const bool spelled = times && !times->plain_label({}) && times->has_stamp();
   roles = find_roles(frame, wishes, spelled ? own : std::vector<std::size_t>());
   for (const std::size_t column : stack ? stack->columns : std::vector<std::size_t>())
-    roles[column] = {ColumnUse::variable, Kind::id, false, levels_of(frame.columns[column], frame.rows)};
+    roles[column] = {ColumnUse::variable, Kind::id, false,
+                     levels_of(frame.columns[column], frame.rows)};
   const auto groups = std::ranges::find_if(roles, [](const Role& role) {
     return role.use == ColumnUse::variable && role.kind == Kind::id;
   });
-  if (times && (groups != roles.end() || wishes[own[0]].known != nullptr)) {
+  const bool telling = groups != roles.end() || (spelled && frame.rows >= kFewestDatedRecords);
+  if (times && (options.known.empty() ? telling : wishes[own[0]].known != nullptr)) {
     if (spelled) dating = own[0];
     for (const std::size_t column : spelled ? std::vector{own[0]} : own)
       roles[column] = {ColumnUse::variable, Kind::number, true};
-    description.push_back(fmt::format("the rows are records, which {} dates", names_of(frame, own)));
-  } else if (spelled && runs_in_rounds(times->times)) {
+    description.push_back(
+        fmt::format("the rows are records, which {} dates", names_of(frame, own)));
+  }
+  if (spelled && groups == roles.end() && runs_in_rounds(times->times)) {
     warnings.push_back(
         fmt::format("the times in {} recur, so rows are taken in the file's order; for a long "
                     "table, give --index and --value",
@@ -206,7 +227,8 @@ void RowLayout::lay_out_records(const Frame& frame, const std::vector<Wish>& wis
   Axis& axis = axes.emplace_back(record_axis(frame, roles));
   if (!dating) times.reset();
   if (options.horizon == 0) return;
-  require_memory(static_cast<double>(options.horizon) * (sizeof(AddedRow) + sizeof(std::string)), "--horizon");
+  require_memory(static_cast<double>(options.horizon) * (sizeof(AddedRow) + sizeof(std::string)),
+                 "--horizon");
   axis.ordered = true;
   axis.size += options.horizon;
   if (!axis.labels.empty()) axis.labels.resize(axis.size);
@@ -256,7 +278,8 @@ void RowLayout::add_rows(std::span<const Index> entities, const ReadOptions& opt
     }
   });
   if (!backwards) add_horizon();
-  std::ranges::stable_sort(added, {}, [](const AddedRow& one) { return std::pair(one.beside, !one.above); });
+  std::ranges::stable_sort(added, {},
+                           [](const AddedRow& one) { return std::pair(one.beside, !one.above); });
   present.resize(row_of.size());
   for (std::size_t at = 0; at < row_of.size(); ++at) present[at] = row_of[at] != kNoRow;
   for (const AddedRow& one : added) present[one.slot] = true;

@@ -15,7 +15,8 @@ namespace {
 bool is_timeless(Moment time) { return time.local == kNoTime; }
 
 bool are_midnights(const std::vector<Moment>& times) {
-  return std::ranges::all_of(times, [](Moment time) { return is_timeless(time) || time.local % kDay == 0; });
+  return std::ranges::all_of(
+      times, [](Moment time) { return is_timeless(time) || time.local % kDay == 0; });
 }
 
 std::size_t count_changes(const std::vector<Moment>& times) {
@@ -37,8 +38,8 @@ std::vector<std::size_t> free_columns(const Frame& frame, const std::vector<Wish
   std::vector<std::size_t> free;
   for (std::size_t k = 0; k < frame.columns.size(); ++k) {
     const Wish& wish = wishes[k];
-    const bool dated = frame.columns[k].content == Content::date ||
-                       (wish.known != nullptr && wish.known->driver);
+    const bool dated =
+        frame.columns[k].content == Content::date || (wish.known != nullptr && wish.known->driver);
     if (!wish.skipped && !wish.kind && (dated || !wish.is_variable())) free.push_back(k);
   }
   return free;
@@ -121,8 +122,9 @@ std::optional<RowTimes> RowTimes::evident(const Frame& frame, std::vector<std::s
     // A date that belongs to a station or a subject seldom changes.
     std::vector<Moment> times = format->read(frame);
     const bool whole = std::ranges::none_of(times, is_timeless);
-    const bool better = !found.stamp_ || (whole && (count_changes(times) > 2 * count_changes(found.times) + 2 ||
-                                                    std::ranges::any_of(found.times, is_timeless)));
+    const bool better =
+        !found.stamp_ || (whole && (count_changes(times) > 2 * count_changes(found.times) + 2 ||
+                                    std::ranges::any_of(found.times, is_timeless)));
     if (!better) continue;
     found.stamp_ = format;
     found.times = std::move(times);
@@ -131,12 +133,14 @@ std::optional<RowTimes> RowTimes::evident(const Frame& frame, std::vector<std::s
     found.stamp_->settle(frame);
     if (!are_midnights(found.times)) return found;
     std::erase(free, found.stamp_->column);
+    std::ranges::rotate(free, std::ranges::upper_bound(free, found.stamp_->column));
     // An hour beside dates that never recur is a measurement.
     std::vector<Ticks> days;
     for (const Moment time : found.times) days.push_back(time.local);
     std::ranges::sort(days);
     if (std::ranges::adjacent_find(days) == days.end())
-      std::erase_if(free, [&](std::size_t k) { return frame.columns[k].content != Content::clock; });
+      std::erase_if(free,
+                    [&](std::size_t k) { return frame.columns[k].content != Content::clock; });
   }
   if (auto parts = TimeParts::find(frame, free, found.times, false)) {
     found.take(std::move(*parts));
@@ -159,7 +163,8 @@ std::optional<RowTimes> RowTimes::find(const Frame& frame, const std::vector<Wis
                                        const ReadOptions& options,
                                        std::vector<std::string>& warnings) {
   const bool stated = !options.time.empty() || !options.time_format.empty();
-  auto found = stated ? given(frame, options) : evident(frame, free_columns(frame, wishes), options);
+  auto found =
+      stated ? given(frame, options) : evident(frame, free_columns(frame, wishes), options);
   if (!found || (!stated && found->columns(false).size() == frame.columns.size()))
     return std::nullopt;
   const std::size_t row = std::ranges::find_if(found->times, is_timeless) - found->times.begin();
@@ -170,7 +175,8 @@ std::optional<RowTimes> RowTimes::find(const Frame& frame, const std::vector<Wis
   const std::string text = cell_label(frame.columns[column], row);
   const std::string fault = stamp.value_or(TimeFormat()).fault(text);
   // A date that is nearly one is a mistake, where a word such as "soon" is a remark.
-  if (stated || options.complete_time || options.horizon > 0 || (!text.empty() && is_digit(text[0])))
+  if (stated || options.complete_time || options.horizon > 0 ||
+      (!text.empty() && is_digit(text[0])))
     frame.fail(row, column, fault);
   warnings.push_back(fmt::format("{}, column {}: {}, so rows are taken in the file's order",
                                  frame.where(row), shown(frame.name(column)), fault));
@@ -193,7 +199,8 @@ void RowTimes::find_echoes(const Frame& frame, const std::vector<Wish>& wishes,
     if (std::ranges::any_of(echo.times, is_timeless)) continue;
     const auto shift = [&](std::size_t row) { return echo.times[row].local - times[row].local; };
     std::size_t jumps = 0;
-    for (std::size_t row = 1; row < frame.rows; ++row) jumps += shift(row) != shift(row - 1) ? 1 : 0;
+    for (std::size_t row = 1; row < frame.rows; ++row)
+      jumps += shift(row) != shift(row - 1) ? 1 : 0;
     if (10 * jumps <= frame.rows) echoes_.push_back(std::move(echo));
   }
 }
@@ -217,7 +224,9 @@ std::optional<std::string> RowTimes::plain_label(Moment time) const {
 
 void RowTimes::spell(const Frame& frame, Moment time, std::size_t example,
                      std::vector<Cell>& cells) const {
-  const auto text_in = [&](std::size_t column) { return cell_label(frame.columns[column], example); };
+  const auto text_in = [&](std::size_t column) {
+    return cell_label(frame.columns[column], example);
+  };
   // Text keeps the zone of its example.
   if (!stamp_ || frame.columns[stamp_->column].type != FrameColumn::Type::times)
     time = {time.utc() + times[example].offset, times[example].offset};
@@ -230,7 +239,8 @@ void RowTimes::spell(const Frame& frame, Moment time, std::size_t example,
       std::size_t end = 0;
       for (auto words = std::ranges::count(text_in(column), ' '); words >= 0; --words)
         end = std::min(rest.find(' ', end + 1), rest.size());
-      Cell& cell = cells.emplace_back(Cell{.column = column, .text = std::string(rest.substr(0, end))});
+      Cell& cell =
+          cells.emplace_back(Cell{.column = column, .text = std::string(rest.substr(0, end))});
       if (double number = 0; parse_plain(cell.text, '.', number)) cell.number = number;
       rest = trimmed(rest.substr(end));
     }
@@ -239,8 +249,9 @@ void RowTimes::spell(const Frame& frame, Moment time, std::size_t example,
   }
   for (const Echo& echo : echoes_) {
     const Moment model = echo.times[example];
-    cells.push_back(echo.format.spell({model.local + time.utc() - times[example].utc(), model.offset},
-                                      text_in(echo.format.column)));
+    cells.push_back(
+        echo.format.spell({model.local + time.utc() - times[example].utc(), model.offset},
+                          text_in(echo.format.column)));
   }
   for (const TimeParts::Part& part : restated_)
     cells.push_back(TimeParts::spell(frame, part, time.local, example));

@@ -29,10 +29,12 @@ std::vector<Key> find_keys(const Frame& frame, const std::vector<Wish>& wishes,
     const bool text = column.content == Content::word;
     const bool measured = wish.chosen || wish.wants_numbers() || wish.kind == Kind::text;
     if (wish.skipped || measured || std::ranges::count(taken, k) > 0) continue;
-    if (text ? frame.count_gaps(k) > 0 : !frame.is_whole(k)) continue;
     const bool likely = text || wish.kind == Kind::id || column.index || column.style.digits > 2 ||
                         named_as_id(column.name) || named_as_group(column.name);
-    if (!likely && !named_as_step(column.name) && ++unnamed > kMostUnnamed) continue;
+    const bool named = likely || named_as_step(column.name);
+    if (!named && unnamed == kMostUnnamed) continue;
+    if (text ? frame.count_gaps(k) > 0 : !frame.is_whole(k)) continue;
+    unnamed += named ? 0 : 1;
     Levels levels = levels_of(column, frame.rows);
     if (levels.size() > 1 && 3 * levels.size() <= 2 * frame.rows)
       keys.push_back({k, std::move(levels), likely});
@@ -85,7 +87,8 @@ std::vector<Moment> snapped(std::vector<Moment> times, const Levels& entities) {
   std::ranges::sort(sorted);
   std::vector<Ticks> gaps;
   for (std::size_t k = 1; k < sorted.size(); ++k) {
-    if (sorted[k].first == sorted[k - 1].first) gaps.push_back(sorted[k].second - sorted[k - 1].second);
+    if (sorted[k].first == sorted[k - 1].first)
+      gaps.push_back(sorted[k].second - sorted[k - 1].second);
   }
   std::ranges::nth_element(gaps, gaps.begin() + std::ssize(gaps) / 2);
   Ticks step = gaps[gaps.size() / 2];
@@ -138,13 +141,15 @@ std::optional<Stack> find_stack(const Frame& frame, const std::vector<Wish>& wis
   const DistinctTimes distinct(times.times);
   const bool recur = 10 * distinct.moments.size() <= 8 * frame.rows;
   std::vector<double> ticks;
-  for (const Moment time : std::span(distinct.moments).first(std::min<std::size_t>(distinct.moments.size(), 5000)))
+  for (const Moment time :
+       std::span(distinct.moments).first(std::min<std::size_t>(distinct.moments.size(), 5000)))
     ticks.push_back(static_cast<double>(time.utc()));
   if (!recur && regular_step(ticks)) return std::nullopt;
   const std::vector<Key> keys = find_keys(frame, wishes, times.columns(false));
   if (auto stack = recur ? stack_on(keys, wishes, distinct) : std::nullopt) return stack;
   for (const Key& key : keys) {
-    if (!key.likely || !times.calendar() || kFewestSnapped * key.levels.size() > frame.rows) continue;
+    if (!key.likely || !times.calendar() || kFewestSnapped * key.levels.size() > frame.rows)
+      continue;
     std::vector<Moment> moved = snapped(times.times, key.levels);
     const DistinctTimes common(moved);
     if (fullness(key.levels, common.steps, common.moments.size()) < 0.7) continue;

@@ -71,12 +71,14 @@ bool runs_its_course(const Frame& frame, const std::vector<Part>& parts) {
 }
 
 /// The columns whose names and values fit, for as long as their units follow one another.
-std::vector<Part> named_parts(const Frame& frame, const std::vector<std::size_t>& free, bool dated) {
+std::vector<Part> named_parts(const Frame& frame, const std::vector<std::size_t>& free,
+                              bool dated) {
   std::vector<Part> all;
   for (const std::size_t column : free) {
     auto unit = is_clock(frame, column) ? Unit::hour : time_unit_named(frame.columns[column].name);
     if (unit == Unit::day && !fits(frame, {column, Unit::day})) unit = Unit::day_of_year;
-    if (unit && !has_unit(all, *unit) && fits(frame, {column, *unit})) all.push_back({column, *unit});
+    if (unit && !has_unit(all, *unit) && fits(frame, {column, *unit}))
+      all.push_back({column, *unit});
   }
   std::vector<Part> parts;
   const auto take = [&](Unit unit) {
@@ -158,7 +160,8 @@ bool TimeParts::read(const Frame& frame, std::span<const Moment> dates, std::opt
       if (clocks[row] == kNoTime) continue;
       if (part.unit == Unit::day_of_year) clocks[row] += seconds(86400) - kDay;
       if (part.unit == Unit::hour)
-        clocks[row] += seconds(packed ? 60 : 3600) - (packed ? static_cast<Ticks>(x / 100) * 40 * kMinute : 0);
+        clocks[row] +=
+            seconds(packed ? 60 : 3600) - (packed ? static_cast<Ticks>(x / 100) * 40 * kMinute : 0);
       if (part.unit == Unit::minute) clocks[row] += seconds(60);
       if (part.unit == Unit::second) clocks[row] += std::llround(x * kSecond);
       ends_at_24_ = ends_at_24_ || (part.unit == Unit::hour && x == (packed ? 2400 : 24));
@@ -200,7 +203,8 @@ std::optional<TimeParts> TimeParts::make(const Frame& frame, std::vector<Part> p
   if (dates.empty() && frame.rows > 300 && !rises(made.times)) {
     TimeParts typical = made;
     typical.typical_year = true;
-    if ((typical.read(frame, dates, 2001) || typical.read(frame, dates, 2000)) && rises(typical.times))
+    if ((typical.read(frame, dates, 2001) || typical.read(frame, dates, 2000)) &&
+        rises(typical.times))
       made = std::move(typical);
   }
   return named || made.regular() ? std::optional(std::move(made)) : std::nullopt;
@@ -209,13 +213,19 @@ std::optional<TimeParts> TimeParts::make(const Frame& frame, std::vector<Part> p
 std::optional<TimeParts> TimeParts::find(const Frame& frame, const std::vector<std::size_t>& free,
                                          std::span<const Moment> dates, bool surely) {
   constexpr std::size_t kMostStarts = 4;
-  std::optional<TimeParts> best = make(frame, named_parts(frame, free, !dates.empty()), dates, true);
+  std::optional<TimeParts> best =
+      make(frame, named_parts(frame, free, !dates.empty()), dates, true);
   const auto complete = [&] { return best && best->parts.size() == free.size(); };
   if (surely && !complete()) best.reset();
   if (best && (complete() || is_clock(frame, best->parts.back().column))) return best;
   std::size_t tried = 0;
-  for (std::size_t start = 0; start < (surely ? 1 : free.size()) && tried < kMostStarts; ++start) {
+  for (std::size_t start = 0;
+       start < (surely || !dates.empty() ? 1 : free.size()) && tried < kMostStarts; ++start) {
     for (const std::vector<Unit>& units : unit_sequences(!dates.empty())) {
+      // Few columns are years, and many could be days.
+      const std::size_t year = start + (std::ranges::find(units, Unit::year) - units.begin());
+      if (dates.empty() && (year >= free.size() || !fits(frame, {free[year], Unit::year})))
+        continue;
       std::vector<Part> parts;
       for (std::size_t k = 0; k < units.size() && start + k < free.size(); ++k) {
         const Part part{free[start + k], units[k]};
@@ -270,7 +280,8 @@ Ticks TimeParts::spell(const Frame& frame, Ticks local, std::size_t example,
     }
     const bool of_day = part.unit >= Unit::hour || (finest == Unit::day_of_year && !late);
     double number = part_of(part.unit, of_day ? local : midnight, part.unit == finest);
-    if (part.unit == Unit::year && typical_year) number = frame.columns[part.column].numbers[example];
+    if (part.unit == Unit::year && typical_year)
+      number = frame.columns[part.column].numbers[example];
     if (part.unit == Unit::hour && late) number = 24;
     if (part.unit == Unit::hour && packed_clock_)
       number = 100 * std::floor(number) + part_of(Unit::minute, local, false);

@@ -17,7 +17,8 @@ class TimeParts {
   };
 
   /// The longest run of the `free` columns that their names or their even steps show to be one
-  /// time. With `dates`, they add the time of day to those. With `surely`, all are used, in order.
+  /// time. With `dates`, they add the time of day, and an unnamed run starts at the first. With
+  /// `surely`, all are used, in order.
   [[nodiscard]] static std::optional<TimeParts> find(const Frame& frame,
                                                      const std::vector<std::size_t>& free,
                                                      std::span<const Moment> dates, bool surely);

@@ -74,6 +74,28 @@ inline std::vector<double> numbers_of(const Dataset& dataset) {
   return dataset.observations().values().copy<double>();
 }
 
+inline const std::vector<Variable>& variables_in(const Dataset& dataset) {
+  return dataset.observations().schema().variables;
+}
+
+/// The first cells of a variable.
+inline std::vector<double> column_in(const Dataset& dataset, std::size_t variable,
+                                     std::size_t count) {
+  const Observations& data = dataset.observations();
+  std::vector<double> cells(count);
+  for (std::size_t k = 0; k < count; ++k)
+    cells[k] = data.values()[k * data.shape().back() + variable];
+  return cells;
+}
+
+/// A header, and a line for each row.
+template <class Line>
+std::string table_of(std::string_view header, std::size_t rows, Line line) {
+  std::string text = std::string(header) + '\n';
+  for (std::size_t row = 0; row < rows; ++row) text += line(row) + '\n';
+  return text;
+}
+
 inline auto AreNumbers(const std::vector<double>& expected) {
   return testing::Pointwise(testing::NanSensitiveDoubleEq(), expected);
 }

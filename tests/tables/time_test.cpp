@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <functional>
+
 #include "table/stamp.hpp"
 #include "tables/scratch.hpp"
 
@@ -94,6 +96,109 @@ TEST_F(TimeColumns, CompleteTimeAddsRowsInTheFilesSpelling) {
   }
 }
 
+/// How a logger writes the times from 26 February 2024 on, and the step between them.
+struct Spelling {
+  std::string header;
+  table::Ticks step;
+  std::function<std::string(table::Date, int day_of_year, int minute, table::Ticks)> spell;
+  ReadOptions options{};
+};
+
+std::vector<Spelling> logger_spellings() {
+  using table::kHour, table::kMinute, table::kDay, table::Date;
+  const auto packed = [](table::Ticks time) {
+    std::string text = table::iso_text({time}, true).substr(0, 16);
+    std::erase_if(text, [](char c) { return c < '0' || c > '9'; });
+    return text;
+  };
+  return {
+      {"von,bis", 30 * kMinute,
+       [=](Date, int, int, auto t) { return packed(t) + "," + packed(t + 30 * kMinute); }},
+      {"nr,zeitpunkt", kHour,
+       [=](Date, int, int, auto t) { return "777," + packed(t).substr(0, 10); }},
+      {"p,q,r", 30 * kMinute,
+       [](Date d, int doy, int m, auto) { return fmt::format("{},{},{}", d.year, doy, m / 60.0); }},
+      {"p,q,r", 30 * kMinute,
+       [](Date d, int doy, int m, auto) {
+         return fmt::format("{},{},{:04}", d.year, doy, m / 60 * 100 + m % 60);
+       }},
+      {"p,q,r,s", kHour,
+       [](Date d, int, int m, auto) {
+         return fmt::format("{},{:02},{:02},{:02}", d.year, d.month, d.day, m / 60);
+       }},
+      {"p,q,r", kDay,
+       [](Date d, int, int, auto) { return fmt::format("{},{},{}", d.day, d.month, d.year); }},
+      {"Hour,Month,Day", kHour,
+       [](Date d, int, int m, auto) { return fmt::format("{},{},{}", m / 60, d.month, d.day); }},
+      {"YYYYMMDD,HH", kHour,
+       [=](Date, int, int m, auto t) {
+         return fmt::format("{},{}", packed(t - kMinute).substr(0, 8), m == 0 ? 24 : m / 60);
+       }},
+      {"stamp", kHour, [](Date, int, int, auto t) { return std::to_string(t / table::kSecond); }},
+      {"when,month,h", kHour,
+       [](Date d, int, int m, auto t) {
+         return fmt::format("{},{},{}", table::iso_text({t}, true), d.month, m / 60);
+       }},
+      {"d,t",
+       kHour,
+       [](Date d, int doy, int m, auto) {
+         return fmt::format("{}~{:03},{:02}h", d.year, doy, m / 60);
+       },
+       {.time = {"d", "t"}, .time_format = "%Y~%j %Hh"}},
+      {"s",
+       kMinute,
+       [](Date, int doy, int m, auto) { return std::to_string(doy * 1440 + m); },
+       {.time = {"s"}}},
+  };
+}
+
+TEST_F(TimeColumns, SkippedRowsComeBackAsLoggersSpellThem) {
+  for (Spelling& way : logger_spellings()) {
+    const auto text = [&](bool whole) {
+      return table_of(way.header + ",x", whole ? 250 : 220, [&](std::size_t row) {
+        row += !whole && row >= 80 ? 30 : 0;
+        const table::Ticks time =
+            table::Date{2024, 2, 26}.ticks() + static_cast<table::Ticks>(row) * way.step;
+        const auto day =
+            static_cast<int>((time - table::Date{2024, 1, 1}.ticks()) / table::kDay) + 1;
+        const auto minute = static_cast<int>(time % table::kDay / table::kMinute);
+        return way.spell(table::Date::of(time), day, minute, time) +
+               (row / 10 % 8 < 3 ? ",2.5" : ",1.5");
+      });
+    };
+    way.options.complete_time = true;
+    EXPECT_EQ(filled(*read(text(false), way.options), 2.5), text(true)) << way.header;
+  }
+}
+
+TEST_F(TimeColumns, ARecordCounterIsLeftEmptyInAnAddedRow) {
+  const auto table = read("date,RECORD,x\n2024-01-13,7,1\n2024-01-14,8,5\n2024-01-16,9,2\n",
+                          {.complete_time = true});
+  EXPECT_THAT(filled(*table, 3), HasSubstr("\n2024-01-15,,3\n"));
+}
+
+TEST_F(TimeColumns, ATypicalYearIsOneYear) {
+  const Axis axis = read(table_of("year,month,day,x", 365,
+                                  [](std::size_t row) {
+                                    const auto date = table::Date::of(
+                                        static_cast<table::Ticks>(row) * table::kDay);
+                                    return fmt::format("{},{},{},1.5", 1990 + date.month * 7 % 12,
+                                                       date.month, date.day);
+                                  }))
+                        ->observations()
+                        .axes()[0];
+  EXPECT_TRUE(axis.size == 365 && axis.coordinates.empty());
+}
+
+TEST_F(TimeColumns, ATimeAfterTheLastIsAskedForPastTheEnd) {
+  const auto axes =
+      read(with_times({"2024-01-13", "2024-01-14", "2024-01-15"}))->observations().axes();
+  const auto asked =
+      read_cells(file("date,column\n2024-01-16,x\n2024-01-20,x\n2024-01-15,x\n"), axes);
+  EXPECT_THAT(asked->cells().axis(0), ElementsAre(3, 7, 2));
+  EXPECT_EQ(asked->unseen(), 0);
+}
+
 TEST_F(TimeColumns, DateAndTimeMayBeTwoColumns) {
   const auto table =
       read("Date,Time,x\n2024-01-01,22:00,100\n2024-01-01,23:00,200\n2024-01-02,01:00,400\n",
@@ -152,6 +257,9 @@ TEST_F(TimeColumns, UnevenOrRecurringTimesGetNoGrid) {
   const std::string uneven =
       with_times({"2024-01-01 10:00", "2024-01-01 08:53", "2024-01-01 10:41", "2024-01-01 13:07"});
   EXPECT_THAT(numbers_of(*read(uneven)), AreNumbers({2, 1, 3, 4}));
+  const Axis axis = read(uneven)->observations().axes()[0];
+  EXPECT_EQ(axis.clock->step, 67 * 60);
+  EXPECT_THAT(axis.coordinates.copy<double>(), AreNumbers({0, 1, 108.0 / 67, 254.0 / 67}));
   EXPECT_THAT(refusal(uneven, {.complete_time = true}), HasSubstr("even step"));
   const auto panel =
       read("date,a,b\n2024-01-01,1,2\n2024-01-02,3,4\n2024-01-01,5,6\n2024-01-02,7,8\n");

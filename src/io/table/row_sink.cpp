@@ -26,7 +26,8 @@ class DelimitedSink final : public RowSink {
   void text(std::string_view text) override {
     std::string safe(looks_like_formula(text) ? "'" : "");
     safe += text;
-    number(needs_quotes(safe, separator_) ? in_quotes(safe) : safe, false);
+    number(needs_quotes(safe, separator_) || needs_quotes(safe, '\t') ? in_quotes(safe) : safe,
+           false);
   }
 
   void number(std::string_view digits, bool /*fill*/) override {

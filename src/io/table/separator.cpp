@@ -49,7 +49,9 @@ char find_separator(const Sheet& sheet, const MissingCodes& missing, char likely
     try {
       const Head head(sheet, separator, missing, kSniffedRows);
       // Spaces also stand within names and timestamps, so they must win clearly.
-      const double bias = separator == kBlanks ? -0.3 : separator == likely ? 0.01 : 0;
+      // A tab is seldom within a field, so its extension all but settles it.
+      const double favour = likely == '\t' ? 0.9 : 0.01;
+      const double bias = separator == kBlanks ? -0.3 : separator == likely ? favour : 0;
       const double score = head.width > 1 ? separator_score(head) + bias : 0;
       if (score <= best_score) continue;
       best = separator;

@@ -31,7 +31,11 @@ NumberStyle Table::written_style(std::size_t column) const {
 }
 
 Edit Table::fill(std::size_t column, double value) const {
-  return {column, written_style(column).fill(value), true, columns[column].quoted};
+  std::string text = written_style(column).fill(value);
+  // In a file of one column too, other programs split at a comma between thousands.
+  const bool grouped = sheet->separator == kOneColumn && columns[column].style.mark == '.' &&
+                       text.find(',') != std::string::npos;
+  return {column, std::move(text), true, columns[column].quoted || grouped};
 }
 
 Edit Table::prediction(std::size_t column, double value) const {
