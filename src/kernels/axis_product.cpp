@@ -86,10 +86,11 @@ void axis_gram(const Shape& shape, std::size_t axis, const T* grid, MatrixView<d
                Summing summing) {
   const Unfolding unfolding = Unfolding::of(shape, axis);
   const std::size_t n = unfolding.length;
-  const std::size_t threads = threads_for(0.5 * unfolding.cells() * n);
+  const double work = 0.5 * unfolding.cells() * n;
   for (std::size_t i = 0; i < n; ++i) std::fill_n(&gram(i, 0), n, 0.0);
-  if (unfolding.fibres() < 8 * n * threads && n > 160) {
-    // A copy for each thread would rival the grid in size, so each takes a band of equal area.
+  if (unfolding.fibres() < 64 * n && n > 160) {
+    // A copy for each part would rival the grid in size, so each thread takes a band of equal area.
+    const std::size_t threads = threads_for(work);
     const auto cut = [&](std::size_t part) {
       return static_cast<std::size_t>(n * std::sqrt(static_cast<double>(part) / threads));
     };
@@ -98,13 +99,14 @@ void axis_gram(const Shape& shape, std::size_t axis, const T* grid, MatrixView<d
                           cut(part + 1)});
     });
   } else {
-    Buffer<double> others((threads - 1) * n * n, 0);
+    const std::size_t parts = std::min(parts_for(work), 1 + unfolding.fibres() / (8 * n));
+    Buffer<double> others((parts - 1) * n * n, 0);
     share_range(
-        unfolding.fibres(), threads, [&](std::size_t part, std::size_t first, std::size_t count) {
+        unfolding.fibres(), parts, [&](std::size_t part, std::size_t first, std::size_t count) {
           const auto own = part == 0 ? gram : MatrixView<double>{&others[(part - 1) * n * n], n, n};
           add_gram(GramJob<T>{unfolding, grid, first, count, own, summing});
         });
-    for (std::size_t row = 0; row < (threads - 1) * n; ++row) {
+    for (std::size_t row = 0; row < (parts - 1) * n; ++row) {
       for (std::size_t j = 0; j < n; ++j) gram(row % n, j) += others[row * n + j];
     }
   }

@@ -218,7 +218,9 @@ bool invert_positive(MatrixView<T> matrix) {
 template <class T>
 void cholesky_solve(ConstMatrix<T> lower, MatrixView<T> rows) {
   if (rows.rows == 0 || rows.cols == 0) return;
-  const std::size_t threads = threads_for(1.0 * rows.rows * rows.cols * rows.cols);
+  // One or two rows are solved another way, which rounds differently.
+  const std::size_t threads =
+      std::min(threads_for(1.0 * rows.rows * rows.cols * rows.cols), 1 + rows.rows / 8);
   share_range(rows.rows, threads, [&](std::size_t, std::size_t first, std::size_t count) {
     const MatrixView<T> part{&rows(first, 0), count, rows.cols, rows.stride};
     if constexpr (std::is_same_v<T, float>) {

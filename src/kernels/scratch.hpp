@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 
 #include "core/memory.hpp"
@@ -43,6 +44,12 @@ template <class To, class From>
   if (multiplications < 2 * kWorthAThread) return 1;
   return static_cast<std::size_t>(
       std::min(static_cast<double>(most), multiplications / kWorthAThread));
+}
+
+/// How many parts such a job is cut into where their results are summed. It does not follow the
+/// threads, so that they change no byte.
+[[nodiscard]] inline std::size_t parts_for(double multiplications) {
+  return std::bit_floor(static_cast<std::size_t>(std::clamp(multiplications / 2e6, 1.0, 32.0)));
 }
 
 /// Cuts [0, count) into `parts` ranges and runs work(part, first, count) on each that is not

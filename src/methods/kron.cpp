@@ -1,10 +1,11 @@
-#include <numeric>
+#include <algorithm>
 
 #include "methods/common/builder.hpp"
 #include "methods/common/offer.hpp"
 #include "methods/gaussian/fold.hpp"
-#include "methods/gaussian/kronecker_prior.hpp"
+#include "methods/gaussian/kron_field.hpp"
 #include "methods/gaussian/stochastic_em.hpp"
+#include "methods/gaussian/working_grid.hpp"
 #include "problem/structure.hpp"
 
 namespace tenfill {
@@ -15,8 +16,8 @@ struct KronOptions {
   bool scales = true;
   bool stationary = false;
   double whitening = 0.75;
-  int iterations = 20;
-  int steps = 5;
+  int iterations = 16;
+  int steps = 4;
 };
 
 /// Learning a basis costs the cube of its length in each sweep.
@@ -38,79 +39,73 @@ AxisBasis basis_for(const Axis& axis, double cells, double observed, const KronO
   return {axis.size, kind, prior_fibres / (prior_fibres + fibres * observed), options.scales};
 }
 
-class KronGaussian : public GaussianModel {
+class KronModel : public SweptModel {
  public:
-  KronGaussian(const std::vector<Axis>& axes, Field gaps, const KronOptions& options,
-               std::uint64_t seed)
-      : gaps_(std::move(gaps)),
-        observed_(1 - std::accumulate(gaps_.begin(), gaps_.end(), 0.0) / cells()),
-        prior_(shape_of(axes), bases(axes, options), options.whitening),
-        seed_(seed) {}
+  using SweptModel::SweptModel;
 
-  void learn(const Field& grid, int sweep) override { prior_.learn(grid, observed_, sweep == 0); }
-  void apply_precision(const Field& in, Field& out) override {
-    prior_.apply_precision(in, out);
-    scale_cells(out, gaps_);
-  }
-  void apply_preconditioner(const Field& in, Field& out) override {
-    prior_.apply_preconditioner(in, out);
-    scale_cells(out, gaps_);
-  }
-  void draw_force(int sweep, Field& out) override {
-    Random random(seed_, sweep);
-    prior_.draw_force(random, out);
-    scale_cells(out, gaps_);
-  }
-
- private:
-  [[nodiscard]] double cells() const { return static_cast<double>(gaps_.size()); }
-  [[nodiscard]] std::vector<AxisBasis> bases(const std::vector<Axis>& axes,
-                                             const KronOptions& options) const {
-    std::vector<AxisBasis> all;
-    for (const Axis& axis : axes) all.push_back(basis_for(axis, cells(), observed_, options));
-    return all;
-  }
-
-  Field gaps_;
-  double observed_;
-  KroneckerPrior prior_;
-  std::uint64_t seed_;
+  std::vector<AxisBasis> bases;
 };
 
 std::unique_ptr<Model> fit_kron(const Observations& given, const KronOptions& options,
                                 const FitContext& context) {
-  require_copies(given, 20, "kron");
+  require_copies(given, 14, "kron");
   const Observations data = with_structure(given);
-  // From the mean, the pattern of the gaps would be learned as if it were structure.
-  const WorkingGrid grid(data, start_or_fill(options.stationary ? "smooth" : "tnn", data, context));
+  const auto* resumed = resumed_model<KronModel>(context, data.shape());
   const Folding folding(data.axes());
-  KronGaussian gaussian(folding.axes(), folding.fold_gaps(grid.gaps), options, context.seed);
-  return fit_by_sweeps(
-      gaussian, folding.fold(grid.values), {options.iterations, options.steps}, data.shape(),
-      [&](const Field& folded) { return grid.restore(folding.unfold(folded)); }, context.monitor);
+  // From the mean, the pattern of the gaps would be learned as if it were structure.
+  WorkingGrid units(data, resumed != nullptr ? resumed->grid()
+                                             : start_or_fill(options.stationary ? "smooth" : "tnn",
+                                                             data, context));
+  GapGrid grid(folding.fold(std::move(units.values)), folding.fold_gaps(std::move(units.gaps)));
+  Chain chain{grid.gather(grid.values()), grid.gather(grid.values())};
+  if (resumed != nullptr) {
+    chain.draw = grid.gather(folding.fold(WorkingGrid(data, resumed->last_draw).values));
+  }
+
+  const auto cells = static_cast<double>(grid.values().size());
+  std::vector<AxisBasis> bases;
+  for (const Axis& axis : folding.axes())
+    bases.push_back(basis_for(axis, cells, grid.observed_share(), options));
+  for (std::size_t n = 0; resumed != nullptr && n < std::min(bases.size(), resumed->bases.size());
+       ++n) {
+    bases[n].go_on_from(resumed->bases[n]);
+  }
+  const auto restore = [&](const Field& folded) { return units.restore(folding.unfold(folded)); };
+  Sweeps sweeps = planned_sweeps(options.iterations, options.steps, resumed, context);
+  sweeps.draw_tolerance = 0.25;
+  sweeps.mean_tolerance = 0.001;
+  Summary summary;
+  {
+    KronField field(grid, std::move(bases), options.whitening);
+    summary = run_sweeps(field, grid, sweeps, chain, data.shape(), restore, context.monitor);
+    bases = field.axes();
+  }
+  auto model = std::make_unique<KronModel>(data.shape(), restore(grid.with(chain.average)));
+  model->keep(std::move(summary), sweeps, restore(grid.with(chain.draw)));
+  model->bases = std::move(bases);
+  return model;
 }
 
 Offer kron_offer(Offer offer, const Profile& profile, Effort effort) {
-  const double density = profile.observed / profile.cells;
-  const double sweeps =
-      at_effort(profile.whole_curves ? 14 : std::min(22 - 10 * density, 20.0), effort);
+  // EM converges at the rate at which the gaps hide information. Small grids can afford more.
+  const double gaps = 1 - profile.observed / profile.cells;
+  const double sweeps = at_effort((profile.cells < 1e5 ? 12 : 7) + 13 * gaps * gaps, effort);
+  // A solve needs more steps to carry what is known across a whole curve, or among few readings.
+  const double steps = gaps > 0.75 || profile.whole_curves ? 5 : 3;
   const KronOptions options{.stationary = offer.settings.contains("stationary")};
-  double sweep = 30 * profile.cells;
+  double sweep = (8 + 2 * steps) * profile.cells;
   const Folding folding(profile.data.axes());
   for (const Axis& axis : folding.axes()) {
     const auto size = static_cast<double>(axis.size);
     const auto kind = basis_kind(axis, profile.cells, options);
-    if (kind != AxisBasis::Kind::independent) sweep += profile.cells * (7 + 0.29 * size);
+    if (kind != AxisBasis::Kind::independent) sweep += profile.cells * steps * (0.6 + 0.065 * size);
     if (kind == AxisBasis::Kind::learned) sweep += 0.9 * size * size * size;
   }
   offer.settings["iterations"] = whole(sweeps);
-  // A solve needs more steps to carry what is known across a whole curve.
-  if (profile.whole_curves && effort != Effort::quick) {
-    offer.settings["steps"] = whole(14);
-    sweep *= 2.8;
-  }
+  offer.settings["steps"] = whole(steps);
   offer.work = sweeps * sweep;
   offer.stage = 1;
+  offer.resumes = true;
   return offer;
 }
 
@@ -164,7 +159,9 @@ Method kron_method() {
                "0 learns the bases of the strong signal, 1 those of the noise.", kFraction)
       .setting("iterations", &KronOptions::iterations, "Sweeps; the later half is averaged.",
                {.least = 1})
-      .setting("steps", &KronOptions::steps, "Conjugate-gradient steps in a solve.", {.least = 1})
+      .setting("steps", &KronOptions::steps,
+               "The most conjugate-gradient steps for a draw; a mean may take five times as many.",
+               {.least = 1})
       .build();
 }
 

@@ -49,15 +49,14 @@ struct PatchGaussian {
   Matrix<float> covariance;
 };
 
-/// Weighted sums of the estimates of each cell.
-struct Votes {
-  Field sums;
-  Field weights;
+/// The conditional mean of one patch, given its observed cells.
+struct Vote {
+  std::size_t box;
+  std::vector<float> estimate;
 };
 
-/// Adds the conditional mean of one patch, given its observed cells.
 void vote(const Patches& patches, const PatchGaussian& gaussian, const WorkingGrid& grid,
-          std::size_t box, Votes& votes) {
+          std::size_t box, std::vector<Vote>& votes) {
   const auto& cells = patches.cells();
   std::vector<std::size_t> known;
   std::vector<float> pulls;
@@ -79,10 +78,7 @@ void vote(const Patches& patches, const PatchGaussian& gaussian, const WorkingGr
     const float* row = &gaussian.covariance(known[i], 0);
     for (std::size_t c = 0; c < cells.size(); ++c) estimate[c] += pulls[i] * row[c];
   }
-  for (std::size_t c = 0; c < cells.size(); ++c) {
-    votes.sums[box + cells[c]] += patches.window()[c] * estimate[c];
-    votes.weights[box + cells[c]] += patches.window()[c];
-  }
+  votes.push_back({box, std::move(estimate)});
 }
 
 void sweep_patches(const Patches& patches, const PatchOptions& options, Random random,
@@ -98,33 +94,40 @@ void sweep_patches(const Patches& patches, const PatchOptions& options, Random r
   });
 
   const std::size_t size = grid.values.size();
-  std::vector<Votes> shares(usable_threads(), {Field(size, 0.0F), Field(size, 0.0F)});
-  run_tasks(shares.size(), [&](std::size_t share) {
-    for (std::size_t k = share; k < boxes.size(); k += shares.size()) {
-      monitor.poll();
-      const auto group = patches.most_alike(grid.values, boxes[k], options.group);
+  Field sums(size, 0.0F);
+  Field weights(size, 0.0F);
+  // Votes are made side by side and counted in order, so that the threads change no sum.
+  constexpr std::size_t kBatch = 512;
+  for (std::size_t first = 0; first < boxes.size(); first += kBatch) {
+    monitor.poll();
+    std::vector<std::vector<Vote>> votes(std::min(kBatch, boxes.size() - first));
+    run_tasks(votes.size(), [&](std::size_t k) {
+      const auto group = patches.most_alike(grid.values, boxes[first + k], options.group);
       PatchGaussian gaussian(patches, grid.values, group);
       const double level = gaussian.covariance.mean_diagonal();
       gaussian.covariance.mix(1, options.prior * level / overall_level, overall);
       gaussian.covariance.add_to_diagonal(options.noise * level + 1e-9);
       for (std::size_t g = 0; g < std::min<std::size_t>(options.solved, group.size()); ++g) {
-        vote(patches, gaussian, grid, group[g], shares[share]);
+        vote(patches, gaussian, grid, group[g], votes[k]);
+      }
+    });
+    for (const auto& some : votes) {
+      for (const Vote& one : some) {
+        for (std::size_t c = 0; c < one.estimate.size(); ++c) {
+          sums[one.box + patches.cells()[c]] += patches.window()[c] * one.estimate[c];
+          weights[one.box + patches.cells()[c]] += patches.window()[c];
+        }
       }
     }
-  });
-  Votes& all = shares[0];
-  for (std::size_t share = 1; share < shares.size(); ++share) {
-    add_scaled(all.sums, 1, shares[share].sums);
-    add_scaled(all.weights, 1, shares[share].weights);
   }
   for (std::size_t at = 0; at < size; ++at) {
-    if (grid.gaps[at] > 0 && all.weights[at] > 0) grid.values[at] = all.sums[at] / all.weights[at];
+    if (grid.gaps[at] > 0 && weights[at] > 0) grid.values[at] = sums[at] / weights[at];
   }
 }
 
 std::unique_ptr<Model> fit_patch(const Observations& given, const PatchOptions& options,
                                  const FitContext& context) {
-  require_copies(given, 8 + 2 * usable_threads(), "patch");
+  require_copies(given, 8, "patch");
   const Observations data = with_structure(given);
   const Patches patches(data.axes(), options.side.value_or(0), options.search);
   if (patches.cells().size() > kMostPatchCells) {

@@ -4,11 +4,13 @@
 #include <cmath>
 
 #include "core/random.hpp"
+#include "dense_kernels/every_target.hpp"
 #include "kernels/field/box_distances.hpp"
 #include "kernels/field/conjugate_gradients.hpp"
+#include "kernels/field/five_bands.hpp"
 #include "kernels/field/multilevel.hpp"
+#include "kernels/field/shifted_product.hpp"
 #include "kernels/trees.hpp"
-#include "methods/gaussian/autoregression.hpp"
 #include "methods/gaussian/fold.hpp"
 
 namespace tenfill {
@@ -117,29 +119,53 @@ TEST(FieldKernels, BoxDistancesEqualThePlainSums) {
   }
 }
 
-TEST(Autoregression, HasASymmetricPrecisionWithTheStatedDiagonal) {
-  Autoregression process(3, 60, {1, 4});
-  const Field series = random_field(180, 7);
-  process.learn(series, 0.2, 0.3);
-  process.learn(series, 0.2, 0.3);
-  std::vector<Field> columns(180, Field(180));
-  for (std::size_t k = 0; k < 180; ++k) {
-    Field unit(180, 0.0F);
-    unit[k] = 1;
-    process.apply_precision(unit, columns[k]);
+TEST(FieldKernels, ShiftedProductEqualsThePlainSums) {
+  const Field in = random_field(3000, 7);
+  const Field scales = random_field(144, 8);
+  on_every_target([&] {
+    for (const std::size_t rows : {1, 5, 8, 13}) {
+      ShiftedProduct product{{3, 700, 41, 2001}, {}, {4, rows}, rows > 5};
+      for (std::size_t i = 0; i < rows; ++i) product.outputs.push_back(151 * i);
+      Random(rows).normals(product.weights.all());
+      Field out(151 * rows, 1.0F);
+      product.apply(in.data(), out.data(), 48, 144, scales.data());
+      for (std::size_t at = 0; at < out.size(); ++at) {
+        const std::size_t t = at % 151;
+        const bool inside = t >= 48 && t < 144;
+        double plain = product.adds || !inside ? 1 : 0;
+        for (std::size_t k = 0; inside && k < 4; ++k) {
+          plain += scales[t] * product.weights(k, at / 151) * in[product.inputs[k] + t];
+        }
+        ASSERT_NEAR(out[at], plain, 1e-5);
+      }
+    }
+  });
+}
+
+TEST(FieldKernels, FiveBandsAreSolved) {
+  std::vector<BandRow<double>> bands(30, {7, -4, 1});
+  for (const std::size_t first : {0, 12})
+    bands[first].first = bands[first].second = bands[first + 1].second = 0;
+  const Field x = random_field(30, 9);
+  Field b(30, 0.0F);
+  for (std::size_t k = 0; k < 30; ++k) {
+    b[k] += static_cast<float>(bands[k].own) * x[k];
+    for (std::size_t back = 1; back <= std::min<std::size_t>(k, 2); ++back) {
+      const auto entry = static_cast<float>(back == 1 ? bands[k].first : bands[k].second);
+      b[k] += entry * x[k - back];
+      b[k - back] += entry * x[k];
+    }
   }
-  Field diagonal(180);
-  process.diagonal(diagonal);
-  for (std::size_t i = 0; i < 180; ++i) {
-    EXPECT_NEAR(diagonal[i], columns[i][i], 1e-4);
-    for (std::size_t j = 0; j < i; ++j) ASSERT_NEAR(columns[i][j], columns[j][i], 1e-4);
-  }
+  factor_bands<double>(bands);
+  solve_bands<double, 2>(
+      {{{{bands.data(), 12}, b.data(), b.data()}, {{&bands[12], 18}, &b[12], &b[12]}}});
+  for (std::size_t k = 0; k < 30; ++k) EXPECT_NEAR(b[k], x[k], 1e-5);
 }
 
 TEST(Folding, FoldsByThePeriodAndUnfoldsToTheSameGrid) {
   const Folding folding(
       {{.size = 2}, {.size = 1000, .ordered = true, .periods = {24}}, {.size = 3}});
-  EXPECT_EQ(shape_of(folding.axes()), (Shape{2, 42, 24, 3}));
+  EXPECT_EQ(shape_of(folding.axes()), (Shape{2, 3, 24, 42}));
   const Field grid = random_field(6000, 8);
   EXPECT_EQ(folding.unfold(folding.fold(grid)), grid);
   const Field gaps = folding.fold_gaps(Field(6000, 0.0F));

@@ -1,5 +1,7 @@
 #include "kernels/field/conjugate_gradients.hpp"
 
+#include <algorithm>
+
 namespace tenfill {
 
 ConjugateGradients::ConjugateGradients(std::size_t size, FieldMap matrix, FieldMap preconditioner)
@@ -23,10 +25,10 @@ Field ConjugateGradients::solve_from_zero(std::span<const float> b, int steps, d
   return x;
 }
 
-void ConjugateGradients::iterate(Field& x, int steps, double tolerance) {
+void ConjugateGradients::iterate(Field& x, int steps, double tolerance, double small) {
   preconditioner_(residual_, direction_);
   double size = dot(residual_, direction_);
-  const double enough = size * tolerance * tolerance;
+  const double enough = std::max(size * tolerance * tolerance, small);
   for (int step = 1; size > enough && size > 0; ++step) {
     matrix_(direction_, image_);
     const double curvature = dot(direction_, image_);

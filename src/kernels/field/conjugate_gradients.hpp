@@ -22,10 +22,12 @@ class ConjugateGradients {
   /// The same from x = 0, which spares a product.
   [[nodiscard]] Field solve_from_zero(std::span<const float> b, int steps, double tolerance);
 
- private:
-  /// Goes on from the residual of `x`.
-  void iterate(Field& x, int steps, double tolerance);
+  /// For a caller that has its own way to A·x − b: it writes that here, and then calls `iterate`.
+  [[nodiscard]] Field& residual() { return residual_; }
+  /// That also ends once the preconditioned square of the residual is under `small`.
+  void iterate(Field& x, int steps, double tolerance, double small = 0);
 
+ private:
   FieldMap matrix_;
   FieldMap preconditioner_;
   Field residual_;

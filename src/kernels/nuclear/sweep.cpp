@@ -5,7 +5,7 @@
 namespace tenfill {
 namespace {
 
-/// One thread's walk over the grid.
+/// One part's walk over the grid.
 template <class T>
 class SweepWalk {
  public:
@@ -93,15 +93,15 @@ void Sweep<T>::analyse(std::span<const double> thresholds, Summing summing) cons
 template <class T>
 typename Sweep<T>::Totals Sweep<T>::run(std::optional<Summing> next) const {
   const std::size_t cells = shrinkers.front().unfolding().cells();
-  const std::size_t parts = threads_for(30.0 * static_cast<double>(cells));
+  const std::size_t parts = parts_for(30.0 * static_cast<double>(cells));
   std::vector<SweepWalk<T>> walks;
   for (std::size_t part = 0; part < parts; ++part) walks.emplace_back(*this, part);
 
-  // A term with too few slabs to deal out evenly gets a pass of its own, cut by fibres.
+  // A term with too few slabs to deal out gets a pass of its own, cut by fibres.
   std::size_t term = 0;
   for (; term < shrinkers.size(); ++term) {
     const Unfolding& unfolding = shrinkers[term].unfolding();
-    if (unfolding.outer % parts == 0 || unfolding.outer >= 8 * parts) break;
+    if (unfolding.outer >= parts) break;
     share_range(unfolding.fibres(), parts,
                 [&](std::size_t part, std::size_t first, std::size_t count) {
                   walks[part].shrink(term, first, count);

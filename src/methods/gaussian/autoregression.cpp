@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
+#include "kernels/scratch.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
@@ -12,17 +14,14 @@ namespace {
 /// Keeps a constant sensor, or two that are the same, from having an infinite precision.
 constexpr double kLeastNoise = 1e-6;
 
-void factorise(Matrix<double>& matrix) {
-  if (!cholesky(matrix.view())) throw FitError("the fit diverged");
-}
-
-/// Takes from each of `filter`'s `rows` the ridge regression of its output on the `inputs`.
+/// Takes from each of `filter`'s `rows` the ridge regression of its output on the `inputs`, unless
+/// rounding has made that singular.
 void regress_out(const Matrix<double>& gram, std::span<const std::size_t> rows,
                  std::span<const std::size_t> inputs, double ridge, const Matrix<double>& moments,
                  Matrix<double>& filter) {
   Matrix<double> normal = gram.pick(inputs, inputs);
   normal.add_to_diagonal(ridge);
-  factorise(normal);
+  if (!cholesky(normal.view())) return;
   Matrix<double> slopes = moments.pick(rows, inputs);
   cholesky_solve<double>(normal.view(), slopes.view());
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -30,153 +29,179 @@ void regress_out(const Matrix<double>& gram, std::span<const std::size_t> rows,
   }
 }
 
-/// The matrix [I, −A₁, −A₂, …] that turns the lagged values into the noise.
-Matrix<double> noise_filter(const Matrix<double>& gram, std::size_t sensors, double ridge) {
-  Matrix<double> filter(sensors, gram.cols());
-  for (std::size_t s = 0; s < sensors; ++s) {
+/// The matrix [I, −A₁, −A₂, …] that turns the inputs into the noise of the first `present` ones.
+Matrix<double> noise_filter(const Matrix<double>& gram,
+                            std::span<const Autoregression::Input> inputs, std::size_t present,
+                            double ridge) {
+  Matrix<double> filter(present, gram.cols());
+  for (std::size_t s = 0; s < present; ++s) {
     filter(s, s) = 1;
     std::vector<std::size_t> own_past;
-    for (std::size_t j = sensors + s; j < gram.cols(); j += sensors) own_past.push_back(j);
+    for (std::size_t j = present; j < inputs.size(); ++j) {
+      if (inputs[j].sensor == inputs[s].sensor) own_past.push_back(j);
+    }
     regress_out(gram, {&s, 1}, own_past, 0.02 * ridge + kLeastNoise, gram, filter);
   }
   std::vector<std::size_t> all(gram.cols());
   std::iota(all.begin(), all.end(), 0);
-  regress_out(gram, std::span(all).first(sensors), std::span(all).subspan(sensors),
+  regress_out(gram, std::span(all).first(present), std::span(all).subspan(present),
               ridge + kLeastNoise, product(filter, Transpose::no, gram, Transpose::no), filter);
   return filter;
 }
 
-void scale_columns(Matrix<float>& matrix, std::span<const float> factors) {
-  for (std::size_t row = 0; row < matrix.rows(); ++row) {
-    scale_cells({&matrix(row, 0), matrix.cols()}, factors);
+/// The squared correlations of some rows, by their levels and their changes at a sample of steps.
+Matrix<float> sensor_likeness(const float* rows, std::size_t sensors, std::size_t steps) {
+  const std::size_t stride = (steps / 1000) | 1;
+  const std::size_t count = (steps - 1) / stride;
+  Matrix<float> likeness(sensors, sensors);
+  for (const float change : {0.0F, 1.0F}) {
+    Matrix<float> sample(sensors, count + 1);
+    for (std::size_t s = 0; s < sensors; ++s) {
+      const std::span<float> row(&sample(s, 0), count + 1);
+      const float* x = rows + s * steps;
+      for (std::size_t k = 0; k < count; ++k) row[k] = x[k * stride + 1] - change * x[k * stride];
+      const auto scale = static_cast<float>(1 / std::sqrt(dot(row, row) + 1e-9));
+      for (float& value : row) value *= scale;
+    }
+    Matrix<float> correlations = product(sample, Transpose::no, sample, Transpose::yes);
+    scale_cells(correlations.all(), correlations.all());
+    likeness.mix(1, 1, correlations);
   }
+  return likeness;
 }
 
-Field square_roots(Field values) {
-  for (float& value : values) value = std::sqrt(value);
-  return values;
+/// An order in which each sensor is the most like the last few.
+std::vector<Index> chain_of_sensors(const Matrix<float>& likeness) {
+  std::vector<float> scores(likeness.rows(), 0);
+  std::vector<Index> order;
+  while (order.size() < scores.size()) {
+    const auto next = static_cast<Index>(std::ranges::max_element(scores) - scores.begin());
+    order.push_back(next);
+    scores[next] = -std::numeric_limits<float>::infinity();
+    for (std::size_t s = 0; s < scores.size(); ++s)
+      scores[s] = 0.9F * scores[s] + likeness(next, s);
+  }
+  return order;
+}
+
+/// Takes the earlier sensor that adds most to how well the members are matched, again and again.
+std::vector<Index> block_neighbours(const Matrix<float>& likeness, std::span<const Index> members,
+                                    std::vector<Index> earlier, std::size_t most) {
+  std::vector<float> wants(members.size(), 1);
+  std::vector<Index> chosen;
+  while (chosen.size() < most && !earlier.empty()) {
+    const auto best = std::ranges::max_element(earlier, {}, [&](Index s) {
+      float gain = 0;
+      for (std::size_t m = 0; m < members.size(); ++m) gain += wants[m] * likeness(s, members[m]);
+      return gain;
+    });
+    for (std::size_t m = 0; m < members.size(); ++m) wants[m] /= 1 + likeness(*best, members[m]);
+    chosen.push_back(*best);
+    earlier.erase(best);
+  }
+  return chosen;
 }
 
 }  // namespace
 
-Autoregression::Autoregression(std::size_t sensors, std::size_t steps,
-                               std::vector<std::size_t> lags)
-    : sensors_(sensors),
-      steps_(steps),
-      lags_(std::move(lags)),
-      weights_(steps - lags_.back(), 1.0F),
-      noise_(sensors, weights_.size()) {
-  lags_.insert(lags_.begin(), 0);
-}
-
-Matrix<double> Autoregression::lagged_gram(const Field& grid) const {
-  constexpr std::size_t kBlock = 512;
-  const std::size_t width = sensors_ * lags_.size();
-  const Field roots = square_roots(weights_);
-  Matrix<double> gram(width, width);
-  Matrix<double> block(width, kBlock);
-  for (std::size_t from = 0; from < roots.size(); from += kBlock) {
-    const std::size_t count = std::min(kBlock, roots.size() - from);
-    for (std::size_t row = 0; row < width; ++row) {
-      const float* series = &lagged(grid.data(), lags_[row / sensors_])(row % sensors_, from);
-      for (std::size_t t = 0; t < count; ++t) block(row, t) = series[t] * roots[from + t];
-    }
-    const MatrixView<const double> part{&block(0, 0), width, count, kBlock};
-    multiply<double>(part, Transpose::no, part, Transpose::yes, gram.view(),
-                     1 / static_cast<double>(roots.size()), 1);
+std::vector<Autoregression::Input> Autoregression::inputs(const SensorBlock& block) const {
+  std::vector<Input> all;
+  for (std::size_t l = 0; l <= lags.size(); ++l) {
+    const std::size_t lag = l == 0 ? 0 : lags[l - 1];
+    for (const Index s : block.members) all.push_back({s, lag});
+    if (l > kNeighbourLags) continue;
+    for (const Index s : block.neighbours) all.push_back({s, lag});
   }
-  return gram;
+  return all;
 }
 
-void Autoregression::learn(const Field& grid, double ridge, double tails) {
-  if (tails > 0 && !filters_.empty()) weigh_steps(grid, tails);
-  const Matrix<double> gram = lagged_gram(grid);
+double Autoregression::learn(SensorBlock& block, const Matrix<double>& gram, double steps,
+                             double ridge) const {
+  const std::size_t present = block.members.size() + block.neighbours.size();
   // The ridge is a prior, so it counts for less the more steps there are to each coefficient.
-  const double crowding = static_cast<double>(gram.rows()) / static_cast<double>(weights_.size());
-  const Matrix<double> filter = noise_filter(gram, sensors_, ridge * crowding);
+  const double crowding = static_cast<double>(gram.rows()) / steps;
+  const Matrix<double> filter = noise_filter(gram, inputs(block), present, ridge * crowding);
   Matrix<double> root = product(product(filter, Transpose::no, gram, Transpose::no), Transpose::no,
                                 filter, Transpose::yes);
-  const double shrinkage = static_cast<double>(sensors_) / static_cast<double>(weights_.size());
-  for (std::size_t s = 0; s < sensors_; ++s)
+  const double shrinkage = static_cast<double>(present) / steps;
+  for (std::size_t s = 0; s < present; ++s)
     root(s, s) = (root(s, s) + kLeastNoise) * (1 + shrinkage);
   // The variances stay as they were, or the draws would inflate them sweep by sweep.
   root.scale(1 / (1 + shrinkage));
-  if (!invert_positive(root.view())) throw FitError("the fit diverged");
-  factorise(root);
-  const Matrix<double> white = product(root, Transpose::yes, filter, Transpose::no);
-  filters_.assign(lags_.size(), Matrix<float>(sensors_, sensors_));
-  for (std::size_t i = 0; i < sensors_; ++i) {
-    for (std::size_t j = 0; j < white.cols(); ++j) {
-      filters_[j / sensors_](i, j % sensors_) = static_cast<float>(white(i, j));
+  if (!invert_positive(root.view()) || !cholesky(root.view())) return 0;
+  // A column of the root involves only later sensors, so the first ones are given the neighbours.
+  Matrix<double> white(block.members.size(), filter.cols());
+  multiply<double>({&root(0, 0), present, white.rows(), present}, Transpose::yes, filter.view(),
+                   Transpose::no, white.view());
+  block.filter = white.to<float>();
+  double largest = 0;
+  for (std::size_t m = 0; m < white.rows(); ++m) largest = std::max(largest, root(m, m));
+  return 1 / (largest * largest);
+}
+
+Autoregression::Autoregression(const ModelState& state, std::size_t sensors) {
+  const auto& saved = state.index("lags");
+  lags.assign(saved.begin(), saved.end());
+  const std::size_t steps = cell_count(state.shape) / sensors;
+  bool sound = !lags.empty() && lags[0] > 0 && lags.back() <= steps && std::ranges::is_sorted(lags);
+  std::vector<bool> placed(sensors, false);
+  for (const ModelState& part : state.parts) {
+    SensorBlock& block =
+        blocks.emplace_back(SensorBlock{part.index("members"), part.index("neighbours")});
+    for (const Index s : block.neighbours) sound = sound && s < sensors && placed[s];
+    for (const Index s : block.members) {
+      sound = sound && s < sensors && !placed[s];
+      if (sound) placed[s] = true;
+    }
+    sound = sound && !block.members.empty();
+    if (!sound) break;
+    const std::size_t width = inputs(block).size();
+    const auto numbers = part.array("filter", block.members.size() * width).copy<float>();
+    block.filter = Matrix<float>(block.members.size(), width);
+    std::ranges::copy(numbers, block.filter.all().begin());
+  }
+  if (!sound || std::ranges::count(placed, false) > 0) {
+    throw InputError("the model is damaged: its lags or its blocks of sensors are impossible");
+  }
+}
+
+void Autoregression::save(ModelState& state) const {
+  state.indices["lags"].assign(lags.begin(), lags.end());
+  for (const SensorBlock& block : blocks) {
+    const auto numbers = block.filter.all();
+    state.parts.push_back(
+        {.kind = "block",
+         .shape = {block.members.size()},
+         .arrays = {{"filter", std::vector(numbers.begin(), numbers.end())}},
+         .indices = {{"members", block.members}, {"neighbours", block.neighbours}}});
+  }
+}
+
+std::vector<SensorBlock> sensor_blocks(const Field& rows, std::size_t sensors, std::size_t size) {
+  if (sensors <= size) {
+    std::vector<Index> all(sensors);
+    std::iota(all.begin(), all.end(), 0);
+    return {{std::move(all)}};
+  }
+  // Only so many sensors at a time are compared with each other.
+  const std::size_t chunk = even_piece(sensors, 1500);
+  const std::size_t steps = rows.size() / sensors;
+  std::vector<SensorBlock> blocks;
+  for (std::size_t first = 0; first < sensors; first += chunk) {
+    const auto likeness =
+        sensor_likeness(&rows[first * steps], std::min(chunk, sensors - first), steps);
+    const std::vector<Index> order = chain_of_sensors(likeness);
+    const std::size_t piece = even_piece(order.size(), size);
+    for (std::size_t at = 0; at < order.size(); at += piece) {
+      SensorBlock block{{order.data() + at, order.data() + std::min(at + piece, order.size())}};
+      block.neighbours = block_neighbours(likeness, block.members,
+                                          {order.data(), order.data() + at}, size + size / 3);
+      for (Index& s : block.members) s += static_cast<Index>(first);
+      for (Index& s : block.neighbours) s += static_cast<Index>(first);
+      blocks.push_back(std::move(block));
     }
   }
-}
-
-void Autoregression::weigh_steps(const Field& grid, double tails) {
-  whiten(grid);
-  Field sizes(weights_.size(), 0.0F);
-  for (std::size_t s = 0; s < sensors_; ++s) {
-    for (std::size_t t = 0; t < sizes.size(); ++t) sizes[t] += noise_(s, t) * noise_(s, t);
-  }
-  // Wild steps come in spells, so each step borrows from those beside it.
-  constexpr std::size_t kReach = 2;
-  double total = 0;
-  for (std::size_t t = 0; t < sizes.size(); ++t) {
-    const std::size_t from = t - std::min(t, kReach);
-    const std::size_t to = std::min(sizes.size(), t + kReach + 1);
-    const double size = std::reduce(&sizes[from], sizes.data() + to, 0.0) /
-                        static_cast<double>((to - from) * sensors_);
-    total += weights_[t] = static_cast<float>((tails + 1) / (tails + size));
-  }
-  for (float& weight : weights_)
-    weight *= static_cast<float>(static_cast<double>(sizes.size()) / total);
-}
-
-void Autoregression::whiten(const Field& grid) {
-  for (std::size_t l = 0; l < lags_.size(); ++l) {
-    multiply<float>(filters_[l].view(), Transpose::no, lagged(grid.data(), lags_[l]), Transpose::no,
-                    noise_.view(), 1, l == 0 ? 0 : 1);
-  }
-}
-
-void Autoregression::spread_noise(Field& out) {
-  std::ranges::fill(out, 0.0F);
-  for (std::size_t l = 0; l < lags_.size(); ++l) {
-    multiply<float>(filters_[l].view(), Transpose::yes, noise_.view(), Transpose::no,
-                    lagged(out.data(), lags_[l]), 1, 1);
-  }
-}
-
-void Autoregression::apply_precision(const Field& in, Field& out) {
-  whiten(in);
-  scale_columns(noise_, weights_);
-  spread_noise(out);
-  for (std::size_t s = 0; s < sensors_; ++s) {
-    add_scaled({&out[s * steps_], lags_.back()}, 1, {&in[s * steps_], lags_.back()});
-  }
-}
-
-void Autoregression::colour(const Field& white, Field& out) {
-  for (std::size_t s = 0; s < sensors_; ++s) {
-    std::copy_n(&lagged(white.data(), 0)(s, 0), weights_.size(), &noise_(s, 0));
-  }
-  scale_columns(noise_, square_roots(weights_));
-  spread_noise(out);
-  for (std::size_t s = 0; s < sensors_; ++s) {
-    add_scaled({&out[s * steps_], lags_.back()}, 1, {&white[s * steps_], lags_.back()});
-  }
-}
-
-void Autoregression::diagonal(Field& out) const {
-  std::ranges::fill(out, 0.0F);
-  for (std::size_t s = 0; s < sensors_; ++s) {
-    std::fill_n(&out[s * steps_], lags_.back(), 1.0F);
-    for (std::size_t l = 0; l < lags_.size(); ++l) {
-      double squares = 0;
-      for (std::size_t i = 0; i < sensors_; ++i) squares += std::pow(filters_[l](i, s), 2);
-      add_scaled({&lagged(out.data(), lags_[l])(s, 0), weights_.size()}, squares, weights_);
-    }
-  }
+  return blocks;
 }
 
 }  // namespace tenfill

@@ -2,51 +2,53 @@
 
 #include "kernels/field/vectors.hpp"
 #include "kernels/owned_matrix.hpp"
+#include "tenfill/model.hpp"
 
 namespace tenfill {
 
-/// x(t) = Σₗ Aₗ·x(t − l) + noise with a full covariance, on a grid of sensors × time.
-/// The first lags.back() steps have no equation of their own.
-class Autoregression {
- public:
-  /// `lags` rise from 1 or more.
-  Autoregression(std::size_t sensors, std::size_t steps, std::vector<std::size_t> lags);
-
-  /// Regresses each sensor on its own past, and what that leaves on all sensors' pasts with this
-  /// ridge. With `tails` above 0, the noise of a step is Student's t with that many degrees of
-  /// freedom, so that wild steps count for less.
-  void learn(const Field& grid, double ridge, double tails);
-
-  void apply_precision(const Field& in, Field& out);
-
-  /// Turns white noise of unit variance into noise whose covariance is the precision.
-  void colour(const Field& white, Field& out);
-
-  /// The diagonal of the precision.
-  void diagonal(Field& out) const;
-
- private:
-  /// All sensors over the steps that have an equation, `lag` steps earlier.
-  template <class T>
-  [[nodiscard]] MatrixView<T> lagged(T* grid, std::size_t lag) const {
-    return {grid + lags_.back() - lag, sensors_, weights_.size(), steps_};
-  }
-  [[nodiscard]] Matrix<double> lagged_gram(const Field& grid) const;
-  /// Sets `noise_` to the whitened noise that `grid` implies.
-  void whiten(const Field& grid);
-  /// The transpose of that.
-  void spread_noise(Field& out);
-  void weigh_steps(const Field& grid, double tails);
-
-  std::size_t sensors_;
-  std::size_t steps_;
-  /// With 0 first.
-  std::vector<std::size_t> lags_;
-  /// For each lag, its term of the whitened noise.
-  std::vector<Matrix<float>> filters_;
-  /// The precision of each step's noise.
-  Field weights_;
-  Matrix<float> noise_;
+/// Sensors that are regressed together.
+struct SensorBlock {
+  std::vector<Index> members;
+  /// Sensors of earlier blocks. The members' noise is conditional on theirs, so the
+  /// blocks multiply to one Gaussian, whose cost is linear in the sensors.
+  std::vector<Index> neighbours{};
+  /// Turns the block's inputs into white noise, a row for each member. Empty until it is learned.
+  Matrix<float> filter{};
 };
+
+/// x(t) = Σₗ Aₗ·x(t − l) + noise, for standardised sensors.
+struct Autoregression {
+  /// A sensor, so many steps earlier.
+  struct Input {
+    Index sensor;
+    std::size_t lag;
+  };
+
+  /// `lags` rise from 1 or more.
+  Autoregression(std::vector<std::size_t> rising_lags, std::vector<SensorBlock> all_blocks)
+      : lags(std::move(rising_lags)), blocks(std::move(all_blocks)) {}
+  /// Throws InputError where the state is damaged.
+  Autoregression(const ModelState& state, std::size_t sensors);
+  void save(ModelState& state) const;
+
+  /// The members and the neighbours now; then the members at each lag, and the neighbours at the
+  /// first few.
+  [[nodiscard]] std::vector<Input> inputs(const SensorBlock& block) const;
+
+  /// From the mean products of the inputs over so many steps: regresses each sensor on its own
+  /// past, and what that leaves on all the block's pasts with this ridge. Returns the least
+  /// variance that a member has given all else, or 0 where the products are not positive definite.
+  double learn(SensorBlock& block, const Matrix<double>& gram, double steps, double ridge) const;
+
+  static constexpr std::size_t kNeighbourLags = 2;
+
+  std::vector<std::size_t> lags;
+  std::vector<SensorBlock> blocks;
+};
+
+/// Groups sensors that move together, from standardised rows without gaps. A block has at most
+/// `size` members, and a third more neighbours.
+[[nodiscard]] std::vector<SensorBlock> sensor_blocks(const Field& rows, std::size_t sensors,
+                                                     std::size_t size);
 
 }  // namespace tenfill

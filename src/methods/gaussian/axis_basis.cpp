@@ -97,6 +97,13 @@ AxisBasis::AxisBasis(std::size_t size, Kind kind, double shrinkage, bool scales)
   backward_ = forward_.transposed();
 }
 
+void AxisBasis::go_on_from(const AxisBasis& earlier) {
+  if (earlier.kind_ != kind_ || earlier.variances_.size() != variances_.size()) return;
+  const double shrinkage = shrinkage_;
+  *this = earlier;
+  shrinkage_ = shrinkage;
+}
+
 std::vector<double> AxisBasis::variances(double power) const {
   std::vector<double> powers = variances_;
   for (double& value : powers) value = std::pow(value, power);

@@ -22,6 +22,9 @@ class AxisBasis {
   /// for each index.
   AxisBasis(std::size_t size, Kind kind, double shrinkage, bool scales);
 
+  /// Takes over what an earlier fit learned, if it is of the same kind and size.
+  void go_on_from(const AxisBasis& earlier);
+
   /// Estimates the covariance from `white`: the grid in the present bases, with each axis's
   /// variances raised to −power/2 divided in. Leaves it so for the new basis.
   void learn(const Shape& shape, std::size_t axis, double power, Field& white, Field& spare);

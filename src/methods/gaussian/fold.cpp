@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <utility>
 
 #include "core/mask.hpp"
 
@@ -33,6 +35,21 @@ Shape folded_lengths(const Axis& axis, std::size_t beside) {
   return lengths;
 }
 
+/// Calls use(offset in a grid of these axes, offset by these strides) for every cell.
+template <class Use>
+void for_each_permuted(const std::vector<Axis>& axes, const Shape& steps, Use use) {
+  const std::size_t length = axes.back().size;
+  const std::size_t rows = cell_count(shape_of(axes)) / length;
+#pragma omp parallel for if (rows * length > 100000)
+  for (std::size_t row = 0; row < rows; ++row) {
+    std::size_t first = 0;
+    for (std::size_t n = axes.size() - 1, rest = row; n-- > 0; rest /= axes[n].size) {
+      first += rest % axes[n].size * steps[n];
+    }
+    for (std::size_t k = 0; k < length; ++k) use(row * length + k, first + k * steps.back());
+  }
+}
+
 }  // namespace
 
 Folding::Folding(const std::vector<Axis>& axes) : shape_(shape_of(axes)) {
@@ -42,6 +59,15 @@ Folding::Folding(const std::vector<Axis>& axes) : shape_(shape_of(axes)) {
     cycles_.push_back(padded_.back() / lengths[0]);
     for (const std::size_t length : lengths)
       axes_.push_back({.size = length, .ordered = axis.ordered});
+  }
+  const std::vector<Axis> natural = std::exchange(axes_, {});
+  const Shape steps = strides(shape_of(natural));
+  std::vector<std::size_t> order(natural.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t n) { return natural[n].size; });
+  for (const std::size_t n : order) {
+    axes_.push_back(natural[n]);
+    strides_.push_back(steps[n]);
   }
 }
 
@@ -62,15 +88,20 @@ Field Folding::padded(Field grid, bool with_ones) const {
     }
     grid = std::move(longer);
   }
-  return grid;
+  Field folded(grid.size());
+  for_each_permuted(axes_, strides_,
+                    [&](std::size_t to, std::size_t from) { folded[to] = grid[from]; });
+  return folded;
 }
 
-Field Folding::fold(const Field& grid) const { return padded(grid, false); }
+Field Folding::fold(Field grid) const { return padded(std::move(grid), false); }
 
-Field Folding::fold_gaps(const Field& gaps) const { return padded(gaps, true); }
+Field Folding::fold_gaps(Field gaps) const { return padded(std::move(gaps), true); }
 
 Field Folding::unfold(const Field& folded) const {
-  Field grid = folded;
+  Field grid(folded.size());
+  for_each_permuted(axes_, strides_,
+                    [&](std::size_t from, std::size_t to) { grid[to] = folded[from]; });
   Shape shape = padded_;
   for (std::size_t n = 0; n < shape.size(); ++n) {
     if (shape[n] == shape_[n]) continue;

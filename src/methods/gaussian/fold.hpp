@@ -13,16 +13,17 @@ class Folding {
   /// cells beside them.
   explicit Folding(const std::vector<Axis>& axes);
 
-  /// The folded axes.
+  /// The folded axes, shortest first: products along an axis are fastest when long rows lie inside.
   [[nodiscard]] const std::vector<Axis>& axes() const { return axes_; }
 
   /// A padding cell copies the cell one cycle before.
-  [[nodiscard]] Field fold(const Field& grid) const;
+  [[nodiscard]] Field fold(Field grid) const;
   /// Padding cells are gaps.
-  [[nodiscard]] Field fold_gaps(const Field& gaps) const;
+  [[nodiscard]] Field fold_gaps(Field gaps) const;
   [[nodiscard]] Field unfold(const Field& folded) const;
 
  private:
+  /// Pads, and puts the axes in their order.
   [[nodiscard]] Field padded(Field grid, bool with_ones) const;
 
   Shape shape_;
@@ -30,6 +31,8 @@ class Folding {
   Shape padded_;
   Shape cycles_;
   std::vector<Axis> axes_;
+  /// For each of those, its stride in the padded grid.
+  Shape strides_;
 };
 
 }  // namespace tenfill

@@ -1,46 +1,78 @@
 #include "methods/gaussian/stochastic_em.hpp"
 
-#include "methods/common/grid_model.hpp"
+#include <algorithm>
+#include <cmath>
+
 #include "methods/common/iterations.hpp"
+#include "methods/gaussian/working_grid.hpp"
 
 namespace tenfill {
 
-std::unique_ptr<Model> fit_by_sweeps(GaussianModel& gaussian, Field start,
-                                     const SweepOptions& options, const Shape& shape,
-                                     const std::function<Values(const Field&)>& restore,
-                                     Monitor& monitor) {
-  ConjugateGradients solver(
-      start.size(),
-      [&](const Field& in, Field& out) {
-        monitor.poll();
-        gaussian.apply_precision(in, out);
-      },
-      [&](const Field& in, Field& out) { gaussian.apply_preconditioner(in, out); });
-  Field draw = start;
-  Field mean = start;
-  Field average = std::move(start);
-  Field force(draw.size());
-  const GridSoFar so_far(shape, [&] { return restore(average); });
-  const int burn_in = options.iterations / 2;
-  Iterations run(monitor, options.iterations);
+GapSolver::GapSolver(GaussianModel& gaussian, GapGrid& grid, const Monitor& monitor)
+    : gaussian_(gaussian),
+      grid_(grid),
+      solver_(
+          grid.gaps().size(),
+          [&](const Field& in, Field& out) {
+            monitor.poll();
+            grid.map_gaps(
+                [&](const Field& x, Field& y) { gaussian.apply_precision(x, y, nullptr); }, in,
+                out);
+          },
+          [&](const Field& in, Field& out) { gaussian.precondition(in, out); }) {}
+
+void GapSolver::solve(Field& fill, Random* force, int steps, double tolerance) {
+  grid_.map_whole([&](const Field& x, Field& y) { gaussian_.apply_precision(x, y, force); }, fill,
+                  solver_.residual());
+  solver_.iterate(fill, steps, 1e-5, tolerance * tolerance * static_cast<double>(fill.size()));
+}
+
+Summary run_sweeps(GaussianModel& gaussian, GapGrid& grid, const Sweeps& sweeps, Chain& chain,
+                   const Shape& shape, const std::function<Values(const Field&)>& restore,
+                   Monitor& monitor) {
+  GapSolver solver(gaussian, grid, monitor);
+  Field mean = chain.average;
+  const GridSoFar so_far(shape, [&] { return restore(grid.with(chain.average)); });
+  Iterations run(monitor, sweeps.end - sweeps.first);
   do {
-    const int sweep = run.done();
-    gaussian.learn(draw, sweep);
-    if (sweep >= burn_in) {
-      solver.solve(mean, {}, sweep == burn_in ? 2 * options.steps : options.steps);
-      const float share = 1 / static_cast<float>(sweep - burn_in + 1);
-      for_each_cell(mean.size(), [share, to = average.data(), from = mean.data()](std::size_t k) {
-        to[k] += share * (from[k] - to[k]);
-      });
+    const int sweep = sweeps.first + run.done();
+    gaussian.learn(grid.with(chain.draw), sweep);
+    // The means of successive sweeps are much alike, and cost more than the draws.
+    if (sweep >= sweeps.averaged && (sweeps.end - sweep) % 2 == 1) {
+      const int count = (sweep - sweeps.averaged) / 2;
+      solver.solve(mean, nullptr, (count == 0 ? 5 : 3) * sweeps.steps, sweeps.mean_tolerance);
+      const float share = 1 / static_cast<float>(count + 1);
+      for_each_cell(mean.size(), [share, to = chain.average.data(), from = mean.data()](
+                                     std::size_t k) { to[k] += share * (from[k] - to[k]); });
     }
-    if (sweep + 1 < options.iterations) {
-      gaussian.draw_force(sweep, force);
-      solver.solve(draw, force, options.steps);
-    }
+    Random force(sweeps.seed, sweep);
+    if (sweep + 1 < sweeps.end)
+      solver.solve(chain.draw, &force, sweeps.steps, sweeps.draw_tolerance);
   } while (run.next({}, so_far));
-  auto model = std::make_unique<GridModel>(shape, restore(average));
-  run.describe(model->summary);
-  return model;
+  grid.release();
+  Summary summary;
+  run.describe(summary);
+  return summary;
+}
+
+void SweptModel::keep(Summary iterations, const Sweeps& sweeps, Values draw) {
+  summary = std::move(iterations);
+  summary.shape = shape();
+  sweeps_done = sweeps.end;
+  last_draw = std::move(draw);
+}
+
+Sweeps planned_sweeps(int iterations, int steps, const SweptModel* resumed,
+                      const FitContext& context) {
+  // The last sweep of a fit makes no draw, so the next fit begins by making it again.
+  const int first = resumed != nullptr ? resumed->sweeps_done - 1 : 0;
+  const int count = static_cast<int>(std::lround(context.share * iterations));
+  const int end = first + std::max(count, std::min(iterations, 2));
+  return {.first = first,
+          .averaged = std::max(first, end / 2),
+          .end = end,
+          .steps = steps,
+          .seed = context.seed};
 }
 
 }  // namespace tenfill

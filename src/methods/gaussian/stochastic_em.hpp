@@ -1,7 +1,9 @@
 #pragma once
 
-#include "kernels/field/conjugate_gradients.hpp"
-#include "methods/gaussian/working_grid.hpp"
+#include "core/random.hpp"
+#include "methods/common/grid_model.hpp"
+#include "methods/gaussian/gap_grid.hpp"
+#include "tenfill/context.hpp"
 
 namespace tenfill {
 
@@ -12,24 +14,78 @@ class GaussianModel {
 
   /// `sweep` counts from 0; at 0 the gaps hold the start, and later a draw.
   virtual void learn(const Field& grid, int sweep) = 0;
-  virtual void apply_precision(const Field& in, Field& out) = 0;
-  /// Approximates the inverse of the precision among the gaps, and gives 0 elsewhere.
-  virtual void apply_preconditioner(const Field& in, Field& out) = 0;
-  /// Noise whose covariance is the precision.
-  virtual void draw_force(int sweep, Field& out) = 0;
+  /// The precision times `in`. With `force`, plus noise whose covariance is the precision. Only the
+  /// gaps of `out` are read.
+  virtual void apply_precision(const Field& in, Field& out, Random* force) = 0;
+  /// Approximates the inverse of the precision among the gaps. These have a number for each gap.
+  virtual void precondition(const Field& in, Field& out) = 0;
 };
 
-struct SweepOptions {
-  int iterations;
-  /// Conjugate-gradient steps in each solve.
-  int steps;
+/// Moves the gaps towards their conditional mean, or with `force` towards a conditional draw.
+class GapSolver {
+ public:
+  /// All three must outlive this.
+  GapSolver(GaussianModel& gaussian, GapGrid& grid, const Monitor& monitor);
+
+  void solve(Field& fill, Random* force, int steps, double tolerance);
+
+ private:
+  GaussianModel& gaussian_;
+  GapGrid& grid_;
+  ConjugateGradients solver_;
+};
+
+/// The sweeps from `first` up to `end`, of which every second one from `averaged` on makes the
+/// fill.
+struct Sweeps {
+  int first = 0;
+  int averaged = 0;
+  int end = 1;
+  /// The most conjugate-gradient steps for a draw. A mean may take several times as many.
+  int steps = 1;
+  /// The residuals that are small enough, as shares of the gaps' own scatter.
+  double draw_tolerance = 0;
+  double mean_tolerance = 0;
+  std::uint64_t seed = 0;
+};
+
+/// Where a chain of sweeps stands, with a number for each gap.
+struct Chain {
+  Field draw;
+  Field average;
 };
 
 /// Alternates between estimating the model and drawing the gaps given the observed cells, and
-/// averages the gaps' conditional means over the later sweeps. `restore` gives a field in the
-/// data's shape and units.
-[[nodiscard]] std::unique_ptr<Model> fit_by_sweeps(
-    GaussianModel& gaussian, Field start, const SweepOptions& options, const Shape& shape,
-    const std::function<Values(const Field&)>& restore, Monitor& monitor);
+/// averages the gaps' conditional means over the later sweeps. `restore` gives a whole grid in the
+/// data's `shape` and units, for the monitor; one that asks for no cells needs neither. Returns the
+/// iterations' part of a summary.
+Summary run_sweeps(GaussianModel& gaussian, GapGrid& grid, const Sweeps& sweeps, Chain& chain,
+                   const Shape& shape, const std::function<Values(const Field&)>& restore,
+                   Monitor& monitor);
+
+/// A model that a later fit can go on from.
+class SweptModel : public GridModel {
+ public:
+  using GridModel::GridModel;
+
+  /// Takes over what run_sweeps gave.
+  void keep(Summary iterations, const Sweeps& sweeps, Values draw);
+
+  /// The last draw, as a whole grid in the data's units. It is no part of the state.
+  Values last_draw;
+  int sweeps_done = 0;
+};
+
+/// FitContext::resume, where it is of this type and has a draw for this shape.
+template <class Swept>
+[[nodiscard]] const Swept* resumed_model(const FitContext& context, const Shape& shape) {
+  const auto* model = dynamic_cast<const Swept*>(context.resume);
+  return model != nullptr && model->shape() == shape && !model->last_draw.empty() ? model : nullptr;
+}
+
+/// This context's share of `iterations`, after those of `resumed`, which may be null. The later
+/// half of all the sweeps is averaged, as far as this fit makes them.
+[[nodiscard]] Sweeps planned_sweeps(int iterations, int steps, const SweptModel* resumed,
+                                    const FitContext& context);
 
 }  // namespace tenfill

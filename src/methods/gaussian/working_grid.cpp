@@ -45,7 +45,8 @@ Values WorkingGrid::restore(std::span<const float> filled) const {
     bool finite = true;
     for (std::size_t at = 0; at < given.size();) {
       for (std::size_t c = 0; c < units_.size(); ++c, ++at) {
-        grid[at] = gaps[at] == 0 ? given[at] : static_cast<T>(origins_[c] + units_[c] * filled[at]);
+        grid[at] = !std::isnan(given[at]) ? given[at]
+                                          : static_cast<T>(origins_[c] + units_[c] * filled[at]);
         finite &= std::isfinite(grid[at]);
       }
     }

@@ -28,6 +28,10 @@ Buffer<double> grid_times(const Shape& shape, std::size_t axis, ConstMatrix<doub
   return buffer_of<double>(result.data(), result.size());
 }
 
+std::size_t tucker_parts(const NuclearProblem& problem) {
+  return parts_for(20.0 * static_cast<double>(problem.cells()));
+}
+
 }  // namespace
 
 template <class T>
@@ -105,8 +109,7 @@ void TuckerFit<T>::for_each_block(const Use& use) {
   }
   const auto last = factor(last_);
   const std::size_t block = std::max<std::size_t>(4096 / last.cols, 12);
-  share_range(problem_.cells() / last.cols,
-              threads_for(20.0 * static_cast<double>(problem_.cells())),
+  share_range(problem_.cells() / last.cols, tucker_parts(problem_),
               [&](std::size_t part, std::size_t first, std::size_t count) {
                 Buffer<double> values(std::min(block, count) * last.cols);
                 for (const std::size_t end = first + count; first < end; first += block) {
@@ -126,7 +129,7 @@ double TuckerFit<T>::measure() {
   const auto known_residual = cellwise<T>().known_residual;
   Buffer<double> columns(size);
   copy_matrix(Strided<double>(last, kTurned), columns.data(), last.rows);
-  std::vector<double> squares(usable_threads(), 0);
+  std::vector<double> squares(tucker_parts(problem_), 0);
   std::vector<Buffer<double>> gradients(squares.size());
   for_each_block(
       [&](std::size_t part, std::size_t row, MatrixView<double> rows, MatrixView<double> block) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/random.hpp"
 #include "methods/gaussian/axis_basis.hpp"
+#include "methods/gaussian/stochastic_em.hpp"
 
 namespace tenfill {
 
@@ -10,38 +10,36 @@ namespace tenfill {
 /// The variance of a coefficient is the product of its axes' variances, times a free factor for its
 /// band of each axis. Without those factors the covariance would be Σ₁ ⊗ … ⊗ Σ_N; with them it can
 /// also be a strong low-rank part over a floor of noise.
-class KroneckerPrior {
+class KronField : public GaussianModel {
  public:
   /// `whitening`, from 0 to 1, is how far the other axes are whitened when one is estimated.
-  KroneckerPrior(Shape shape, std::vector<AxisBasis> axes, double whitening);
+  /// `grid` must outlive this.
+  KronField(GapGrid& grid, std::vector<AxisBasis> axes, double whitening);
 
-  /// Estimates bases and variances from a whole grid, of which the share `observed` is data.
-  /// A `first` grid is a smooth fill, whose gaps lack the noise that the data has.
-  void learn(const Field& grid, double observed, bool first);
+  void learn(const Field& grid, int sweep) override;
+  void apply_precision(const Field& in, Field& out, Random* force) override;
+  void precondition(const Field& in, Field& out) override;
 
-  void apply_precision(const Field& in, Field& out) { filter(precisions_, in, out); }
-
-  /// Approximates the covariance of the gaps given the observed cells.
-  void apply_preconditioner(const Field& in, Field& out) { filter(pinned_variances_, in, out); }
-
-  /// Noise whose covariance is the precision.
-  void draw_force(Random& random, Field& out);
+  /// Of each coefficient.
+  [[nodiscard]] const Field& precisions() const { return precisions_; }
+  [[nodiscard]] const std::vector<AxisBasis>& axes() const { return axes_; }
 
  private:
   enum class Towards { coefficients, cells };
 
+  /// `in` may be `out`.
   void transform(Towards towards, const Field& in, Field& out);
-  void filter(const Field& gains, const Field& in, Field& out);
-  [[nodiscard]] Field axis_variances(double power) const;
+  /// Multiplies each coefficient by its axes' variances, raised to this power.
+  void scale_by_axes(Field& coefficients, double power) const;
   /// Replaces each value by the mean of its block of bands.
   void average_over_blocks(Field& values) const;
 
+  GapGrid& grid_;
   Shape shape_;
   std::vector<AxisBasis> axes_;
   double whitening_;
   Field precisions_;
   Field pinned_variances_;
-  Field coefficients_;
   Field spare_;
 };
 

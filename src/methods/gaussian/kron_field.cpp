@@ -1,4 +1,4 @@
-#include "methods/gaussian/kronecker_prior.hpp"
+#include "methods/gaussian/kron_field.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -53,15 +53,17 @@ double pinning_precision(const Field& precisions, double observed) {
 
 }  // namespace
 
-KroneckerPrior::KroneckerPrior(Shape shape, std::vector<AxisBasis> axes, double whitening)
-    : shape_(std::move(shape)),
+KronField::KronField(GapGrid& grid, std::vector<AxisBasis> axes, double whitening)
+    : grid_(grid),
       axes_(std::move(axes)),
       whitening_(whitening),
-      pinned_variances_(cell_count(shape_)),
-      coefficients_(cell_count(shape_)),
-      spare_(cell_count(shape_)) {}
+      precisions_(grid.values().size()),
+      pinned_variances_(precisions_.size()),
+      spare_(precisions_.size()) {
+  for (const AxisBasis& axis : axes_) shape_.push_back(axis.variances().size());
+}
 
-void KroneckerPrior::transform(Towards towards, const Field& in, Field& out) {
+void KronField::transform(Towards towards, const Field& in, Field& out) {
   const float* from = in.data();
   for (std::size_t n = 0; n < axes_.size(); ++n) {
     if (axes_[n].kind() == AxisBasis::Kind::independent) continue;
@@ -73,19 +75,46 @@ void KroneckerPrior::transform(Towards towards, const Field& in, Field& out) {
   if (from != out.data()) out = in;
 }
 
-void KroneckerPrior::filter(const Field& gains, const Field& in, Field& out) {
-  transform(Towards::coefficients, in, coefficients_);
-  scale_cells(coefficients_, gains);
-  transform(Towards::cells, coefficients_, out);
+void KronField::apply_precision(const Field& in, Field& out, Random* force) {
+  transform(Towards::coefficients, in, out);
+  scale_cells(out, precisions_);
+  if (force != nullptr) {
+    force->signs(spare_);
+    for_each_cell(out.size(), [c = out.data(), sign = spare_.data(), p = precisions_.data()](
+                                  std::size_t k) { c[k] += sign[k] * std::sqrt(p[k]); });
+  }
+  transform(Towards::cells, out, out);
 }
 
-Field KroneckerPrior::axis_variances(double power) const {
-  std::vector<std::vector<double>> factors;
-  for (const AxisBasis& axis : axes_) factors.push_back(axis.variances(power));
-  return outer_product(factors);
+void KronField::precondition(const Field& in, Field& out) {
+  const auto pinned_covariance = [&](const Field& grid, Field& image) {
+    transform(Towards::coefficients, grid, image);
+    scale_cells(image, pinned_variances_);
+    transform(Towards::cells, image, image);
+  };
+  grid_.map_gaps(pinned_covariance, in, out);
 }
 
-void KroneckerPrior::average_over_blocks(Field& values) const {
+void KronField::scale_by_axes(Field& coefficients, double power) const {
+  // The later axes make rows that are long enough for vectors, and the earlier ones scale each row.
+  std::vector<std::vector<double>> early;
+  std::vector<std::vector<double>> late;
+  std::size_t rest = coefficients.size();
+  for (const AxisBasis& axis : axes_) {
+    rest /= axis.variances().size();
+    (rest >= 64 ? early : late).push_back(axis.variances(power));
+  }
+  const Field rows = outer_product(early);
+  const Field row = outer_product(late);
+#pragma omp parallel for if (coefficients.size() > 100000)
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    float* cells = &coefficients[i * row.size()];
+    const float factor = rows[i];
+    for (std::size_t k = 0; k < row.size(); ++k) cells[k] *= factor * row[k];
+  }
+}
+
+void KronField::average_over_blocks(Field& values) const {
   Shape shape = shape_;
   std::vector<Matrix<float>> members;
   std::vector<std::vector<double>> widths(axes_.size());
@@ -100,7 +129,7 @@ void KroneckerPrior::average_over_blocks(Field& values) const {
   // Half a cell of the overall mean keeps a block of one coefficient from vanishing by chance.
   const Field counts = outer_product(widths);
   double mean = 0;
-  for (const double sum : values) mean += sum / static_cast<double>(coefficients_.size());
+  for (const double sum : values) mean += sum / static_cast<double>(spare_.size());
   for (std::size_t k = 0; k < values.size(); ++k) {
     values[k] = static_cast<float>((values[k] + mean / 2) / (counts[k] + 0.5));
   }
@@ -109,38 +138,31 @@ void KroneckerPrior::average_over_blocks(Field& values) const {
   }
 }
 
-void KroneckerPrior::learn(const Field& grid, double observed, bool first) {
+void KronField::learn(const Field& grid, int sweep) {
   constexpr float kLeastVariance = 1e-11F;
   // Real gaps cluster, so they are held less firmly than scattered ones.
   constexpr double kPinShare = 0.15;
-  Field& white = coefficients_;
+  Field& white = precisions_;
   transform(Towards::coefficients, grid, white);
-  scale_cells(white, axis_variances(-whitening_ / 2));
+  scale_by_axes(white, -whitening_ / 2);
   for (std::size_t n = 0; n < axes_.size(); ++n) {
     axes_[n].learn(shape_, n, whitening_, white, spare_);
   }
-  Field variances = axis_variances(whitening_ - 1);
+  Field& variances = white;
   scale_cells(variances, white);
-  scale_cells(variances, white);
+  scale_by_axes(variances, whitening_ - 1);
   average_over_blocks(variances);
-  scale_cells(variances, axis_variances(1));
+  scale_by_axes(variances, 1);
 
   float floor = kLeastVariance;
-  if (first) floor += sorted_sample(variances)[1000] * static_cast<float>(1 / observed - 1);
-  precisions_ = std::move(variances);
+  const double observed = grid_.observed_share();
+  // The start is a smooth fill, whose gaps lack the noise that the data has.
+  if (sweep == 0) floor += sorted_sample(variances)[1000] * static_cast<float>(1 / observed - 1);
   for_each_cell(grid.size(),
                 [floor, p = precisions_.data()](std::size_t k) { p[k] = 1 / (p[k] + floor); });
   const auto pin = static_cast<float>(kPinShare * pinning_precision(precisions_, observed));
   for_each_cell(grid.size(), [pin, p = precisions_.data(), v = pinned_variances_.data()](
                                  std::size_t k) { v[k] = 1 / (p[k] + pin); });
-}
-
-void KroneckerPrior::draw_force(Random& random, Field& out) {
-  random.signs(coefficients_);
-  for_each_cell(out.size(), [c = coefficients_.data(), p = precisions_.data()](std::size_t k) {
-    c[k] *= std::sqrt(p[k]);
-  });
-  transform(Towards::cells, coefficients_, out);
 }
 
 }  // namespace tenfill
