@@ -218,7 +218,8 @@ Method var_method() {
                "The earlier steps that predict a step. Unset: the first few, and the periods.",
                {.least = 1})
       .setting("ridge", &VarOptions::ridge,
-               "Shrinks the effects of other sensors' pasts, in steps for each coefficient.",
+               "Shrinks the effects of other sensors' pasts, in steps for each coefficient. Unset: "
+               "by the evidence, for each lag.",
                kNonNegative)
       .setting("tails", &VarOptions::tails,
                "The smaller, the less wild spells count; 0 weighs all steps alike.", kNonNegative)

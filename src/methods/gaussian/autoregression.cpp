@@ -14,40 +14,82 @@ namespace {
 /// Keeps a constant sensor, or two that are the same, from having an infinite precision.
 constexpr double kLeastNoise = 1e-6;
 
-/// Takes from each of `filter`'s `rows` the ridge regression of its output on the `inputs`, unless
-/// rounding has made that singular.
-void regress_out(const Matrix<double>& gram, std::span<const std::size_t> rows,
-                 std::span<const std::size_t> inputs, double ridge, const Matrix<double>& moments,
-                 Matrix<double>& filter) {
-  Matrix<double> normal = gram.pick(inputs, inputs);
-  normal.add_to_diagonal(ridge);
-  if (!cholesky(normal.view())) return;
-  Matrix<double> slopes = moments.pick(rows, inputs);
-  cholesky_solve<double>(normal.view(), slopes.view());
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    for (std::size_t j = 0; j < inputs.size(); ++j) filter(rows[i], inputs[j]) -= slopes(i, j);
-  }
-}
-
-/// The matrix [I, −A₁, −A₂, …] that turns the inputs into the noise of the first `present` ones.
-Matrix<double> noise_filter(const Matrix<double>& gram,
-                            std::span<const Autoregression::Input> inputs, std::size_t present,
-                            double ridge) {
+/// The matrix [I, −A₁, −A₂, …] that takes from each of the first `present` inputs its regression on
+/// its own past.
+Matrix<double> own_filter(const Matrix<double>& gram, std::span<const Autoregression::Input> inputs,
+                          std::size_t present, double ridge) {
   Matrix<double> filter(present, gram.cols());
   for (std::size_t s = 0; s < present; ++s) {
     filter(s, s) = 1;
-    std::vector<std::size_t> own_past;
+    std::vector<std::size_t> past;
     for (std::size_t j = present; j < inputs.size(); ++j) {
-      if (inputs[j].sensor == inputs[s].sensor) own_past.push_back(j);
+      if (inputs[j].sensor == inputs[s].sensor) past.push_back(j);
     }
-    regress_out(gram, {&s, 1}, own_past, 0.02 * ridge + kLeastNoise, gram, filter);
+    Matrix<double> normal = gram.pick(past, past);
+    normal.add_to_diagonal(ridge + kLeastNoise);
+    if (!cholesky(normal.view())) continue;
+    Matrix<double> slopes = gram.pick({&s, 1}, past);
+    cholesky_solve<double>(normal.view(), slopes.view());
+    for (std::size_t j = 0; j < past.size(); ++j) filter(s, past[j]) = -slopes(0, j);
   }
-  std::vector<std::size_t> all(gram.cols());
-  std::iota(all.begin(), all.end(), 0);
-  regress_out(gram, std::span(all).first(present), std::span(all).subspan(present),
-              ridge + kLeastNoise, product(filter, Transpose::no, gram, Transpose::no), filter);
   return filter;
 }
+
+/// The regression of what a filter leaves on all the pasts, with a ridge for each of them.
+struct CrossRegression {
+  CrossRegression(const Matrix<double>& gram, const Matrix<double>& filter)
+      : past(gram.rows() - filter.rows()) {
+    std::iota(past.begin(), past.end(), filter.rows());
+    std::vector<std::size_t> outputs(filter.rows());
+    std::iota(outputs.begin(), outputs.end(), 0);
+    const Matrix<double> all = product(filter, Transpose::no, gram, Transpose::no);
+    for (const std::size_t s : outputs) {
+      squares.push_back(
+          std::inner_product(&all(s, 0), &all(s, 0) + all.cols(), &filter(s, 0), 0.0));
+    }
+    moments = all.pick(outputs, past);
+    normal = gram.pick(past, past);
+  }
+
+  /// False where rounding has made it singular. The ridges count in steps.
+  bool solve(std::span<const double> ridges, double steps) {
+    inverse = normal;
+    for (std::size_t j = 0; j < past.size(); ++j) inverse(j, j) += ridges[j] / steps + kLeastNoise;
+    if (!invert_positive(inverse.view())) return false;
+    slopes = product(moments, Transpose::no, inverse, Transpose::no);
+    return true;
+  }
+
+  /// One step towards the ridge of greatest evidence for each lag: the number of slopes that the
+  /// data determines, over their squares in units of the noise.
+  void adapt(std::span<const Autoregression::Input> inputs, double steps,
+             std::span<double> ridges) const {
+    std::vector<double> precisions;
+    for (std::size_t s = 0; s < squares.size(); ++s) {
+      const double explained =
+          std::inner_product(&slopes(s, 0), &slopes(s, 0) + past.size(), &moments(s, 0), 0.0);
+      precisions.push_back(1 / (std::max(squares[s] - explained, 0.0) + kLeastNoise));
+    }
+    for (std::size_t first = 0, end = 0; first < past.size(); first = end) {
+      double determined = 0;
+      double size = 1e-30;
+      for (; end < past.size() && inputs[past[end]].lag == inputs[past[first]].lag; ++end) {
+        determined += 1 - (ridges[end] / steps + kLeastNoise) * inverse(end, end);
+        for (std::size_t s = 0; s < squares.size(); ++s)
+          size += precisions[s] * slopes(s, end) * slopes(s, end);
+      }
+      const double best = std::max(determined, 0.0) * static_cast<double>(squares.size()) / size;
+      std::fill(&ridges[first], ridges.data() + end, std::clamp(best, 0.01, 1e3 * steps));
+    }
+  }
+
+  std::vector<std::size_t> past;
+  std::vector<double> squares;
+  Matrix<double> moments;
+  Matrix<double> normal;
+  Matrix<double> inverse;
+  Matrix<double> slopes;
+};
 
 /// The squared correlations of some rows, by their levels and their changes at a sample of steps.
 Matrix<float> sensor_likeness(const float* rows, std::size_t sensors, std::size_t steps) {
@@ -116,11 +158,22 @@ std::vector<Autoregression::Input> Autoregression::inputs(const SensorBlock& blo
 }
 
 double Autoregression::learn(SensorBlock& block, const Matrix<double>& gram, double steps,
-                             double ridge) const {
+                             std::optional<double> ridge) const {
   const std::size_t present = block.members.size() + block.neighbours.size();
-  // The ridge is a prior, so it counts for less the more steps there are to each coefficient.
-  const double crowding = static_cast<double>(gram.rows()) / steps;
-  const Matrix<double> filter = noise_filter(gram, inputs(block), present, ridge * crowding);
+  const auto all = inputs(block);
+  const auto width = static_cast<double>(all.size());
+  Matrix<double> filter = own_filter(gram, all, present, 0.005 * width / steps);
+  CrossRegression cross(gram, filter);
+  const int adaptations = !ridge && block.ridges.empty() ? 2 : 0;
+  block.ridges.resize(cross.past.size(), ridge.value_or(0.2) * width);
+  for (int round = 0; round <= adaptations; ++round) {
+    if (!cross.solve(block.ridges, steps)) return 0;
+    if (!ridge) cross.adapt(all, steps, block.ridges);
+  }
+  for (std::size_t s = 0; s < present; ++s) {
+    for (std::size_t j = 0; j < cross.past.size(); ++j)
+      filter(s, present + j) -= cross.slopes(s, j);
+  }
   Matrix<double> root = product(product(filter, Transpose::no, gram, Transpose::no), Transpose::no,
                                 filter, Transpose::yes);
   const double shrinkage = static_cast<double>(present) / steps;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "kernels/field/vectors.hpp"
 #include "kernels/owned_matrix.hpp"
 #include "tenfill/model.hpp"
@@ -14,6 +16,8 @@ struct SensorBlock {
   std::vector<Index> neighbours{};
   /// Turns the block's inputs into white noise, a row for each member. Empty until it is learned.
   Matrix<float> filter{};
+  /// For each past input, as the last sweep left them.
+  std::vector<double> ridges{};
 };
 
 /// x(t) = Σₗ Aₗ·x(t − l) + noise, for standardised sensors.
@@ -36,9 +40,11 @@ struct Autoregression {
   [[nodiscard]] std::vector<Input> inputs(const SensorBlock& block) const;
 
   /// From the mean products of the inputs over so many steps: regresses each sensor on its own
-  /// past, and what that leaves on all the block's pasts with this ridge. Returns the least
-  /// variance that a member has given all else, or 0 where the products are not positive definite.
-  double learn(SensorBlock& block, const Matrix<double>& gram, double steps, double ridge) const;
+  /// past, and what that leaves on all the block's pasts with this ridge, or else with one for each
+  /// lag that follows the evidence. Returns the least variance that a member has given all else, or
+  /// 0 where the products are not positive definite.
+  double learn(SensorBlock& block, const Matrix<double>& gram, double steps,
+               std::optional<double> ridge) const;
 
   static constexpr std::size_t kNeighbourLags = 2;
 

@@ -11,7 +11,7 @@
 namespace tenfill {
 
 struct VarLearning {
-  double ridge = 0.1;
+  std::optional<double> ridge{};
   /// Above 0, the noise of a step is Student's t with this many degrees of freedom, so that wild
   /// steps count for less.
   double tails = 1;

@@ -66,6 +66,8 @@ SeriesFrame::SeriesFrame(const Observations& data)
     const bool few = each[s].count < kFewestForUnit;
     if (few && variables.empty()) {
       variables = column_moments(data.values(), variables_of(data, axis_));
+      std::ranges::replace_if(
+          variables, [](const Moments& m) { return m.count == 0; }, moments(data.values()));
     }
     const Moments& usual = few ? variables[s % variables.size()] : each[s];
     origins_.push_back(each[s].count > 0 ? each[s].mean : usual.mean);
