@@ -83,9 +83,14 @@ struct ErrorGram {
     cells += share * other.cells;
     gaps += share * other.gaps;
   }
-  /// Also counts `lent` gaps like those of `wider`.
+  [[nodiscard]] double least() const {
+    return products(best_alone(products), best_alone(products));
+  }
+  /// Also counts `lent` gaps like those of `wider`, with errors of this one's size.
   void lean_on(const ErrorGram& wider, double lent) {
-    add(wider, lent / std::max(wider.gaps, 1.0));
+    const double size = wider.least() > 0 ? least() / gaps / wider.least() : 0;
+    products.mix(1, lent * size, wider.products);
+    gaps += lent;
   }
 
   Matrix<double> products;
@@ -138,17 +143,12 @@ class ErrorGrams {
     const std::vector<double> overall = hedged_weights(all);
     std::vector<std::vector<double>> result;
     for (ErrorGram& parent : parents) {
-      const bool like_all = parent.cells == 0 || lent.parent == HUGE_VAL || parents.size() == 1;
-      if (!like_all) parent.lean_on(all, lent.parent);
-      const std::vector<double> usual = like_all ? overall : hedged_weights(parent);
+      const auto usual =
+          parents.size() == 1 ? overall : leaning_weights(parent, all, overall, lent.parent);
       for (std::size_t sibling = 0; sibling < scheme_.siblings; ++sibling) {
         ErrorGram gram = own[result.size()];
-        if (gram.cells == 0 || lent.sibling == HUGE_VAL) {
-          result.push_back(usual);
-          continue;
-        }
-        gram.lean_on(like_all ? all : parent, lent.sibling);
-        result.push_back(hedged_weights(std::move(gram)));
+        result.push_back(
+            scheme_.siblings == 1 ? usual : leaning_weights(gram, parent, usual, lent.sibling));
       }
     }
     return result;
@@ -185,6 +185,21 @@ class ErrorGrams {
       if (at % kParts != without && grams_[at].cells > 0) own[at / kParts].add(grams_[at]);
     }
     return own;
+  }
+
+  /// Makes `own` lean on `wider`, whose weights are `usual`, and gives its weights. Where one fit
+  /// alone is clearly better for it than the usual blend, it hardly leans.
+  [[nodiscard]] std::vector<double> leaning_weights(ErrorGram& own, const ErrorGram& wider,
+                                                    const std::vector<double>& usual,
+                                                    double lent) const {
+    const bool apart = own.cells > 0 && own.least() < std::exp(-0.1 - 3 / std::sqrt(own.gaps)) *
+                                                          blend_error(own.products, usual);
+    if (own.cells == 0 || (lent == HUGE_VAL && !apart)) {
+      own = wider;
+      return usual;
+    }
+    own.lean_on(wider, apart ? 0.1 : lent);
+    return hedged_weights(own);
   }
 
   [[nodiscard]] std::vector<double> hedged_weights(ErrorGram gram) const {
