@@ -63,10 +63,26 @@ bool sorted_with_gaps_aside(const Observations& table, std::size_t column) {
   return (rises || falls) && count >= 10 && count < table.shape()[0];
 }
 
+/// So that no few large values decide. Gives how many values are not the commonest one.
+double replace_by_ranks(std::vector<double>& values) {
+  std::vector<double> sorted;
+  std::ranges::copy_if(values, std::back_inserter(sorted),
+                       [](double value) { return !std::isnan(value); });
+  std::ranges::sort(sorted);
+  std::ptrdiff_t commonest = 0;
+  for (double& value : values) {
+    if (std::isnan(value)) continue;
+    const auto [first, last] = std::equal_range(sorted.begin(), sorted.end(), value);
+    commonest = std::max(commonest, last - first);
+    value = static_cast<double>((first - sorted.begin()) + (last - sorted.begin()));
+  }
+  return static_cast<double>(std::ssize(sorted) - commonest);
+}
+
 /// A table's rows are in an order where any column is clearly like its neighbours.
 bool rows_are_ordered(const Observations& table) {
   constexpr std::size_t kTellingColumns = 40;
-  constexpr std::size_t kTellingSteps = 5000;
+  constexpr std::size_t kTellingSteps = 2000;
   const std::size_t width = table.shape()[1];
   for (std::size_t c = 0; width > 1 && c < width; ++c) {
     if (sorted_with_gaps_aside(table, c)) return false;
@@ -75,10 +91,14 @@ bool rows_are_ordered(const Observations& table) {
     std::vector<double> column(std::min(table.shape()[0], kTellingSteps));
     for (std::size_t row = 0; row < column.size(); ++row)
       column[row] = table.values()[row * width + c];
+    const double varied = replace_by_ranks(column);
     const Shape shape{column.size()};
     const auto series = Observations::dense(shape, std::move(column));
-    const double chance = 4.5 / std::sqrt(static_cast<double>(series.count()));
-    if (neighbours_are_alike(Variogram(series, 0), std::clamp(1 - chance, 0.15, 0.7))) return true;
+    const double chance =
+        4.5 / std::sqrt(std::min(static_cast<double>(series.count()), 3 * varied));
+    if (varied >= 5 &&
+        neighbours_are_alike(Variogram(series, 0), std::clamp(1 - chance, 0.15, 0.7)))
+      return true;
   }
   return false;
 }

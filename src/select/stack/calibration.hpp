@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "tenfill/model.hpp"
+#include "problem/units.hpp"
 
 namespace tenfill {
 
@@ -14,11 +14,14 @@ class Calibration {
 
   /// Takes p = 1, which keeps the coverage even, unless `may_flatten` and a smaller power is needed
   /// to be narrower on average than one constant width.
-  Calibration(std::span<const float> errors, std::span<const float> spreads, bool may_flatten);
+  /// Where the cells are of several `quantities`, each has its own q, which leans on that of all.
+  Calibration(std::span<const float> errors, std::span<const float> spreads,
+              std::span<const Index> quantities, bool may_flatten);
   explicit Calibration(const ModelState& state);
 
   /// Half of each interval's width, in standard form.
-  [[nodiscard]] std::vector<double> half_widths(std::span<const float> spreads, double level) const;
+  [[nodiscard]] std::vector<double> half_widths(std::span<const float> spreads, const Cells& cells,
+                                                const Units& units, double level) const;
 
   [[nodiscard]] ModelState state() const;
 
@@ -26,6 +29,8 @@ class Calibration {
   [[nodiscard]] double quantile(double level) const;
 
   double power_ = 1;
+  /// For each quantity, or for none.
+  std::vector<double> factors_;
   /// Evenly spaced order statistics of the scores, and how many scores there were.
   std::vector<double> scores_;
   double count_ = 0;

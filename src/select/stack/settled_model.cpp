@@ -89,7 +89,8 @@ Intervals SettledModel::intervals(const Cells& cells, double level) const {
     const double scale = units_.scale(units_.quantity(cells, k));
     spreads[k] = offsets[k] == SIZE_MAX ? 1 : scale > 0 ? static_cast<float>(plain[k] / scale) : 0;
   }
-  return intervals_around(predict(cells), calibration_.half_widths(spreads, level), cells, units_);
+  return intervals_around(predict(cells), calibration_.half_widths(spreads, cells, units_, level),
+                          cells, units_);
 }
 
 std::vector<double> SettledModel::draw(const Cells& cells, std::uint64_t seed) const {

@@ -221,10 +221,26 @@ void Stack::fit_spread(const StackProblem& problem, std::span<const Index> kinds
       sizes[k] *= std::exp(-trees.sums[k]);
     }
   }
-  // From the mean size of an error to its root mean square.
-  const double squares = std::inner_product(sizes.begin(), sizes.end(), sizes.begin(), 0.0);
-  const double ratio = std::max(std::sqrt(squares / static_cast<double>(sizes.size())), 1.0);
-  for (double& spread : kind_spreads_) spread *= ratio;
+  // From the mean size of an error to its root mean square, which is larger where the tails are
+  // heavy.
+  constexpr double kNormalRatio = 1.25;
+  constexpr double kLentCells = 5;
+  struct Squares {
+    double errors = 0, spreads = 0, cells = 0;
+  };
+  std::vector<Squares> squares(scheme_.parents);
+  for (std::size_t k = 0; k < sizes.size(); ++k) {
+    const double spread = spreads[k] * kind_spreads_[kinds[k]];
+    Squares& own = squares[kinds[k] / scheme_.siblings];
+    own = {own.errors + std::pow(sizes[k] * spread, 2), own.spreads + spread * spread,
+           own.cells + 1};
+  }
+  for (std::size_t kind = 0; kind < kind_spreads_.size(); ++kind) {
+    const Squares& own = squares[kind / scheme_.siblings];
+    const double sum = own.spreads > 0 ? own.cells * own.errors / own.spreads : 0;
+    kind_spreads_[kind] *=
+        std::sqrt((sum + kLentCells * kNormalRatio * kNormalRatio) / (own.cells + kLentCells));
+  }
   for (std::size_t k = 0; k < sizes.size(); ++k)
     spreads[k] *= static_cast<float>(kind_spreads_[kinds[k]]);
 

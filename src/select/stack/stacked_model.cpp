@@ -109,7 +109,7 @@ Intervals StackedModel::intervals(const Cells& cells, double level) const {
   const Estimates estimates = estimate(cells);
   return intervals_around(
       as_fitted_ ? predict(cells) : plain_values(estimates.values, cells, units_),
-      calibration_.half_widths(estimates.spreads, level), cells, units_);
+      calibration_.half_widths(estimates.spreads, cells, units_, level), cells, units_);
 }
 
 Factors StackedModel::factors() const {

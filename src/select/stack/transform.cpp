@@ -14,9 +14,6 @@
 namespace tenfill {
 namespace {
 
-/// A logarithm is not taken further than this many deviations from its mean.
-constexpr double kFarthestLogarithm = 6;
-
 /// The running totals of which most steps have a known increment.
 std::vector<Index> totals_with_increments(const Observations& data) {
   std::vector<Index> found;
@@ -41,8 +38,13 @@ Transform::Transform(const Observations& data, std::vector<double> powers)
     : powers_(std::move(powers)), increments_(totals_with_increments(data)) {
   constexpr double kFarFromZero = 12;
   const Schema& schema = data.schema();
+  largest_.assign(powers_.size(), HUGE_VAL);
   if (data.storage() == Storage::list && !schema.axis) return;
-  Units& units = units_.emplace(warped(data));
+  const Observations changed = warped(data);
+  if (has_logarithms())
+    std::ranges::transform(moments_along(changed, *schema.axis), largest_.begin(),
+                           [](const Moments& own) { return own.count > 0 ? own.most + 0.2 : 0; });
+  Units& units = units_.emplace(changed);
   for (std::size_t q = 0; q < units.quantities(); ++q) {
     if (units.support(q) == Units::Support::level) units.keep_origin(q, 1);
   }
@@ -56,6 +58,7 @@ Transform::Transform(const ModelState& state, const Shape& shape)
       keeps_spreads_(state.indices.contains("keeps_spreads")) {
   if (!state.parts.empty()) units_.emplace(state.part(0), shape);
   powers_ = state.array("powers", units_ ? units_->quantities() : 1).copy<double>();
+  largest_ = state.array("largest", powers_.size()).copy<double>();
   require_whole(std::ranges::all_of(increments_, [&](Index v) { return v < powers_.size(); }),
                 "running totals");
 }
@@ -63,7 +66,7 @@ Transform::Transform(const ModelState& state, const Shape& shape)
 ModelState Transform::state() const {
   ModelState state{.kind = "transform",
                    .shape = {1},
-                   .arrays = {{"powers", powers_}},
+                   .arrays = {{"powers", powers_}, {"largest", largest_}},
                    .indices = {{"increments", increments_}}};
   if (keeps_spreads_) state.indices["keeps_spreads"] = {1};
   if (units_) state.parts.push_back(units_->state());
@@ -118,13 +121,12 @@ std::vector<double> Transform::back(std::vector<double> values, std::span<const 
   for (std::size_t k = 0; k < values.size(); ++k) {
     const std::size_t q = units_ ? units_->quantity(cells, k) : 0;
     double& value = values[k];
-    if (powers_[q] == 0) value = std::clamp(value, -kFarthestLogarithm, kFarthestLogarithm);
     if (units_) value = units_->plain(value, q);
     if (powers_[q] == 0.5) value = value < 0 ? 0 : value * value;
     if (powers_[q] != 0) continue;
     const double spread =
         spreads.empty() || !units_ ? 0 : std::min(spreads[k] * units_->scale(q), 1.0);
-    value = std::exp(value + spread * spread / 2);
+    value = std::exp(std::min(value + spread * spread / 2, largest_[q]));
   }
   return values;
 }

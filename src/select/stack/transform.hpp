@@ -38,6 +38,8 @@ class Transform {
   [[nodiscard]] Observations warped(const Observations& data) const;
 
   std::vector<double> powers_;
+  /// How far each logarithm may go: a little past its largest, since a stray one grows vast.
+  std::vector<double> largest_;
   /// The variables that are seen by their increments.
   std::vector<Index> increments_;
   /// Of the warped values. Unset where they keep their scale, as a list's do.

@@ -1,5 +1,6 @@
 #include "select/stack/upgrade.hpp"
 
+#include <cmath>
 #include <numeric>
 
 #include "select/stack/transform.hpp"
@@ -28,7 +29,8 @@ void upgrade_transform(ModelState& transform) {
     upgrade_units(transform.parts[0]);
   }
   const std::size_t count = transform.parts.empty() ? 1 : transform.parts[0].array("means").size();
-  transform.arrays = {{"powers", std::vector<double>(count, transform.array("power", 1)[0])}};
+  transform.arrays = {{"powers", std::vector<double>(count, transform.array("power", 1)[0])},
+                      {"largest", std::vector<double>(count, HUGE_VAL)}};
   transform.indices = {{"increments", {}}, {"keeps_spreads", {1}}};
 }
 
@@ -59,6 +61,7 @@ void upgrade_from_version_1(ModelState& state) {
   if (state.kind == "units") upgrade_units(state);
   if (state.kind == "transform") upgrade_transform(state);
   if (state.kind == "stacked") upgrade_stacked(state);
+  if (state.kind == "calibration") state.arrays["factors"] = std::vector<double>();
   if (state.kind == "mean") state.indices["axis"] = {};
 }
 

@@ -57,6 +57,7 @@ Calibration calibrated(const HeldCells& held, std::span<const float> truth, cons
   std::vector<float> spreads;
   std::vector<float> scores;
   std::vector<std::size_t> gaps;
+  std::vector<Index> quantities;
   for (std::size_t k = 0; k < truth.size(); ++k) {
     if (any && !has_interval(held.evidence.quantities[k])) continue;
     // No error is known to be smaller than float32 can show.
@@ -64,11 +65,13 @@ Calibration calibrated(const HeldCells& held, std::span<const float> truth, cons
     spreads.push_back(fitted.spreads[k]);
     scores.push_back(std::min(errors.back() / spreads.back(), 3.0F));
     gaps.push_back(held.gaps[k]);
+    quantities.push_back(held.evidence.quantities[k]);
   }
   // A few long gaps tell the scale no better than a few cells would, as in Student's t.
   const double independent = effective_gaps(scores, gaps);
   for (float& error : errors) error *= static_cast<float>(1 + 1 / independent);
-  return {errors, spreads, !units.axis() && errors.size() >= kLeastToFlatten && independent > 100};
+  return {errors, spreads, quantities,
+          !units.axis() && errors.size() >= kLeastToFlatten && independent > 100};
 }
 
 }  // namespace
