@@ -1,5 +1,6 @@
 // Requests, completions and the registry.
 #include "bindings.hpp"
+#include "core/parallel.hpp"
 #include "tenfill/complete.hpp"
 #include "tenfill/report.hpp"
 #include "tenfill/text.hpp"
@@ -11,18 +12,20 @@ using BoundsTuple = std::tuple<double, double, std::string>;
 
 void bind_requests(nb::module_& module) {
   nb::class_<Request>(module, "Request")
-      .def("__init__", [](Request* request, const std::string& method,
-                          const std::map<std::string, std::string>& settings, int effort,
-                          std::uint64_t seed, int threads, std::optional<bool> validate) {
-        Request made{.method = method,
-                     .settings = {settings.begin(), settings.end()},
-                     .effort = static_cast<Effort>(effort),
-                     .seed = seed,
-                     .threads = threads,
-                     .validate = validate};
-        check_request(made);
-        new (request) Request(std::move(made));
-      });
+      .def("__init__",
+           [](Request* request, const std::string& method,
+              const std::map<std::string, std::string>& settings, int effort, std::uint64_t seed,
+              int threads, std::optional<bool> validate, int device) {
+             Request made{.method = method,
+                          .settings = {settings.begin(), settings.end()},
+                          .effort = static_cast<Effort>(effort),
+                          .seed = seed,
+                          .threads = threads,
+                          .validate = validate,
+                          .device = static_cast<Device>(device)};
+             check_request(made);
+             new (request) Request(std::move(made));
+           });
   nb::class_<FillRules>(module, "FillRules")
       .def("__init__", [](FillRules* rules, bool fill_all, std::optional<double> level,
                           const std::vector<BoundsTuple>& bounds,
@@ -36,6 +39,7 @@ void bind_requests(nb::module_& module) {
 
 void bind_summary(nb::module_& module) {
   nb::class_<Summary>(module, "Summary")
+      .def_ro("warnings", &Summary::warnings)
       .def("json", [](const Summary& summary) { return to_json(summary); })
       .def("text", [](const Summary& summary) { return to_text(summary); })
       .def("history", [](const Summary& summary) {
@@ -46,6 +50,10 @@ void bind_summary(nb::module_& module) {
         }
         return steps;
       });
+}
+
+Values own_copy(const Values& values) {
+  return values.visit([](auto all) { return Values(std::vector(all.begin(), all.end())); });
 }
 
 /// The whole grid or, given `gaps`, those cells of a list.
@@ -59,10 +67,8 @@ Completion complete_watched(const Observations& data, const Cells* gaps, Request
                                  : complete(data, request, rules);
         if (result.model) return;
         // Without a fit, all three are the caller's own memory.
-        for (Values* values : {&result.filled, &result.lower, &result.upper}) {
-          *values = values->visit(
-              [](auto numbers) { return Values(std::vector(numbers.begin(), numbers.end())); });
-        }
+        for (Values* values : {&result.filled, &result.lower, &result.upper})
+          *values = own_copy(*values);
       },
       show);
   return result;
@@ -75,6 +81,8 @@ void bind_registry(nb::module_& module) {
     return to_json(all);
   });
   module.def("method_text", [](const std::string& name) { return to_text(find_method(name)); });
+  module.def("fills_new_rows",
+             [](const std::string& name) { return find_method(name).fills_new_rows; });
   module.def("stops_early", [](const std::string& name) { return find_method(name).stops_early; });
 }
 
@@ -88,6 +96,15 @@ void bind_jobs(nb::module_& module) {
       .def("filled", [](const Completion& result) { return array_of(result.filled); })
       .def("lower", [](const Completion& result) { return array_of(result.lower); })
       .def("upper", [](const Completion& result) { return array_of(result.upper); })
+      .def_prop_ro("can_draw", [](const Completion& result) { return bool(result.draw); })
+      .def("draw",
+           [](const Completion& result, std::size_t number, int threads) {
+             return array_of(apart([&] {
+               const ThreadScope scope(threads);
+               const Values drawn = result.draw(number);
+               return result.summary.filled > 0 ? drawn : own_copy(drawn);
+             }));
+           })
       .def_ro("summary", &Completion::summary)
       .def("report", [](const Completion& result, const Observations& data, bool whole_grid,
                         const FillRules& rules, const std::string& input, const std::string& call) {

@@ -42,6 +42,19 @@ Fitted fit_watched(const Observations& data, const Reading& reading, Request req
   return std::move(*fitted);
 }
 
+/// The whole grid of new data or, given `gaps`, those cells of a list.
+Completion complete_given(const Fitted& fitted, const Observations& data, const Cells* gaps,
+                          Request request, const FillRules& rules, nb::handle show) {
+  Completion result;
+  run_apart(
+      [&](Monitor& monitor) {
+        request.monitor = &monitor;
+        result = complete_with(fitted.model, fitted.saved.axes, data, request, rules, gaps);
+      },
+      show);
+  return result;
+}
+
 nb::object factors_of(const Fitted& fitted) {
   Factors found = apart([&] { return fitted.model->factors(); });
   nb::list biases;
@@ -72,11 +85,8 @@ void bind_questions(nb::class_<Fitted>& type) {
              }));
            })
       .def("factors", &factors_of)
-      .def("fill_rows",
-           [](const Fitted& fitted, const Rows& rows) {
-             const std::span numbers(rows.data(), rows.size());
-             return array_of(apart([&] { return fitted.model->fill_rows(numbers); }));
-           })
+      .def("complete", &complete_given, nb::arg("data"), nb::arg("gaps").none(), nb::arg("request"),
+           nb::arg("rules"), nb::arg("show").none())
       .def("row_factors", [](const Fitted& fitted, const Rows& rows) {
         const std::span numbers(rows.data(), rows.size());
         return array_of(apart([&] { return nmf_within(fitted.saved.state).row_factors(numbers); }));
@@ -114,6 +124,10 @@ void bind_models(nb::module_& module) {
   nb::class_<Fitted> type(module, "Fitted");
   type.def_prop_ro("axes", [](const Fitted& fitted) { return fitted.saved.axes; })
       .def_prop_ro("summary", [](const Fitted& fitted) { return fitted.saved.summary; })
+      .def_prop_ro("variables", [](const Fitted& fitted) { return variables_of(*fitted.model); })
+      .def_prop_ro(
+          "reading",
+          [](const Fitted& fitted) { return Reading(fitted.saved.index, fitted.saved.value); })
       .def_static("of_completion",
                   [](const Completion& result, const Observations& data,
                      const Reading& reading) -> std::optional<Fitted> {

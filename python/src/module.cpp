@@ -1,6 +1,7 @@
 #include <system_error>
 
 #include "bindings.hpp"
+#include "select/refusals.hpp"
 #include "tenfill/version.hpp"
 
 namespace {
@@ -19,6 +20,8 @@ void translate_system_error(const std::exception_ptr& thrown, void* /*payload*/)
 NB_MODULE(_native, module) {
   using namespace tenfill;
   const nanobind::exception<FitError> registered(module, "FitError", PyExc_RuntimeError);
+  const nanobind::exception<TooFewCells> few(module, "TooFewCellsError", PyExc_ValueError);
+  const nanobind::exception<NoSuchCandidate> none(module, "NoSuchCandidateError", PyExc_ValueError);
   nanobind::register_exception_translator(translate_system_error);
   module.def("version", &version);
   python::bind_data(module);

@@ -3,6 +3,8 @@
     filled = tenfill.fill(x)        # the same type back, with its gaps filled
     result = tenfill.complete(x)    # also intervals, the error to expect and a report
     model = tenfill.fit(ratings, index=["user", "film"], value="stars")
+    later = model.fill(new)         # new rows, later steps or new users, without a search
+    pooled = tenfill.pool([analyse(draw) for draw in result.draws(20)])
 
 `Imputer` and `MaskedNMF` are scikit-learn estimators.
 """
@@ -14,6 +16,7 @@ from . import _accessor, _native
 from ._calls import complete, fill, fit
 from ._model import Factors, Model, load
 from ._native import FitError
+from ._pool import Pooled, pool
 from ._registry import Method, methods
 from ._result import Result
 from ._summary import Errors, FillWarning, Step, Summary
@@ -30,6 +33,7 @@ __all__ = [
     "FitError",
     "Method",
     "Model",
+    "Pooled",
     "Result",
     "Step",
     "Summary",
@@ -38,6 +42,7 @@ __all__ = [
     "fit",
     "load",
     "methods",
+    "pool",
 ]
 
 #: These need scikit-learn, which is optional and slow to import.

@@ -1,13 +1,21 @@
 """`fill`, `complete` and `fit`."""
 
+import os
 import textwrap
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, TypeVar, cast
 
 from ._cubes import dataset_jobs, with_horizon
-from ._jobs import check_missing_code, complete_source, fit_source, read, refuse_table_options
+from ._jobs import (
+    check_missing_code,
+    complete_source,
+    fit_source,
+    for_model,
+    read,
+    refuse_table_options,
+)
 from ._model import Model
-from ._options import Bounds, Effort, Missing, Names, Options, listed
+from ._options import Bounds, Device, Effort, Missing, Names, Options, listed
 from ._progress import Show
 from ._registry import methods
 from ._result import Result
@@ -27,6 +35,8 @@ def _with_methods(function: Function) -> Function:
 
 
 def _completed(x: Any, options: Options) -> Result[Any]:
+    if options.model is not None:
+        options = for_model(x, options.model, options)
     source = read(x, options)
     check_missing_code(source, options, filling=True)
     result = complete_source(source, options)
@@ -56,6 +66,8 @@ def _filled(x: Any, options: Options, tile: Any) -> Any:
         from ._tiles import fill_lazily
 
         refuse_table_options(x, options)
+        if options.model is not None or options.draws is not None:
+            raise TypeError("model and draws do not work in Dask's tiles; load the data first")
         return fill_lazily(x, options, tile)
     if tile is not None:
         raise TypeError("tile is for data that Dask holds")
@@ -65,7 +77,7 @@ def _filled(x: Any, options: Options, tile: Any) -> Any:
         warn(
             [f"nothing informs {count:,} of the gaps, which stay missing; fill_all=True fills them"]
         )
-    return result.filled
+    return result.filled if options.draws is None else result.draws()
 
 
 @_with_methods
@@ -93,6 +105,9 @@ def fill(
     max_gap: int | None = None,
     bounds: Bounds | None = None,
     tile: Mapping[Hashable, int] | Sequence[int] | None = None,
+    model: Model | str | os.PathLike[str] | None = None,
+    draws: int | None = None,
+    device: Device = "auto",
     effort: Effort = "normal",
     validate: bool | None = None,
     seed: int = 0,
@@ -148,6 +163,13 @@ def fill(
         Limits on the fills. None leaves an end open.
     tile : lengths, by dimension or in order
         For Dask, the shape of a tile. By default it is near that of a chunk.
+    model : Model, or its file's name
+        Fill from a fitted model, without a search, as `Model.fill` does.
+    draws : int
+        Return a list of this many plausible completions, for multiple imputation, in place of
+        the one best fill. `complete` has both: `.filled` and `.draws()`.
+    device : "auto", "cpu" or "cuda"
+        Where to compute.
     effort : "quick", "normal" or "thorough"
         How hard to search.
     validate : bool
@@ -170,7 +192,8 @@ def fill(
         For a fit that gave no usable answer.
     """
     options = Options.of_call(locals())
-    return cast(T, (_filled_dataset if is_a(x, "xarray", "Dataset") else _filled)(x, options, tile))
+    in_groups = is_a(x, "xarray", "Dataset") and model is None and draws is None
+    return cast(T, (_filled_dataset if in_groups else _filled)(x, options, tile))
 
 
 @_with_methods
@@ -198,6 +221,9 @@ def complete(
     fill_all: bool = False,
     max_gap: int | None = None,
     bounds: Bounds | None = None,
+    model: Model | str | os.PathLike[str] | None = None,
+    draws: int | None = None,
+    device: Device = "auto",
     effort: Effort = "normal",
     validate: bool | None = None,
     seed: int = 0,
@@ -208,8 +234,9 @@ def complete(
 ) -> Result[T]:
     """Fills `x` as `fill` does, and says how far to trust the fill.
 
-    The result has `.filled`, `.lower`, `.upper`, `.expected`, `.history`, `.summary`, `.model`
-    and `.report`. Each true value lies between `.lower` and `.upper` with probability `level`.
+    The result has `.filled`, `.lower`, `.upper`, `.expected`, `.history`, `.summary`, `.model`,
+    `.report` and `.draws(m)`.
+    Each true value lies between `.lower` and `.upper` with probability `level`.
     They are None with `level=None`, with `validate=False`, and where there are too few cells to
     hold any out. `fill` describes the other parameters.
     """
@@ -235,6 +262,7 @@ def fit(
     side: Mapping[Any, Any] | None = None,
     leave: Any = None,
     ordered: Names | None = None,
+    device: Device = "auto",
     effort: Effort = "normal",
     validate: bool | None = None,
     seed: int = 0,

@@ -1,12 +1,13 @@
 """From any input, through the library, and back."""
 
 import dataclasses
+import os
 from typing import Any
 
 from . import _native
 from ._arrays import array_source, as_array, sparse_source
 from ._cubes import cube_source
-from ._model import Model
+from ._model import Model, load
 from ._options import Options
 from ._progress import showing
 from ._result import Result
@@ -21,6 +22,23 @@ def refuse_table_options(x: object, options: Options) -> None:
     for name in _FOR_TABLES:
         if getattr(options, name) is not None:
             raise TypeError(f"{name} is for a DataFrame, and the data is a {type(x).__name__}")
+
+
+def for_model(x: Any, model: Any, options: Options) -> Options:
+    """The options that read new data as the model's own was read."""
+    model = load(model) if isinstance(model, str | os.PathLike) else model
+    if not isinstance(model, Model):
+        raise TypeError(f"model: a {type(model).__name__} is neither a Model nor its file's name")
+    options = dataclasses.replace(options, model=model)
+    index, value = model._native.reading
+    if is_table(x) and options.index is None and options.value is None:
+        return dataclasses.replace(options, index=index or None, value=value or None)
+    if is_a(x, "xarray", "Dataset") and options.variable is None:
+        own = [each for each in model._native.variables if each.name in x.data_vars]
+        drivers = options.drivers or [each.name for each in own if each.driver] or "none"
+        targets = [each.name for each in own if not each.driver]
+        return dataclasses.replace(options, variable=targets or None, drivers=drivers)
+    return options
 
 
 def read(x: Any, options: Options) -> Source:
@@ -55,14 +73,16 @@ def check_missing_code(source: Source, options: Options, filling: bool) -> None:
 
 
 def complete_source(source: Source, options: Options) -> Result[Any]:
+    model = options.model
+    if options.validate is False or (model is not None and model.expected is None):
+        options = dataclasses.replace(options, level=None)
     rules = options.rules(source.hidden_rows)
+    run = _native.complete if model is None else model._native.complete
     try:
         with showing(options.progress) as show:
-            completion = _native.complete(source.data, source.gaps, options.request(), rules, show)
-    except ValueError:
-        # Intervals come unasked, so tiny data does without. Any other fault is met again.
-        if options.level is None or not 0 < options.level < 1:
-            raise
+            completion = run(source.data, source.gaps, options.request(), rules, show)
+    except _native.TooFewCellsError:
+        # Intervals come unasked, so tiny data does without.
         return complete_source(source, dataclasses.replace(options, level=None))
     return Result(completion, source, options)
 

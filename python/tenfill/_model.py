@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -13,6 +13,11 @@ from ._labels import distinct
 from ._options import Bounds, Options, count
 from ._source import Floats, cells_of, is_a
 from ._summary import Errors, Summary, warn
+
+if TYPE_CHECKING:
+    from ._result import Result
+
+T = TypeVar("T")
 
 
 class Factors(NamedTuple):
@@ -106,7 +111,25 @@ class Model:
             indices.append(
                 _native.find_ids(ids, axis, options.day_first)[rows] if len(rows) else rows
             )
-        return self._native.predict(cells_of(indices), options.rules())
+        answer = self._native.predict(cells_of(indices), options.rules())
+        warn(each for each in answer.summary.warnings if each not in self.summary.warnings)
+        return answer
+
+    def fill(self, x: T, **keywords: Any) -> T:
+        """A copy of new data with its gaps filled, without a search.
+
+        `x` holds new rows, later steps or new users. Columns, labels and ids are matched by name,
+        and a column that it lacks counts as all gaps. The keywords are those of `tenfill.fill`.
+        """
+        from ._calls import fill
+
+        return fill(x, model=self, **keywords)
+
+    def complete(self, x: T, **keywords: Any) -> "Result[T]":
+        """As `fill`, with intervals, a summary and draws, as `tenfill.complete` gives them."""
+        from ._calls import complete
+
+        return complete(x, model=self, **keywords)
 
     def predict(
         self, cells: Any, *, bounds: Bounds | None = None, day_first: bool | None = None
@@ -115,7 +138,8 @@ class Model:
 
         `cells` is a DataFrame or dict with a column for each axis, a MultiIndex, rows of ids, or
         a sparse array whose stored cells are asked for. An axis without labels takes positions
-        from 0. An id that the data did not have gets the best that the other axes give.
+        from 0. An id that the data did not have gets the best that the other axes give, and a
+        time after the data a forecast. A model does not hold the observed values.
         """
         return self._ask(cells, Options(bounds=bounds, day_first=day_first)).filled()
 

@@ -4,13 +4,17 @@ import dataclasses
 import math
 import numbers
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
 
 from . import _native
 from ._progress import Show
 
+if TYPE_CHECKING:
+    from ._model import Model
+
+Device = Literal["auto", "cpu", "cuda"]
 Effort = Literal["quick", "normal", "thorough"]
 #: The least and the most; None leaves an end open.
 Range = tuple[float | None, float | None]
@@ -39,6 +43,12 @@ def number(name: str, given: Any) -> float:
     if not isinstance(given, numbers.Real):
         raise TypeError(f"{name}: {given!r} is not a number")
     return float(given)
+
+
+def _choice(name: str, given: Any, words: tuple[str, ...]) -> int:
+    if given not in words:
+        raise ValueError(f"{name}: {given!r} is not one of {', '.join(words)}")
+    return words.index(given)
 
 
 def _setting_text(value: Any) -> str:
@@ -83,6 +93,9 @@ class Options:
     max_gap: int | None = None
     bounds: Bounds | None = None
     level: float | None = None
+    model: "Model | None" = None
+    draws: int | None = None
+    device: Device = "auto"
     effort: Effort = "normal"
     validate: bool | None = None
     seed: int = 0
@@ -100,9 +113,11 @@ class Options:
 
     def call(self) -> str:
         """The call of `complete` that repeats this one."""
-        usual = vars(Options(level=0.9, progress=self.progress))
+        usual = vars(Options(level=0.9, progress=self.progress, model=self.model))
         given = [f"{key}={v!r}" for key, v in vars(self).items() if repr(v) != repr(usual[key])]
-        return f"tenfill.complete({', '.join(['x', *given])})"
+        return (
+            f"{'tenfill' if self.model is None else 'model'}.complete({', '.join(['x', *given])})"
+        )
 
     def codes(self, name: Hashable = None) -> list[float]:
         """The values that mean missing in an array, or in the variable of this name."""
@@ -120,11 +135,12 @@ class Options:
 
     def request(self) -> _native.Request:
         """Raises for an unknown method or setting."""
-        efforts = get_args(Effort)
-        if self.effort not in efforts:
-            raise ValueError(f"effort: {self.effort!r} is not one of {', '.join(efforts)}")
         if not isinstance(self.method, str):
             raise TypeError(f"method: {self.method!r} is not a name")
+        if self.draws is not None and count("draws", self.draws, 1) and self.validate is False:
+            raise ValueError("draws need cells to be held out, and validate is False")
+        if self.model is not None and (self.method != "auto" or self.settings):
+            raise ValueError("model fills by the fitted model, so takes no method or settings")
         settings = {
             key.removesuffix("_"): _setting_text(value)
             for key, value in self.settings.items()
@@ -133,10 +149,11 @@ class Options:
         return _native.Request(
             self.method,
             settings,
-            efforts.index(self.effort),
+            _choice("effort", self.effort, get_args(Effort)),
             count("seed", self.seed),
             count("threads", self.threads or 0, most=1024),
-            self.validate,
+            True if self.draws is not None else self.validate,
+            _choice("device", self.device, get_args(Device)),
         )
 
     def rules(self, hidden_rows: Sequence[int] = ()) -> _native.FillRules:

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from . import _native
 from ._model import Model
-from ._options import Options
+from ._options import Options, count
 from ._source import Source
 from ._summary import Errors, Step, Summary
 
@@ -24,10 +24,13 @@ class Result(Generic[T]):
     lower: T | None
     upper: T | None
     summary: Summary
+    #: The draws that a pickle holds.
+    _kept: list[T]
 
     def __init__(self, native: _native.Completion, source: Source, options: Options) -> None:
         has_intervals = options.level is not None
         self._options = options
+        self._asked = options.draws
         self._native = native
         self._source = source
         self.filled = source.restore(native.filled())
@@ -45,9 +48,32 @@ class Result(Generic[T]):
         """The fit's iterations. `pandas.DataFrame(history)` makes them a table."""
         return self.summary.history
 
+    def draws(self, m: int | None = None) -> list[T]:
+        """`m` plausible completions, each like `filled`, for multiple imputation.
+
+        They have the data's noise and the doubt of the model. Analyse each, and combine the
+        analyses by `tenfill.pool`. By default there are as many as the keyword `draws` asked for.
+        The first draws are the same whatever `m` is.
+        """
+        if m is None and self._asked is None:
+            raise TypeError("draws needs to know how many, as in draws(20)")
+        m = count("draws", self._asked if m is None else m, 1)
+        if "_kept" in vars(self):
+            if m > len(self._kept):
+                raise ValueError("a pickled result has only the draws of complete(x, draws=m)")
+            return self._kept[:m]
+        if not self._native.can_draw:
+            raise ValueError(
+                "draws need held-out cells; give draws= or validate=True, and more than a few values"
+            )
+        threads = self._options.threads or 0
+        return [self._source.restore(self._native.draw(k, threads)) for k in range(m)]
+
     @cached_property
     def model(self) -> Model | None:
         """The model that gave the fills. None where there was nothing to fill."""
+        if self._options.model is not None:
+            return self._options.model
         source = self._source
         fitted = _native.Fitted.of_completion(self._native, source.data, source.reading)
         return None if fitted is None else Model(fitted)
@@ -65,7 +91,8 @@ class Result(Generic[T]):
 
     def __getstate__(self) -> dict[str, Any]:
         public = {name: value for name, value in vars(self).items() if not name.startswith("_")}
-        return {**public, "model": self.model, "report": self.report}
+        drawn = {"_asked": self._asked, "_kept": self.draws() if self._asked else []}
+        return {**public, **drawn, "model": self.model, "report": self.report}
 
     def __repr__(self) -> str:
         return str(self.summary)

@@ -38,6 +38,19 @@ class Errors(Record):
 
     rmse: float
     mae: float
+    #: For labels, in place of the others: the share of wrong ones.
+    wrong: float
+
+
+class Column(Record):
+    """What became of one column or variable. Its errors are None where it has no gap."""
+
+    name: str
+    kind: str
+    filled: int
+    left_missing: int
+    expected: Errors | None
+    baseline: Errors | None
 
 
 class Step(NamedTuple):
@@ -64,14 +77,22 @@ class Summary(Record):
     fit_seconds: float
     expected: Errors | None
     baseline: Errors | None
+    #: For a table or several variables, an entry for each. Otherwise it is empty.
+    columns: list[Column]
+    device: str
     candidates: list[dict[str, Any]]
     notes: list[str]
     warnings: list[str]
 
     def __init__(self, native: _native.Summary) -> None:
         super().__init__(json.loads(native.json()))
-        for key in ("expected", "baseline"):
-            self[key] = self[key] and Errors(self[key])
+        columns = [Column(column) for column in self.get("columns", ())]
+        self.columns = columns
+        if "columns" in self:
+            self["columns"] = columns
+        for part in (self, *columns):
+            for key in ("expected", "baseline"):
+                part[key] = part[key] and Errors(part[key])
         self._text = native.text().rstrip()
         self._history = [Step(*step) for step in native.history()]
 

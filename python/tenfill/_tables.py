@@ -79,6 +79,8 @@ def reading_of(options: Options) -> _native.Reading:
     reading.time_format = options.time_format or ""
     reading.complete_time = bool(options.complete_time)
     reading.horizon = count("horizon", options.horizon)
+    if options.model is not None:
+        reading.known = options.model._native.variables
     for column, kind in (options.kind or {}).items():
         reading.set_kind(str(column), kind)
     return reading

@@ -129,7 +129,7 @@ def _fill_tile(
     settled = dataclasses.replace(options, settings={**chosen, **options.settings}, validate=False)
     try:
         result = complete_source(source, settled if chosen else options)
-    except ValueError:
+    except _native.NoSuchCandidateError:
         # A tile may be so unlike the first that none of its candidates applies.
         result = complete_source(source, options)
     warn(result.summary.warnings)

@@ -215,7 +215,8 @@ PosedProblem pose(const Observations& given, const Posing& posing) {
 PosedProblem pose_like(const Observations& source, const Encoder& encoder, const Layout& layout,
                        const Observations& fitted) {
   const std::vector<Axis>& axes = fitted.axes();
-  const Screened screened(source, true);
+  // A record's fill does not depend on the records beside it.
+  const Screened screened(source, !ordered_axes(axes).empty());
   Observations grid = screened.data;
   PosedProblem problem{.encoder = encoder,
                        .censored = CensoredFills(grid, screened.tallies),

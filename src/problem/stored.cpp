@@ -11,6 +11,7 @@ ModelState axis_state(const Axis& axis, bool with_covariates) {
   ModelState state{.kind = "axis", .shape = {axis.size}};
   state.indices["periods"].assign(axis.periods.begin(), axis.periods.end());
   state.indices["ordered"] = {axis.ordered ? Index{*axis.ordered} : kUnseen};
+  state.indices["time"] = {Index{axis.time}};
   for (const Covariate& covariate : axis.covariates) {
     state.parts.push_back({.kind = covariate.name,
                            .shape = {1},
@@ -24,8 +25,10 @@ Axis axis_from(const ModelState& state, std::size_t size) {
   const auto& periods = state.index("periods");
   const Index ordered = state.index("ordered", 1)[0];
   require_whole(std::ranges::count(periods, 0) == 0, "periods");
-  Axis axis{
-      .size = size, .periods = {periods.begin(), periods.end()}, .described = ordered != kUnseen};
+  Axis axis{.size = size,
+            .periods = {periods.begin(), periods.end()},
+            .time = state.index("time", 1)[0] != 0,
+            .described = ordered != kUnseen};
   if (axis.described) axis.ordered = ordered != 0;
   for (const ModelState& part : state.parts) {
     if (!part.array("values").empty())

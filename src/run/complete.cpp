@@ -11,6 +11,7 @@
 #include "run/limits.hpp"
 #include "run/matching.hpp"
 #include "run/repeats.hpp"
+#include "select/refusals.hpp"
 
 namespace tenfill {
 namespace {
@@ -28,8 +29,8 @@ Request checked_job(const Observations& data, Request request, const FillRules& 
 
 void require_intervals(const Model& model, const FillRules& rules) {
   if (!rules.level || model.summary.expected) return;
-  throw InputError("the data has " + counted(model.summary.observed, "observed cell") +
-                   ": too few to hold any out, which lower and upper bounds need");
+  throw TooFewCells("the data has " + counted(model.summary.observed, "observed cell") +
+                    ": too few to hold any out, which lower and upper bounds need");
 }
 
 Summary without_a_fit(const Observations& data, const Request& request, std::string why) {

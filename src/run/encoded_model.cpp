@@ -1,13 +1,17 @@
 #include "run/encoded_model.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "core/normal.hpp"
 #include "core/random.hpp"
 #include "core/state.hpp"
+#include "core/wording.hpp"
 #include "methods/common/grid_model.hpp"
 #include "problem/stored.hpp"
+#include "problem/tally.hpp"
 #include "tenfill/method.hpp"
 
 namespace tenfill {
@@ -32,6 +36,8 @@ EncodedModel::EncodedModel(const Shape& shape, PosedProblem problem,
     : Model(shape), problem_(std::move(problem)), inner_(std::move(inner)) {
   problem_.unwanted = {};
   summary.warnings = problem_.warnings;
+  if (const auto* model = dynamic_cast<const Model*>(inner_.get()))
+    summary.notes = model->summary.notes;
   if (dynamic_cast<const GridModel*>(inner_.get()) == nullptr) return;
   means_ = std::async(std::launch::deferred, [data = problem_.data] { return IndexMeans(data); });
 }
@@ -77,6 +83,18 @@ ModelState EncodedModel::state() const {
     return Values(std::move(fills));
   });
   return state;
+}
+
+std::size_t EncodedModel::leading_axis() const {
+  const auto& axes = problem_.data.axes();
+  const auto time = std::ranges::find_if(axes, &Axis::time);
+  return problem_.layout.order()[time == axes.end() ? 0 : time - axes.begin()];
+}
+
+bool EncodedModel::takes_any_length(std::size_t axis) const {
+  const Shape& order = problem_.layout.order();
+  const auto inner = static_cast<std::size_t>(std::ranges::find(order, axis) - order.begin());
+  return problem_.data.axes()[inner].ordered == true;
 }
 
 const Model& EncodedModel::fitted() const {
@@ -212,6 +230,18 @@ std::vector<double> EncodedModel::draw(const Cells& cells, std::uint64_t seed) c
   return drawn;
 }
 
+void EncodedModel::keep_out_wild(PosedProblem& problem) const {
+  if (!means_.valid()) return;
+  const std::vector<std::size_t> places = means_.get().far_out(problem.data);
+  if (places.empty()) return;
+  problem.warnings.push_back(fmt::format(
+      "{} far beyond the fitted ones, such as {:g}, inform{} nothing; if it means missing, give "
+      "--missing",
+      counted(places.size(), "value"), problem.data.values()[places[0]],
+      places.size() == 1 ? "s" : ""));
+  problem.data = without(problem.data, places);
+}
+
 std::unique_ptr<Posterior> EncodedModel::condition(const Observations& given,
                                                    const FitContext& outer) const {
   const Encoder& encoder = problem_.encoder;
@@ -225,6 +255,7 @@ std::unique_ptr<Posterior> EncodedModel::condition(const Observations& given,
     schema.variables.emplace_back(entry.variable).kind = entry.domain.kind;
   PosedProblem problem = pose_like(given.to(Storage::dense).with_schema(std::move(schema)), encoder,
                                    problem_.layout, problem_.data);
+  keep_out_wild(problem);
   FitContext context = outer;
   context.unwanted = problem.unwanted;
   std::shared_ptr<const Posterior> posterior = fitted().condition(problem.data, context);

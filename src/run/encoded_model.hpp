@@ -31,7 +31,9 @@ class EncodedModel : public Model {
 
   [[nodiscard]] const Encoder& encoder() const { return problem_.encoder; }
   /// The source's axis along which new data differs: its time, or its records.
-  [[nodiscard]] std::size_t leading_axis() const { return problem_.layout.order()[0]; }
+  [[nodiscard]] std::size_t leading_axis() const;
+  /// Whether new data may be longer or shorter along this axis of the source, as an image may.
+  [[nodiscard]] bool takes_any_length(std::size_t axis) const;
   /// Held-out channels as the source's cells and values.
   [[nodiscard]] HeldOut decoded(const HeldOut& channels) const;
   /// How many of these cells were observed, and so are not in a saved model.
@@ -44,6 +46,8 @@ class EncodedModel : public Model {
  private:
   [[nodiscard]] const Model& fitted() const;
   [[nodiscard]] Cells inward(const Cells& cells) const;
+  /// Takes out of new data the values that lie far beyond the fitted ones, and warns of them.
+  void keep_out_wild(PosedProblem& problem) const;
   /// Calls use(place) for each of the channels that a grid of fills knows nothing of.
   template <class Use>
   void for_each_unknown(const Cells& channels, std::span<const double> values, Use use) const;

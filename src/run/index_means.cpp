@@ -1,6 +1,9 @@
 #include "run/index_means.hpp"
 
+#include <cmath>
+
 #include "problem/tally.hpp"
+#include "problem/wild.hpp"
 
 namespace tenfill {
 
@@ -35,6 +38,20 @@ double IndexMeans::value(const Cells& cells, std::size_t k) const {
   }
   const std::size_t q = units_.quantity(cells, k);
   return units_.kept_in_domain(units_.plain(sum, q), q);
+}
+
+std::vector<std::size_t> IndexMeans::far_out(const Observations& grid) const {
+  // In deviations. Heavy tails reach far, but seldom to just a code for missing.
+  constexpr double kFarCode = 8;
+  constexpr double kFarValue = 1000;
+  std::vector<std::size_t> places;
+  for (std::size_t at = 0; at < grid.values().size(); ++at) {
+    const double value = grid.values()[at];
+    const double distance = std::abs(units_.standard(value, at % units_.quantities()));
+    if (distance > kFarCode && (distance > kFarValue || looks_like_code(value)))
+      places.push_back(at);
+  }
+  return places;
 }
 
 ModelState IndexMeans::state() const {

@@ -16,6 +16,9 @@ class IndexMeans {
     return units_.scale(units_.quantity(cells, k));
   }
 
+  /// The offsets of the values of new data that lie far beyond any of the fitted data.
+  [[nodiscard]] std::vector<std::size_t> far_out(const Observations& grid) const;
+
   [[nodiscard]] ModelState state() const;
 
  private:

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <unordered_map>
+#include <utility>
 
 #include "core/wording.hpp"
 #include "run/encoded_model.hpp"
@@ -31,27 +32,39 @@ std::vector<std::string> names_of(const std::vector<Variable>& variables) {
   return names;
 }
 
-/// Gives new steps the fitted step's length. Without a clock they follow the fitted ones.
-void match_clock(const Axis& fitted, Axis& own) {
-  const Clock known = fitted.clock.value_or(Clock{0, 1, 0});
-  if (!fitted.clock || !own.clock) {
-    own.clock =
-        Clock{known.start + static_cast<double>(fitted.size) * known.step, known.step, known.year};
-    return;
+/// Gives new steps the fitted step's length. Where a few rows lie whole steps apart, and so only
+/// seem to have a longer step, the result has the index of each; else it is empty. Without a clock
+/// on both sides, the methods find the phase from the values.
+std::vector<Index> match_clock(const Axis& fitted, Axis& own) {
+  constexpr std::size_t kFewRows = 10;
+  constexpr double kLongestSpan = 1e5;
+  constexpr double kSlack = 0.02;
+  if (!fitted.clock) own.clock.reset();
+  if (!own.clock) return {};
+  const double step = std::exchange(own.clock->step, fitted.clock->step);
+  const double ratio = step / fitted.clock->step;
+  if (own.size == 1 || std::abs(ratio - 1) <= kSlack) return {};
+  std::vector<double> places(own.size);
+  for (std::size_t i = 0; i < own.size; ++i)
+    places[i] = ratio * (own.coordinates.empty() ? static_cast<double>(i) : own.coordinates[i]);
+  if (!fitted.coordinates.empty()) {
+    own.coordinates = std::move(places);
+    return {};
   }
-  const double ratio = own.clock->step / known.step;
-  if (own.size > 1 && std::abs(ratio - 1) > 0.02 && fitted.coordinates.empty()) {
+  const auto is_whole = [](double place) { return std::abs(std::remainder(place, 1)) <= kSlack; };
+  if (own.size > kFewRows || places.back() > kLongestSpan ||
+      !std::ranges::all_of(places, is_whole)) {
     throw InputError(
         fmt::format("the new data has a step of {:g} s, and the model was fitted to one of {:g} s",
-                    own.clock->step, known.step));
+                    step, fitted.clock->step));
   }
-  if (!fitted.coordinates.empty()) {
-    std::vector<double> places(own.size);
-    for (std::size_t i = 0; i < own.size; ++i)
-      places[i] = ratio * (own.coordinates.empty() ? static_cast<double>(i) : own.coordinates[i]);
-    own.coordinates = std::move(places);
-  }
-  own.clock->step = known.step;
+  std::vector<Index> indices;
+  for (const double place : places) indices.push_back(static_cast<Index>(std::lround(place)));
+  own = {.size = indices.back() + std::size_t{1},
+         .name = own.name,
+         .time = own.time,
+         .clock = own.clock};
+  return indices;
 }
 
 }  // namespace
@@ -69,15 +82,19 @@ MatchedPosterior::MatchedPosterior(const Model& model, const std::vector<Axis>& 
   const std::size_t leading = encoded != nullptr ? encoded->leading_axis() : 0;
   const std::vector<Variable> variables = variables_of(model);
   const bool by_name = encoded != nullptr && encoded->encoder().has_axis() && data.schema().axis;
+  // The rows of a grid are new ones, unless a list's model knows them by name.
+  const bool gridded =
+      encoded != nullptr || (data.storage() == Storage::dense &&
+                             (axes[0].labels.empty() || data.axes()[0].labels.empty()));
   std::vector<Axis> matched = data.axes();
   for (std::size_t n = 0; n < matched.size(); ++n) {
     if (by_name && n + 1 == matched.size()) {
       match_variables(variables, data);
       matched[n] = axes[n];
     } else if (n != leading) {
-      match_axis(n, axes[n], matched[n]);
-    } else if (encoded != nullptr) {
-      match_clock(axes[n], matched[n]);
+      match_axis(n, axes[n], matched[n], encoded != nullptr && encoded->takes_any_length(n));
+    } else if (gridded) {
+      indices_[n] = match_clock(axes[n], matched[n]);
     } else {
       // New ids come after the fitted ones.
       indices_[n] = axes[n].labels.empty() || matched[n].labels.empty()
@@ -88,17 +105,21 @@ MatchedPosterior::MatchedPosterior(const Model& model, const std::vector<Axis>& 
     }
   }
   if (!by_name && summary.columns.size() != variable_count(data)) summary.columns.clear();
-  inner_ = model.condition(aligned(data, std::move(matched), encoded != nullptr), context);
+  inner_ = model.condition(aligned(data, std::move(matched), gridded), context);
   if (const auto* own = dynamic_cast<const Model*>(inner_.get())) {
     summary.warnings.insert(summary.warnings.end(), own->summary.warnings.begin(),
                             own->summary.warnings.end());
+    summary.notes.insert(summary.notes.end(), own->summary.notes.begin(), own->summary.notes.end());
   }
 }
 
-void MatchedPosterior::match_axis(std::size_t n, const Axis& fitted, Axis& own) {
+void MatchedPosterior::match_axis(std::size_t n, const Axis& fitted, Axis& own, bool any_length) {
   if (fitted.labels.empty() || own.labels.empty()) {
     if (own.size == fitted.size) own = fitted;
-    return;
+    if (own.size == fitted.size || any_length) return;
+    throw InputError(
+        fmt::format("the new data has {} along {}, and the model was fitted to {}", own.size,
+                    fitted.name.empty() ? fmt::format("axis {}", n) : fitted.name, fitted.size));
   }
   indices_[n] = places_in(fitted.labels, own.labels);
   const auto unseen = static_cast<std::size_t>(std::ranges::count(indices_[n], kUnseen));
@@ -187,6 +208,16 @@ void MatchedPosterior::match_levels(std::size_t v, const Variable& fitted,
 
 Observations MatchedPosterior::aligned(const Observations& data, std::vector<Axis> axes,
                                        bool dense) {
+  const auto stays = [](const auto& places) {
+    for (std::size_t i = 0; i < places.size(); ++i) {
+      if (places[i] != static_cast<double>(i)) return false;
+    }
+    return true;
+  };
+  if (dense && data.storage() == Storage::dense && shape_of(axes) == data.shape() &&
+      std::ranges::all_of(indices_, stays) && std::ranges::all_of(codes_, stays)) {
+    return data.with_schema({.censored = data.schema().censored}).with_axes(std::move(axes));
+  }
   const Observations listed = data.to(Storage::list);
   const Cells cells = inward(listed.cells());
   const Shape shape = shape_of(axes);

@@ -24,7 +24,7 @@ class MatchedPosterior : public Posterior {
   Summary summary;
 
  private:
-  void match_axis(std::size_t n, const Axis& fitted, Axis& own);
+  void match_axis(std::size_t n, const Axis& fitted, Axis& own, bool any_length);
   void match_variables(const std::vector<Variable>& fitted, const Observations& data);
   void match_levels(std::size_t v, const Variable& fitted, const Observations& data);
   [[nodiscard]] Observations aligned(const Observations& data, std::vector<Axis> axes, bool dense);

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "methods/common/registry.hpp"
+#include "select/refusals.hpp"
 
 namespace tenfill {
 
@@ -38,8 +39,8 @@ std::vector<Entrant> named_in(const std::string& names, std::vector<Entrant> ent
   if (std::ranges::none_of(entrants, is_wanted)) {
     std::vector<std::string> known;
     for (const Entrant& entrant : entrants) known.push_back(entrant.name());
-    throw InputError(fmt::format("none of '{}' is a candidate for this data; these are {}", names,
-                                 fmt::join(known, ", ")));
+    throw NoSuchCandidate(fmt::format("none of '{}' is a candidate for this data; these are {}",
+                                      names, fmt::join(known, ", ")));
   }
   std::erase_if(entrants, [&](const Entrant& entrant) {
     return !is_wanted(entrant) && entrant.offer.tier != Offer::Tier::plain;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/state.hpp"
+#include "methods/common/grid_model.hpp"
 #include "methods/common/quiet_monitor.hpp"
 #include "methods/common/registry.hpp"
 #include "select/stack/transform.hpp"
@@ -101,10 +102,15 @@ std::shared_ptr<const Posterior> Ensemble::condition(std::size_t member, const O
 }
 
 std::vector<std::shared_ptr<const Posterior>> Ensemble::condition(const Observations& data,
-                                                                  const FitContext& context) const {
+                                                                  const FitContext& context,
+                                                                  bool refit) const {
   std::vector<std::shared_ptr<const Posterior>> posteriors;
-  for (std::size_t m = 0; m < members.size(); ++m)
-    posteriors.push_back(condition(m, data, context));
+  for (std::size_t m = 0; m < members.size(); ++m) {
+    posteriors.push_back(refit || members[m].method->fills_new_rows
+                             ? condition(m, data, context)
+                             : std::make_shared<GridPosterior>(
+                                   data.shape(), std::vector<float>(data.values().size(), 0)));
+  }
   return posteriors;
 }
 

@@ -21,9 +21,10 @@ struct Ensemble {
            bool single);
   explicit Ensemble(const ModelState& state);
 
-  /// Each member's posterior for this data.
-  [[nodiscard]] std::vector<std::shared_ptr<const Posterior>> condition(
-      const Observations& data, const FitContext& context) const;
+  /// Each member's posterior for this data. Without `refit`, those that cannot condition give 0.
+  [[nodiscard]] std::vector<std::shared_ptr<const Posterior>> condition(const Observations& data,
+                                                                        const FitContext& context,
+                                                                        bool refit) const;
   [[nodiscard]] std::shared_ptr<const Posterior> condition(std::size_t member,
                                                            const Observations& data,
                                                            const FitContext& context) const;

@@ -4,6 +4,7 @@
 
 #include "core/memory.hpp"
 #include "core/parallel.hpp"
+#include "core/wording.hpp"
 
 namespace tenfill {
 
@@ -36,7 +37,7 @@ ModelState SettledModel::state() const {
 std::unique_ptr<SettledModel> SettledModel::of(
     const Observations& grid, const Ensemble& ensemble,
     std::span<const std::shared_ptr<const Posterior>> posteriors, Learned learned,
-    const FitContext& context) {
+    const FitContext& context, const StarvedSeries* starved) {
   constexpr std::size_t kBatch = std::size_t{1} << 13;
   constexpr std::size_t kSampledGaps = 200'000;
   const Units& units = ensemble.units;
@@ -59,9 +60,10 @@ std::unique_ptr<SettledModel> SettledModel::of(
       for (const auto& posterior : posteriors) fits.push_back(prediction_of(*posterior, cells));
       const Estimates estimates =
           ensemble.stack.apply({fits, surroundings.clues(cells), cells, units}, units);
-      const auto values =
+      auto values =
           ensemble.as_fitted ? fits[0].values : plain_values(estimates.values, cells, units);
-      const auto sizes = plain_spreads(estimates.spreads, cells, units);
+      auto sizes = plain_spreads(estimates.spreads, cells, units);
+      if (starved != nullptr) starved->mend(cells, fits, values, sizes);
       for (std::size_t k = 0; k < gaps.size(); ++k) {
         filled[gaps[k]] = static_cast<T>(values[k]);
         spreads[gaps[k]] = static_cast<T>(sizes[k]);
@@ -111,7 +113,14 @@ std::unique_ptr<Posterior> SettledModel::condition(const Observations& data,
   Observations grid = data.to(Storage::dense);
   if (units_.axis() && !grid.schema().axis)
     grid = grid.with_schema({units_.axis(), std::vector<Variable>(units_.quantities())});
-  return of(grid, ensemble, ensemble.condition(grid, context), learned_, context);
+  const StarvedSeries starved(grid, ensemble);
+  auto posterior = of(grid, ensemble, ensemble.condition(grid, context, !starved.all()), learned_,
+                      context, &starved);
+  if (const auto names = ensemble.refitted(); !names.empty() && !starved.all()) {
+    posterior->summary.notes.push_back(
+        "Fitted again to the new data, with the model's settings: " + first_few(names) + ".");
+  }
+  return posterior;
 }
 
 }  // namespace tenfill

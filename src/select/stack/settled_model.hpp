@@ -6,6 +6,7 @@
 #include "methods/common/grid_model.hpp"
 #include "select/stack/draws.hpp"
 #include "select/stack/ensemble.hpp"
+#include "select/stack/starved.hpp"
 
 namespace tenfill {
 
@@ -19,7 +20,7 @@ class SettledModel : public GridModel {
   [[nodiscard]] static std::unique_ptr<SettledModel> of(
       const Observations& grid, const Ensemble& ensemble,
       std::span<const std::shared_ptr<const Posterior>> posteriors, Learned learned,
-      const FitContext& context);
+      const FitContext& context, const StarvedSeries* starved = nullptr);
   SettledModel(const Shape& shape, Values grid, Values spreads, Units units,
                Calibration calibration);
   explicit SettledModel(const ModelState& state);
