@@ -85,6 +85,7 @@ class Bench:
             met = (least is None or figure >= least) and (most is None or figure <= most)
             self.misses += not met
             target = f">= {least:g}" if least is not None else f"<= {most:g}"
+            target = f"{least:g} to {most:g}" if least is not None and most is not None else target
             verdict = f"{'met' if met else 'MISSED'} {target}"
         print(f"  {what:58}{figure:10.4g} {unit:7}{verdict:17}{note}".rstrip(), flush=True)
 

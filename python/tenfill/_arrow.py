@@ -47,6 +47,8 @@ def _changed_in_arrow(column: Any, changes: Changes, sources: Rows, codes: list[
 
     if (order := changes.order(len(column), sources)) is None:
         return column
+    if changes.texts and column.type in (pa.null(), pa.float64()):
+        column = column.cast(pa.string())
     kind = column.type
     if str(kind) == "string_view":  # which has no `take`
         column = column.cast(pa.large_string())
@@ -74,7 +76,8 @@ def _pyarrow_source(x: Any, options: Options) -> Source:
             )
             for k, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True))
         ]
-        result = pa.Table.from_arrays(columns, schema=table.schema)
+        fields = [f.with_type(one.type) for f, one in zip(table.schema, columns, strict=True)]
+        result = pa.Table.from_arrays(columns, schema=pa.schema(fields, table.schema.metadata))
         return result if table is x else result.combine_chunks().to_batches()[0]
 
     return planned_source(
@@ -94,6 +97,8 @@ def _new_in_polars(kind: Any, changes: Changes, codes: list[float]) -> Any:
     if len(changes.numbers):
         return pl.Series(in_type(changes.numbers, _whole_type(str(kind)), codes)).cast(kind)
     texts = pl.Series(changes.texts)
+    if kind == pl.Boolean:
+        return texts.str.to_lowercase() == "true"
     return texts.str.to_time() if kind == pl.Time else texts.cast(kind)
 
 
@@ -102,6 +107,8 @@ def _changed_in_polars(column: Any, changes: Changes, sources: Rows, codes: list
 
     if (order := changes.order(len(column), sources)) is None:
         return column
+    if changes.texts and column.dtype in (pl.Null, pl.Float64):
+        column = column.cast(pl.String)
     if len(changes.rows):
         column = pl.concat(
             [column, _new_in_polars(column.dtype, changes, codes).alias(column.name)]

@@ -12,14 +12,19 @@ from ._summary import warn
 _MOST_RARE_LABELS = 50
 
 
-def holds_labels(column: Any) -> bool:
+def holds_labels(column: Any, codes: list[Any]) -> bool:
     import pandas as pd
 
     if isinstance(column.dtype, pd.CategoricalDtype) or column.dtype.kind == "b":
         return True
     if column.dtype.kind in "mM":
         raise TypeError(f"the column {column.name!r} holds times; make them the index, or drop it")
-    return pd.api.types.infer_dtype(column) in ("string", "boolean", "mixed", "mixed-integer")
+    return pd.api.types.infer_dtype(column[~column.isin(codes)]) in (
+        "string",
+        "boolean",
+        "mixed",
+        "mixed-integer",
+    )
 
 
 class Labels:
@@ -43,11 +48,7 @@ class Labels:
         numbers = np.full(len(cells), np.nan)
         numbers[~gaps] = [self._codes.get(cell, np.nan) for cell in cells[~gaps]]
         if self.levels and len(unseen := cells[~gaps & np.isnan(numbers)]):
-            warn(
-                [
-                    f"in {column.name!r}, a label that fit has not seen informs nothing: {unseen[0]!r}"
-                ]
-            )
+            warn([f"in {column.name!r}, fit has not seen {unseen[0]!r}, which informs nothing"])
         return numbers, gaps
 
     def decode(self, column: Any, gaps: Any, filled: Floats) -> Any:
@@ -68,7 +69,9 @@ def labels_in(X: Any, codes: list[Any]) -> dict[int, Labels]:
     """By the place of their column."""
     if not is_a(X, "pandas", "DataFrame"):
         return {}
-    return {k: Labels(one, codes) for k, (_, one) in enumerate(X.items()) if holds_labels(one)}
+    return {
+        k: Labels(one, codes) for k, (_, one) in enumerate(X.items()) if holds_labels(one, codes)
+    }
 
 
 def frame_numbers(X: Any, labels: Mapping[int, Labels], codes: list[Any]) -> tuple[Floats, Any]:
@@ -84,7 +87,7 @@ def frame_numbers(X: Any, labels: Mapping[int, Labels], codes: list[Any]) -> tup
             continue
         if column.dtype.kind not in "iuf":
             column = column.astype(object).mask(column.isin(codes))
-            if column.notna().any() and holds_labels(column):
+            if column.notna().any() and holds_labels(column, []):
                 raise ValueError(f"the column {name!r} holds labels, and in fit it held numbers")
         rows[:, k] = column.to_numpy(float, na_value=np.nan)
     return rows, gaps

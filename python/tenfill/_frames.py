@@ -54,7 +54,10 @@ def _new_values(column: pd.Series, changes: Changes, codes: list[float]) -> Any:
         whole = dtype == np.dtype(object) and pd.api.types.infer_dtype(column) == "integer"
         kind = np.dtype(int) if whole else number_type(column)
         return pd.array(in_type(changes.numbers, kind, codes), dtype)
-    example = column.loc[column.notna().to_numpy()].iloc[0]
+    known = dtype.categories if isinstance(dtype, pd.CategoricalDtype) else column.dropna()
+    example = next(iter(known), None)
+    if dtype.kind == "b" or isinstance(example, bool | np.bool_):
+        return pd.Index([text.lower() == "true" for text in changes.texts])
     if isinstance(example, int | float | np.number):
         return pd.to_numeric(changes.texts).astype(dtype)
     return pd.Index(changes.texts, dtype=None if isinstance(dtype, pd.CategoricalDtype) else dtype)
@@ -67,6 +70,8 @@ def _changed(column: pd.Series, changes: Changes, sources: Rows, codes: list[flo
     if isinstance(column.dtype, pd.SparseDtype):
         dense = column.astype(column.dtype.subtype)
         return pd.array(_changed(dense, changes, sources, codes), column.dtype)
+    if changes.texts and column.dtype.kind in "iuf":
+        column = column.astype(pd.Index(changes.texts).dtype)
     if len(changes.rows):
         new = pd.Series(_new_values(column, changes, codes))
         if isinstance(column.dtype, pd.CategoricalDtype):

@@ -64,7 +64,7 @@ class Result(Generic[T]):
             return self._kept[:m]
         if not self._native.can_draw:
             raise ValueError(
-                "draws need held-out cells; give draws= or validate=True, and more than a few values"
+                "draws need held-out cells; give draws= or validate=True, and 30 values or more"
             )
         threads = self._options.threads or 0
         return [self._source.restore(self._native.draw(k, threads)) for k in range(m)]

@@ -70,7 +70,8 @@ Factors Model::factors() const {
 std::unique_ptr<Posterior> Model::condition(const Observations& /*data*/,
                                             const FitContext& /*context*/) const {
   throw InputError(
-      fmt::format("this {} model cannot fill new data: it can only refit", summary.method));
+      "this model cannot fill new data, as its method can only refit; fit it with --validate, "
+      "which keeps the settings for that, or with auto");
 }
 
 std::vector<double> Model::fill_rows(std::span<const double> rows) const {

@@ -40,7 +40,9 @@ void walk_trees(const tree::Node* nodes, std::span<const Index> roots, const Bin
       for (const Index root : some) {
         for (std::uint16_t k = 0; k < count; ++k, ++slots) walks[slots] = {root, k, slots};
       }
-      const std::uint8_t* bytes = rows.row(top);
+      // Without features a tree is one leaf, whose step still reads a byte.
+      static constexpr std::uint8_t kNoBin = 0;
+      const std::uint8_t* bytes = rows.stride > 0 ? rows.row(top) : &kNoBin;
       for (std::size_t left = slots; left > 0;) {
         std::size_t kept = 0;
         for (std::size_t k = 0; k < left; ++k) {

@@ -27,6 +27,10 @@ std::unique_ptr<Model> decoded_model(const Observations& source, PosedProblem pr
   const Observations grid =
       source.storage() == Storage::dense ? source : source.with_schema({}).to(Storage::dense);
   describe_columns(*model, grid, request.unwanted, for_new_data);
+  if (for_new_data) {
+    model->summary.notes.emplace_back(
+        "The model keeps parameters, names, labels and the gaps' fills, not the observed values.");
+  }
   if (for_new_data && model->summary.expected) keep_last_steps(*model, grid);
   return model;
 }

@@ -92,7 +92,7 @@ void keep_last_steps(EncodedModel& model, const Observations& grid) {
   kept[axis] = last_indices(time.size, steps);
   model.keep_window(Layout(grid.shape(), {}, std::move(kept)).inward(grid).values());
   model.summary.notes.push_back(fmt::format(
-      "To forecast from, the model keeps the values of the last {}.", counted(steps, "step")));
+      "To forecast from, the model also keeps the values of the last {}.", counted(steps, "step")));
 }
 
 bool can_forecast(const Model& model, std::size_t axis) {

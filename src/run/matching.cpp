@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <unordered_map>
 #include <utility>
@@ -24,6 +25,12 @@ std::vector<Index> places_in(const std::vector<std::string>& known,
     found.push_back(place == places.end() ? kUnseen : place->second);
   }
   return found;
+}
+
+bool reads_as_number(const std::string& label) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(label.data(), label.data() + label.size(), number);
+  return error == std::errc() && end == label.data() + label.size() && std::isfinite(number);
 }
 
 std::vector<std::string> names_of(const std::vector<Variable>& variables) {
@@ -181,11 +188,19 @@ void MatchedPosterior::match_levels(std::size_t v, const Variable& fitted,
     if (code >= 0 && code < static_cast<double>(counts.size()))
       ++counts[static_cast<std::size_t>(code)];
   }
-  if (observed && fitted.levels.empty() != own.levels.empty()) {
-    throw InputError(
-        fmt::format("the column '{}' holds {}, and the model was fitted to {}", own.name,
-                    own.levels.empty() ? "numbers" : "labels such as '" + own.levels[0] + "'",
-                    own.levels.empty() ? "labels such as '" + fitted.levels[0] + "'" : "numbers"));
+  // A reader that is told of the model's labels takes numbers for labels too.
+  bool numbers = std::ranges::none_of(fitted.levels, reads_as_number);
+  for (std::size_t code = 0; code < counts.size(); ++code)
+    numbers &= counts[code] == 0 || reads_as_number(own.levels[code]);
+  if (observed && fitted.levels.empty()) {
+    throw InputError(fmt::format(
+        "the column '{}' holds labels such as '{}', and the model was fitted to numbers", own.name,
+        own.levels[0]));
+  }
+  if (observed && (own.levels.empty() || (numbers && fitted.kind != Kind::id))) {
+    throw InputError(fmt::format(
+        "the column '{}' holds numbers, and the model was fitted to labels such as '{}'", own.name,
+        fitted.levels[0]));
   }
   own_codes_[v].assign(fitted.levels.size(), kNaN);
   std::vector<std::string> unseen;

@@ -23,6 +23,10 @@ class GridPlan final : public Plan {
     const bool sideways = turn_sideways();
     for (std::size_t k = 0; k < layout_.roles.size(); ++k) {
       if (layout_.roles[k].use == Role::Use::variable) variables_.push_back(k);
+      // A gap may get a label that no row of this table has.
+      auto& levels = layout_.roles[k].levels;
+      if (levels && wishes[k].known != nullptr && !wishes[k].known->levels.empty())
+        levels = with_known(std::move(*levels), wishes[k].known->levels);
     }
     Values grid = grid_values(frame_, layout_, variables_, options);
     if (!options.mask.empty()) grid = masked(grid, read_mask);
@@ -183,15 +187,7 @@ class GridPlan final : public Plan {
     const Role& role = layout_.roles[column];
     Variable variable{.name = frame_.name(column), .kind = role.kind, .driver = role.driver};
     if (role.levels) variable.levels = role.levels->labels;
-    if (wish.known == nullptr) return variable;
-    variable.name = wish.known->name;
-    const std::vector<std::string>& known = wish.known->levels;
-    std::map<std::string, const std::string*> spellings;
-    for (const std::string& level : known) spellings.emplace(folded(level), &level);
-    for (std::string& level : variable.levels) {
-      const auto same = spellings.find(folded(level));
-      if (same != spellings.end() && spellings.size() == known.size()) level = *same->second;
-    }
+    if (wish.known != nullptr) variable.name = wish.known->name;
     return variable;
   }
 
@@ -323,6 +319,11 @@ class GridPlan final : public Plan {
     }
     const auto last = static_cast<double>(role.levels->size() - 1);
     const auto level = static_cast<std::size_t>(std::lround(std::clamp(value, 0.0, last)));
+    if (role.levels->examples[level] == kNoRow) {
+      const std::string& label = role.levels->labels[level];
+      double number = 0;
+      return cells.push_back({column, parse_plain(label, '.', number) ? number : NAN, label});
+    }
     cells.push_back(copy_of(column, role.levels->examples[level], role.levels->labels[level]));
     cells.back().fill = true;
   }

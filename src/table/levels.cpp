@@ -8,6 +8,8 @@
 #include <tuple>
 
 #include "table/ids.hpp"
+#include "table/plan.hpp"
+#include "table/words.hpp"
 
 namespace tenfill::table {
 namespace {
@@ -179,6 +181,31 @@ Levels levels_of(const FrameColumn& column, std::size_t rows) {
     });
   }
   return regrouped(std::move(levels), kept, into);
+}
+
+Levels with_known(Levels own, const std::vector<std::string>& known) {
+  std::map<std::string, Index> exact;
+  std::map<std::string, Index> loose;
+  for (Index level = 0; level < known.size(); ++level) {
+    exact.emplace(known[level], level);
+    loose.emplace(folded(known[level]), level);
+  }
+  Levels all{std::move(own.codes), known, std::vector(known.size(), kNoRow),
+             std::vector<std::size_t>(known.size(), 0), own.gaps};
+  const bool any_case = loose.size() == known.size();
+  const auto& names = any_case ? loose : exact;
+  std::vector<Index> places;
+  for (std::size_t level = 0; level < own.size(); ++level) {
+    const auto same = names.find(any_case ? folded(own.labels[level]) : own.labels[level]);
+    places.push_back(same != names.end() ? same->second : static_cast<Index>(all.size()));
+    if (same == names.end()) all.labels.push_back(own.labels[level]);
+    all.examples.resize(all.size());
+    all.counts.resize(all.size());
+    all.examples[places.back()] = own.examples[level];
+    all.counts[places.back()] += own.counts[level];
+  }
+  for (Index& code : all.codes) code = code == kUnseen ? code : places[code];
+  return all;
 }
 
 Levels joint_levels(const Levels& first, const Levels& second) {

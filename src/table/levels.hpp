@@ -26,6 +26,10 @@ struct Levels {
 /// Labels that differ only in padding, or plainly only in letter case or a period, are one level.
 [[nodiscard]] Levels levels_of(const FrameColumn& column, std::size_t rows);
 
+/// The levels that a model knows, in its order and its spelling, and then the others. One that no
+/// row has gets kNoRow for its example.
+[[nodiscard]] Levels with_known(Levels own, const std::vector<std::string>& known);
+
 /// The pairs of levels that occur, from two columns without gaps.
 [[nodiscard]] Levels joint_levels(const Levels& first, const Levels& second);
 

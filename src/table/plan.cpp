@@ -47,7 +47,10 @@ class ChangeCollector final : public Patcher {
         continue;
       }
       column.rows.push_back(row);
-      switch (plan_.types[cell.column]) {
+      // A column with no value at all has the type of numbers, also where it is to get labels.
+      const bool word = std::isnan(cell.number) && !cell.text.empty() &&
+                        plan_.types[cell.column] == FrameColumn::Type::numbers;
+      switch (word ? FrameColumn::Type::labels : plan_.types[cell.column]) {
         case FrameColumn::Type::numbers:
           column.numbers.push_back(cell.number);
           break;

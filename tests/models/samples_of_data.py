@@ -25,7 +25,7 @@ def sensors(steps, seed=0):
     weather = np.convolve(rng.normal(0, 0.4, steps + 39), 0.9 ** np.arange(40), "valid")
     day = 5 * np.sin(2 * np.pi * np.arange(steps) / 24)
     values = np.outer(day, [1, 0.8, 1.2, 0.5]) + np.outer(weather, [1, 1.2, 0.7, 1])
-    values += [10, 20, 30, 40] + rng.normal(0, 0.2, values.shape)
+    values += rng.normal([10, 20, 30, 40], 0.2, values.shape)
     hours = pd.date_range("2024-03-01", periods=steps, freq="h", name="time")
     return pd.DataFrame(values.round(3), hours, ["north", "east", "south", "west"])
 

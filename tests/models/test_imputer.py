@@ -1,7 +1,6 @@
 """`Imputer` on tables as they come."""
 
 import pickle
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
