@@ -38,7 +38,7 @@ class Alternating : public factor::Resumable {
   // A light ridge is reached in steps. Used from the start, it lets rows with few cells fit the
   // random starting values, and the fit seldom gets away from them.
   Step advance(int iteration) override {
-    const double opening = 0.004 * std::pow(0.7, iteration);
+    const double opening = warm ? 0 : 0.004 * std::pow(0.7, iteration);
     const bool opens = opening > std::max(ridge_, 1e-9);
     set_ridge(opens ? opening : ridge_);
     Step step = fit.solve(sparse::RowMove::minimise);
@@ -54,6 +54,8 @@ class Alternating : public factor::Resumable {
   }
 
   factor::Penalised fit;
+  /// Whether it starts from another fit.
+  bool warm = false;
 
  private:
   void set_ridge(double ridge) {
@@ -80,10 +82,13 @@ std::unique_ptr<Model> fit_als(const Observations& data, const AlsOptions& optio
   const double lambda = options.lambda.value_or(kAlsRidge * unit);
   Alternating als(list, data.axes(), static_cast<std::size_t>(options.rank), lambda / unit,
                   options.extra_cells, context.seed);
+  const auto* earlier = dynamic_cast<const factor::FactorModel*>(context.resume);
+  als.warm = earlier != nullptr && factor::copy_terms(earlier->parts(), als.fit.model);
+  const int iterations = std::max(static_cast<int>(options.iterations * context.share), 1);
   const std::vector<double> job{static_cast<double>(options.rank),
                                 static_cast<float>(lambda / unit), options.extra_cells};
   Summary summary = factor::run_resumable(
-      als, {context.monitor, options.iterations, options.tolerance}, list, job, context);
+      als, {context.monitor, iterations, options.tolerance}, list, job, context);
   return als.fit.finish("als", std::move(summary), {{"lambda", lambda}});
 }
 
@@ -99,7 +104,7 @@ std::vector<SearchRange> search_als(const Observations& data, const Settings& /*
 
 std::vector<Offer> offer_als(const Profile& profile, Effort /*effort*/) {
   if (profile.dense()) return {};
-  return {{.name = "als", .work = profile.cells * 8'000, .tuned = true}};
+  return {{.name = "als", .work = profile.cells * 8'000, .tuned = true, .resumes = true}};
 }
 
 }  // namespace
@@ -115,7 +120,8 @@ Method als_method() {
                  "axis towards 1, and reaching a light ridge in steps.",
        .storage = Storage::list,
        .stops_early = true,
-       .scales_out = true,
+       .fills_new_rows = true,
+.scales_out = true,
        .search = search_als,
        .restore = factor::restore_factors,
        .offer = offer_als},

@@ -36,8 +36,8 @@ bool has_spikes(const Observations& data, const Moments& values, const Cluster& 
 
 /// Long lists need fewer sweeps, since their draws differ less.
 int default_sweeps(std::size_t cells, Effort effort) {
-  const double normal = std::clamp(600 * std::sqrt(1e5 / static_cast<double>(cells)), 60.0, 600.0);
-  const double factor = effort == Effort::quick ? 0.2 : effort == Effort::thorough ? 3 : 1;
+  const double normal = std::clamp(200 * std::sqrt(1e5 / static_cast<double>(cells)), 50.0, 200.0);
+  const double factor = effort == Effort::quick ? 0.3 : effort == Effort::thorough ? 3 : 1;
   return std::max(static_cast<int>(normal * factor), 30);
 }
 
@@ -45,12 +45,17 @@ std::unique_ptr<Model> fit_bayes(const Observations& data, const BayesOptions& o
                                  const FitContext& context) {
   const Moments values = factor::shared_moments(data.values(), *context.cluster);
   const int rank = options.rank.value_or(default_rank(data.shape()));
-  const int sweeps = options.iterations.value_or(options.burn_in.value_or(0) +
-                                                 default_sweeps(values.count, context.effort));
-  const int burn_in = options.burn_in.value_or(sweeps / 5);
-  if (burn_in >= sweeps) {
+  const int usual = options.iterations.value_or(options.burn_in.value_or(0) +
+                                                default_sweeps(values.count, context.effort));
+  if (options.burn_in >= usual) {
     throw InputError("setting 'burn_in' of bayes must be less than 'iterations'");
   }
+  // Only the burn-in can be taken over. The draws of a fit to other cells cannot be averaged in, so
+  // a final fit needs most of its own.
+  const auto* earlier = dynamic_cast<const factor::SampledModel*>(context.resume);
+  const double share = earlier != nullptr ? std::max(context.share, 0.7) : context.share;
+  const int sweeps = std::max(static_cast<int>(std::lround(usual * share)), std::min(usual, 20));
+  const int burn_in = earlier != nullptr ? sweeps / 16 : options.burn_in ? static_cast<int>(std::int64_t{*options.burn_in} * sweeps / usual) : sweeps / 5;
   const factor::CellList list(data, values, factor::centred(values), *context.cluster);
   const factor::DesignChoices choices{
       .rank = static_cast<std::size_t>(rank),
@@ -62,6 +67,7 @@ std::unique_ptr<Model> fit_bayes(const Observations& data, const BayesOptions& o
       .robust = options.robust.value_or(has_spikes(data, values, *context.cluster))};
   factor::Sampler sampler(list, factor::design_for(list, data.axes(), choices), sweeps, burn_in,
                           context.seed);
+  if (earlier != nullptr) sampler.start_from(*earlier);
   const std::vector<int> job{rank,          sweeps,       burn_in,          choices.full,
                              choices.pairs, choices.walk, choices.implicit, choices.scales,
                              choices.robust};
@@ -70,7 +76,7 @@ std::unique_ptr<Model> fit_bayes(const Observations& data, const BayesOptions& o
   auto model = sampler.finish();
   model->summary = std::move(summary);
   model->summary.settings = {{"rank", std::int64_t{rank}},
-                             {"iterations", std::int64_t{sweeps}},
+                             {"iterations", std::int64_t{usual}},
                              {"burn_in", std::int64_t{burn_in}},
                              {"robust", choices.robust}};
   return model;
@@ -139,7 +145,8 @@ Method bayes_method() {
                         "a regression in the prior, an effect for each repeated pair, and scales "
                         "that differ by row.",
               .storage = Storage::list,
-              .scales_out = true,
+              .fills_new_rows = true,
+.scales_out = true,
               .search = search_bayes,
               .restore = factor::restore_factors,
               .offer = offer_bayes},

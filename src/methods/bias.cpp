@@ -37,7 +37,8 @@ Method bias_method() {
        .source = "The baseline predictor of Koren, \"Factorization meets the neighborhood\", 2008, "
                  "for any number of axes.",
        .storage = Storage::list,
-       .search = search_bias,
+       .fills_new_rows = true,
+.search = search_bias,
        .restore = factor::restore_factors,
        .offer = offer_bias},
       fit_bias);

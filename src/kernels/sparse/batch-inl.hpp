@@ -60,13 +60,13 @@ class Batch {
   [[nodiscard]] float* b() { return row(size_); }
   [[nodiscard]] const float* x() const { return x_.data(); }
 
-  /// x = A⁻¹·b + deviation·L⁻ᵀ·noise. Gives xᵀ·A·x.
-  Floats solve(const float* noise, Floats deviation) {
+  /// x = reach·A⁻¹·b + deviation·L⁻ᵀ·noise. Gives xᵀ·A·x.
+  Floats solve(const float* noise, Floats deviation, Floats reach) {
     for (std::size_t j = 0; j < size_; ++j) factor_column(j);
     float* v = b();
     Floats curvature = hn::Zero(kTag);
     for (std::size_t j = 0; j < size_; ++j) {
-      const Floats entry = hn::MulAdd(deviation, at(noise, j), at(v, j));
+      const Floats entry = hn::MulAdd(deviation, at(noise, j), hn::Mul(reach, at(v, j)));
       curvature = hn::MulAdd(entry, entry, curvature);
       put(entry, v, j);
     }

@@ -34,6 +34,9 @@ struct RowSolve {
   /// rows that have cells.
   std::optional<std::size_t> parity{};
   const Complement* complement = nullptr;
+  /// A row goes past its least cost by this share of the way there, which is under 1. A draw then
+  /// has less noise, and keeps its density.
+  float overshoot = 0;
 };
 
 /// The squared errors of one row.

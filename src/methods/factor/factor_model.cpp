@@ -82,11 +82,11 @@ void require_sound(bool sound, std::string_view entry) {
   if (!sound) throw InputError(fmt::format("the model is damaged: '{}' is not valid", entry));
 }
 
-FactorModel::FactorModel(std::string kind, Factorisation parts, Variances variances)
+FactorModel::FactorModel(std::string kind, Factorisation parts, Variances variances, RowHabits habits)
     : Model(parts.shape()),
       kind_(std::move(kind)),
       parts_(std::move(parts)),
-      variances_(std::move(variances)) {
+      variances_(std::move(variances)), habits_(std::move(habits)) {
   for (FactorMatrix& matrix : parts_.matrices) {
     if (std::ranges::all_of(matrix.all(), [](float x) { return std::isfinite(x); })) continue;
     throw FitError(fmt::format("the fit of {} diverged", kind_));
@@ -95,6 +95,9 @@ FactorModel::FactorModel(std::string kind, Factorisation parts, Variances varian
 
 FactorModel::FactorModel(const ModelState& state) : FactorModel(state.kind, stored_parts(state)) {
   variances_ = {stored_variances(state, "noise"), stored_variances(state, "doubt")};
+  if (!state.arrays.contains("counts")) return;
+  habits_ = {finite_entry(state, "counts", shape()[0]), state.array("residual", 1)[0]};
+  require_sound(std::ranges::min(habits_.counts) >= 0 && habits_.noise >= 0, "counts");
 }
 
 std::vector<double> FactorModel::predict(const Cells& cells) const { return parts_.predict(cells); }
@@ -113,6 +116,13 @@ std::vector<double> FactorModel::spread(const Cells& cells) const {
     spreads[k] = parts_.scale().unit * std::sqrt(noise + doubt);
   }
   return spreads;
+}
+
+std::unique_ptr<Posterior> FactorModel::condition(const Observations& data,
+                                                  const FitContext& /*context*/) const {
+  const std::size_t fitted = data.storage() == Storage::list ? shape()[0] : 0;
+  auto [parts, variances] = FoldIn(parts_, variances_, habits_)(data.to(Storage::list), fitted);
+  return std::make_unique<FactorModel>(kind_, std::move(parts), std::move(variances));
 }
 
 Factors FactorModel::factors() const { return open_form(parts_); }
@@ -144,7 +154,19 @@ ModelState FactorModel::state() const {
     state.arrays[numbered("noise", n)] = variances_.noise[n];
     state.arrays[numbered("doubt", n)] = variances_.doubt[n];
   }
+  if (!habits_.counts.empty()) {
+    state.arrays["counts"] = habits_.counts;
+    state.arrays["residual"] = std::vector{habits_.noise};
+  }
   return state;
+}
+
+RowHabits habits_of(const CellList& list, double noise) {
+  RowHabits habits{std::vector<float>(list.shape()[0]), noise};
+  for (std::size_t i = 0; i < habits.counts.size(); ++i) {
+    habits.counts[i] = static_cast<float>(list.by(0).count(i));
+  }
+  return habits;
 }
 
 std::unique_ptr<Model> restore_factors(const ModelState& state) {

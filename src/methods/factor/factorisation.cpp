@@ -22,6 +22,19 @@ std::size_t columns_of(std::span<const Term> terms, std::size_t axis) {
   return columns;
 }
 
+bool copy_terms(const Factorisation& from, Factorisation& to) {
+  if (from.shape() != to.shape() || !std::ranges::equal(from.terms(), to.terms(), {}, &Term::axes, &Term::axes)) return false;
+  for (std::size_t t = 0; t < to.terms().size(); ++t) {
+    for (std::size_t n = 0; n < to.order(); ++n) {
+      if (!to.terms()[t].has(n)) continue;
+      const auto old = from.block(t, n);
+      const auto block = to.block(t, n);
+      for (std::size_t i = 0; i < block.rows; ++i) std::copy_n(&old(i, 0), std::min(old.cols, block.cols), &block(i, 0));
+    }
+  }
+  return true;
+}
+
 Factorisation::Factorisation(Shape shape, std::vector<Term> terms, Scale scale, Bounds bounds)
     : shape_(std::move(shape)), terms_(std::move(terms)), scale_(scale), bounds_(bounds) {
   std::erase_if(terms_, [](const Term& term) { return term.rank == 0; });

@@ -75,6 +75,10 @@ class Factorisation : public Predictor {
   Bounds bounds_;
 };
 
+/// Starts a model from another of the same shape, as far as their terms agree. False, with nothing
+/// copied, where the shapes or the kinds of term differ.
+bool copy_terms(const Factorisation& from, Factorisation& to);
+
 /// The columns that these terms give an axis.
 [[nodiscard]] std::size_t columns_of(std::span<const Term> terms, std::size_t axis);
 

@@ -27,6 +27,8 @@ struct AxisDesign {
   bool in_order = false;
   /// Their prior uses implicit feedback.
   bool implicit = false;
+  /// Their prior uses these, unless they are chained.
+  std::vector<Covariate> covariates{};
 };
 
 /// The parts of a `bayes` model for one list.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numbers>
 
 #include "kernels/sparse/row_pass.hpp"
@@ -169,23 +170,67 @@ class FeatureBuilder {
   std::vector<std::size_t> bands_{1};
 };
 
-}  // namespace
-
-Features constant_features(std::size_t rows) {
-  Features features{{rows + 1, 1}, {1}};
-  for (std::size_t i = 0; i <= rows; ++i) *features.rows.row(i) = 1;
-  return features;
+/// A column for each of the commonest labels that two rows or more have.
+FactorMatrix label_columns(const Values& labels, std::size_t most) {
+  std::map<double, std::vector<std::size_t>> members;
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    if (!std::isnan(labels[i])) members[labels[i]].push_back(i);
+  }
+  std::vector<std::vector<std::size_t>> groups;
+  for (auto& label : members) {
+    if (label.second.size() > 1) groups.push_back(std::move(label.second));
+  }
+  std::ranges::stable_sort(groups, std::greater(), [](const auto& rows) { return rows.size(); });
+  FactorMatrix columns(labels.size() + 1, std::min(groups.size(), most));
+  for (std::size_t k = 0; k < columns.columns(); ++k) {
+    for (const std::size_t i : groups[k]) columns.row(i)[k] = 1;
+    // The unseen row stands at the mean.
+    columns.row(labels.size())[k] = static_cast<float>(groups[k].size()) / static_cast<float>(labels.size());
+  }
+  return columns;
 }
 
-Features implicit_features(const CellList& list, std::size_t axis,
-                           const std::vector<AxisDesign>& axes, std::uint64_t seed) {
+/// Each standardised number to this power. What is not known stands at the mean.
+FactorMatrix number_columns(const std::vector<Values>& numbers, std::size_t rows, int power) {
+  FactorMatrix columns(rows + 1, numbers.size());
+  for (std::size_t k = 0; k < numbers.size(); ++k) {
+    const Moments all = moments(numbers[k]);
+    for (std::size_t i = 0; i < rows && all.deviation > 0; ++i) {
+      const double z = std::clamp((numbers[k][i] - all.mean) / all.deviation, -6.0, 6.0);
+      if (!std::isnan(z)) columns.row(i)[k] = static_cast<float>(power == 1 ? z : z * z - 1);
+    }
+  }
+  return columns;
+}
+
+void add_covariates(FeatureBuilder& builder, const std::vector<Covariate>& covariates,
+                    std::size_t rows) {
+  constexpr std::size_t kMostLevels = 96;
+  std::vector<Values> numbers;
+  std::vector<Values> curved;
+  for (const Covariate& covariate : covariates) {
+    if (covariate.values.size() != rows) continue;
+    if (covariate.role == Covariate::Role::label) {
+      builder.add(label_columns(covariate.values, kMostLevels), kMostLevels, Basis::row);
+      continue;
+    }
+    numbers.push_back(covariate.values);
+    const Moments all = moments(covariate.values);
+    const auto values = covariate.values.copy<double>();
+    if (std::ranges::any_of(values, [&](double x) { return x > all.least && x < all.most; })) curved.push_back(covariate.values);
+  }
+  builder.add(number_columns(numbers, rows, 1), numbers.size(), Basis::row);
+  builder.add(number_columns(curved, rows, 2), curved.size(), Basis::row);
+}
+
+void add_implicit(FeatureBuilder& builder, const CellList& list, std::size_t axis,
+                  const std::vector<AxisDesign>& axes, std::uint64_t seed) {
   constexpr std::size_t kTimeWaves = 6;
   constexpr std::size_t kPlaceWaves = 16;
   constexpr std::size_t kVectors = 48;
   const Shape& shape = list.shape();
   // Features take a few bytes a cell at most, once that is worth counting.
   const std::size_t room = std::max(std::size_t{1} << 21, list.count() / 8) / shape[axis];
-  FeatureBuilder builder(list.by(axis));
   builder.add(log_counts(list.by(axis)), 2, Basis::row);
   if (axes[axis].in_order) {
     builder.add(cosines(shape[axis], std::min({kPlaceWaves, shape[axis] / 4, room / 4})), 4,
@@ -202,6 +247,15 @@ Features implicit_features(const CellList& list, std::size_t axis,
     const std::size_t count = std::min({kVectors, shape[axis] / 4, shape[*partner] / 2, room / 2});
     if (count > 0) builder.add(meeting_vectors(list, axis, *partner, count, seed), 3, Basis::cells);
   }
+  }
+
+}  // namespace
+
+Features features_of(const CellList& list, std::size_t axis, const std::vector<AxisDesign>& axes,
+                     std::uint64_t seed) {
+  FeatureBuilder builder(list.by(axis));
+  add_covariates(builder, axes[axis].covariates, list.shape()[axis]);
+  if (axes[axis].implicit) add_implicit(builder, list, axis, axes, seed);
   return builder.build();
 }
 

@@ -12,13 +12,11 @@ struct Features {
   std::vector<std::size_t> bands;
 };
 
-/// A constant, which gives each column of the factors a mean.
-[[nodiscard]] Features constant_features(std::size_t rows);
-
-/// Implicit feedback: which cells of a row are listed says much about their values. The features
-/// are a constant, the row's count and its place along the axis, the counts of its partners, where
-/// its cells lie along chained axes, and the leading singular vectors of who meets whom.
-[[nodiscard]] Features implicit_features(const CellList& list, std::size_t axis,
-                                         const std::vector<AxisDesign>& axes, std::uint64_t seed);
+/// A constant, which gives each column of the factors a mean; the axis's covariates; and implicit
+/// feedback, since which cells of a row are listed says much about their values: the row's count and
+/// its place along the axis, the counts of its partners, where its cells lie along chained axes, and
+/// the leading singular vectors of who meets whom.
+[[nodiscard]] Features features_of(const CellList& list, std::size_t axis,
+                                   const std::vector<AxisDesign>& axes, std::uint64_t seed);
 
 }  // namespace tenfill::factor

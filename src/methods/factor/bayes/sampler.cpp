@@ -5,6 +5,7 @@
 
 #include "methods/factor/bayes/doubt.hpp"
 
+
 namespace tenfill::factor {
 namespace {
 
@@ -17,6 +18,11 @@ constexpr double kRobustAbove = 0.05;
 
 /// The first sweeps keep the starting precisions, so that no column dies before it has seen data.
 constexpr int kHeldSweeps = 2;
+
+/// Over-relaxation: a draw lands beyond its mean, seen from the draw before. Their errors then
+/// cancel in the average, which halves the sweeps. It only slows the way to an exact fit.
+constexpr float kOvershoot = 0.75F;
+constexpr double kOvershootBelow = 300;
 
 /// Scatters an axis's rows and gives the precision of each column. Terms start small: where cells
 /// are few, one that starts large takes hundreds of sweeps to shrink.
@@ -54,8 +60,7 @@ Sampler::Sampler(const CellList& list, Design design, int sweeps, int burn_in, s
     if (design.axes[n].chained) {
       priors_.push_back(chain_prior(model_.matrices[n], precisions));
     } else {
-      Features features = design.axes[n].implicit ? implicit_features(list, n, design.axes, seed)
-                                                  : constant_features(shape[n]);
+      Features features = features_of(list, n, design.axes, seed);
       priors_.push_back(feature_prior(model_, n, list.by(n), std::move(features), precisions));
     }
     noise_.emplace_back(shape[n]);
@@ -71,13 +76,18 @@ Sampler::Sampler(const CellList& list, Design design, int sweeps, int burn_in, s
   }
 }
 
+void Sampler::start_from(const SampledModel& earlier) {
+  warm_ = copy_terms(earlier.last, model_);
+  if (warm_) precision_ = earlier.precision;
+}
+
 NoiseKey Sampler::key(int sweep, std::size_t step, std::size_t part) const {
   return {seed_, static_cast<std::uint32_t>(sweep), static_cast<std::uint32_t>(step * 16 + part)};
 }
 
 // Tables and scales by row wait until the terms have taken shape. Before that they would stand in
 // for the terms, and excuse the rows that those have not reached yet.
-bool Sampler::has_shape(int sweep) const { return 3 * sweep >= burn_in_; }
+bool Sampler::has_shape(int sweep) const { return warm_ || 3 * sweep >= burn_in_; }
 
 // Scales move slowly, so every third sweep is enough for them.
 bool Sampler::draws_scales(int sweep) const {
@@ -100,13 +110,16 @@ Step Sampler::advance(int sweep) {
 
 double Sampler::draw_axis(std::size_t axis, int sweep) {
   AxisPrior& prior = *priors_[axis];
+  // The prior of rows that come from another chain has to catch up with them.
+  for (int round = 1; warm_ && sweep == 0 && round <= 8; ++round) prior.draw(key(-round, axis, 0), choices_.scales);
   if (sweep >= kHeldSweeps) prior.draw(key(sweep, axis, 0), draws_scales(sweep));
   const auto describe = [&](std::size_t row, float* precision, float* mean) {
     prior.describe(row, precision, mean);
     return static_cast<float>(precision_) * weights_[axis][row];
   };
-  const auto errors =
-      engine_.solve(axis, {describe, sparse::RowMove::draw, key(sweep, axis, 1)}, prior.chained());
+  const bool overshoots = sweep >= 2 * kHeldSweeps && precision_ < kOvershootBelow;
+  const float overshoot = overshoots ? kOvershoot : 0;
+  const auto errors = engine_.solve(axis, {.prior = describe, .move = sparse::RowMove::draw, .noise = key(sweep, axis, 1), .overshoot = overshoot}, prior.chained());
   double squares = 0;
   for (const sparse::RowErrors& row : errors) squares += row.before;
   const bool robust =
@@ -204,7 +217,8 @@ std::unique_ptr<Model> Sampler::finish() {
   if (kept_ == 0) keep_draw();  // The monitor ended the fit during the burn-in.
   Variances spreads = variances();
   priors_.clear();  // On a long list the mean needs their memory.
-  return std::make_unique<FactorModel>("bayes", with_tables(average_.finish()), std::move(spreads));
+  model_.tables.clear();
+  return std::make_unique<SampledModel>(FactorModel("bayes", with_tables(average_.finish()), std::move(spreads), habits_of(list_)), std::move(model_), precision_);
 }
 
 void Sampler::archive(Archive& archive) {

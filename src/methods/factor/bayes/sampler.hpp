@@ -7,11 +7,24 @@
 
 namespace tenfill::factor {
 
+/// A fitted `bayes` model, with the draw that its chain ended on.
+struct SampledModel : FactorModel {
+  SampledModel(FactorModel mean, Factorisation draw, double noise_precision)
+      : FactorModel(std::move(mean)), last(std::move(draw)), precision(noise_precision) {}
+
+  Factorisation last;
+  double precision;
+  
+};
+
 /// The Gibbs sampler of `bayes`. A sweep draws each axis's prior, its rows and their noise, and
 /// then the tables. After the burn-in the draws are averaged.
 class Sampler : public Resumable {
  public:
   Sampler(const CellList& list, Design design, int sweeps, int burn_in, std::uint64_t seed);
+
+  /// Goes on from another chain's last draw, if its terms are of the same kinds.
+  void start_from(const SampledModel& earlier);
 
   Step advance(int sweep) override;
   [[nodiscard]] const Predictor& current() const override { return running_; }
@@ -47,6 +60,7 @@ class Sampler : public Resumable {
   const CellList& list_;
   std::uint64_t seed_;
   int burn_in_;
+  bool warm_ = false;
   DesignChoices choices_;
   GammaPrior noise_prior_;
   Factorisation model_;
