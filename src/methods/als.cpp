@@ -87,8 +87,8 @@ std::unique_ptr<Model> fit_als(const Observations& data, const AlsOptions& optio
   const int iterations = std::max(static_cast<int>(options.iterations * context.share), 1);
   const std::vector<double> job{static_cast<double>(options.rank),
                                 static_cast<float>(lambda / unit), options.extra_cells};
-  Summary summary = factor::run_resumable(
-      als, {context.monitor, iterations, options.tolerance}, list, job, context);
+  Summary summary = factor::run_resumable(als, {context.monitor, iterations, options.tolerance},
+                                          list, job, context);
   return als.fit.finish("als", std::move(summary), {{"lambda", lambda}});
 }
 
@@ -104,7 +104,7 @@ std::vector<SearchRange> search_als(const Observations& data, const Settings& /*
 
 std::vector<Offer> offer_als(const Profile& profile, Effort /*effort*/) {
   if (profile.dense()) return {};
-  return {{.name = "als", .work = profile.cells * 8'000, .tuned = true, .resumes = true}};
+  return {{.name = "als", .work = profile.cells * 5'000, .tuned = true, .resumes = true}};
 }
 
 }  // namespace
@@ -121,7 +121,7 @@ Method als_method() {
        .storage = Storage::list,
        .stops_early = true,
        .fills_new_rows = true,
-.scales_out = true,
+       .scales_out = true,
        .search = search_als,
        .restore = factor::restore_factors,
        .offer = offer_als},

@@ -55,7 +55,10 @@ std::unique_ptr<Model> fit_bayes(const Observations& data, const BayesOptions& o
   const auto* earlier = dynamic_cast<const factor::SampledModel*>(context.resume);
   const double share = earlier != nullptr ? std::max(context.share, 0.7) : context.share;
   const int sweeps = std::max(static_cast<int>(std::lround(usual * share)), std::min(usual, 20));
-  const int burn_in = earlier != nullptr ? sweeps / 16 : options.burn_in ? static_cast<int>(std::int64_t{*options.burn_in} * sweeps / usual) : sweeps / 5;
+  const int burn_in = earlier != nullptr ? sweeps / 16
+                      : options.burn_in
+                          ? static_cast<int>(std::int64_t{*options.burn_in} * sweeps / usual)
+                          : sweeps / 5;
   const factor::CellList list(data, values, factor::centred(values), *context.cluster);
   const factor::DesignChoices choices{
       .rank = static_cast<std::size_t>(rank),
@@ -101,19 +104,44 @@ std::vector<SearchRange> search_bayes(const Observations& data, const Settings& 
   return ranges;
 }
 
-std::vector<Offer> offer_bayes(const Profile& profile, Effort effort) {
-  const bool quick = effort == Effort::quick;
+std::vector<Offer> offers_for_list(const Profile& profile, Effort effort) {
+  const Shape& shape = profile.data.shape();
+  const auto rows = static_cast<double>(std::reduce(shape.begin(), shape.end()));
+  const auto order = static_cast<double>(shape.size());
+  const double sweeps = default_sweeps(profile.data.count(), effort);
   std::vector<Offer> offers;
-  if (!profile.dense()) {
-    const double work = profile.cells * (quick ? 8'000 : 40'000);
-    offers = {{.name = "bayes", .work = work, .tier = Offer::Tier::first, .tuned = !quick}};
-    if (profile.skewed)
-      offers.push_back({.name = "bayes", .work = work, .tier = Offer::Tier::first, .warped = true});
-    return offers;
+  const auto add = [&](std::string name, const std::string& terms, double rank, Offer::Tier tier) {
+    const double columns = rank * (order < 3 || terms == "cp" ? 1 : terms == "pairs" ? 1.2 : 2.2);
+    const double cell = order * (4 + columns * (0.2 + 0.006 * columns)) * (order > 2 ? 1.2 : 1);
+    offers.push_back(
+        {.name = std::move(name),
+         .settings = {{"terms", terms}, {"rank", whole(rank)}},
+         .work = sweeps * (cell * profile.cells + rows * columns * (4 + 0.25 * columns)),
+         .tier = tier,
+         .resumes = true});
+  };
+  const double rank = default_rank(shape);
+  add("bayes", "pairs", rank, Offer::Tier::first);
+  if (profile.skewed) {
+    offers.push_back(offers[0]);
+    offers[1].warped = true;
   }
+  // The priors switch spare columns off, so the only question is whether there are enough.
+  const bool room = 2 * rank <= static_cast<double>(factor::useful_rank(shape));
+  const double each = profile.cells / rows;
+  if (order > 2) add("bayes-cp", "cp", rank, Offer::Tier::second);
+  if (room && each > 2 * rank)
+    add("bayes-wide", order > 2 ? "all" : "pairs", 2 * rank, Offer::Tier::second);
+  if (room && each > 4 * rank) add("bayes-widest", "cp", 4 * rank, Offer::Tier::third);
+  return offers;
+}
+
+std::vector<Offer> offer_bayes(const Profile& profile, Effort effort) {
+  if (!profile.dense()) return offers_for_list(profile, effort);
+  std::vector<Offer> offers;
   if (!profile.matrix()) return {};
   const Shape& shape = profile.data.shape();
-  const double sweeps = at_effort(std::clamp(8e6 / profile.observed, 60.0, 250.0), effort);
+  const double sweeps = at_effort(std::clamp(5e6 / profile.observed, 50.0, 150.0), effort);
   const auto rows = static_cast<double>(std::reduce(shape.begin(), shape.end()));
   const auto add = [&](const std::string& terms, double each, Offer::Tier tier) {
     const double cells = std::min(profile.observed, 0.35 * profile.cells);
@@ -121,7 +149,8 @@ std::vector<Offer> offer_bayes(const Profile& profile, Effort effort) {
         {.name = "bayes-" + terms,
          .settings = {{"iterations", whole(sweeps)}, {"terms", terms}},
          .work = sweeps * (each * static_cast<double>(shape.size()) * cells + 800 * rows),
-         .tier = tier});
+         .tier = tier,
+         .resumes = true});
   };
   add("cp", 10, Offer::Tier::first);
   // Its term for each pair of axes has nothing to go on where a whole curve is missing.
@@ -146,7 +175,7 @@ Method bayes_method() {
                         "that differ by row.",
               .storage = Storage::list,
               .fills_new_rows = true,
-.scales_out = true,
+              .scales_out = true,
               .search = search_bayes,
               .restore = factor::restore_factors,
               .offer = offer_bayes},

@@ -61,7 +61,7 @@ std::unique_ptr<Model> fit_forest(const Observations& data, const ChainOptions& 
                  .leaf = options.leaf,
                  .features = options.features,
                  .seed = context.seed},
-                context.monitor);
+                context);
     context.monitor.progress("fitting", static_cast<double>(round) / rounds);
   }
 

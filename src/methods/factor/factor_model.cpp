@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "methods/common/registry.hpp"
 #include "methods/factor/open_form.hpp"
 #include "tenfill/error.hpp"
 
@@ -82,11 +83,13 @@ void require_sound(bool sound, std::string_view entry) {
   if (!sound) throw InputError(fmt::format("the model is damaged: '{}' is not valid", entry));
 }
 
-FactorModel::FactorModel(std::string kind, Factorisation parts, Variances variances, RowHabits habits)
+FactorModel::FactorModel(std::string kind, Factorisation parts, Variances variances,
+                         RowHabits habits)
     : Model(parts.shape()),
       kind_(std::move(kind)),
       parts_(std::move(parts)),
-      variances_(std::move(variances)), habits_(std::move(habits)) {
+      variances_(std::move(variances)),
+      habits_(std::move(habits)) {
   for (FactorMatrix& matrix : parts_.matrices) {
     if (std::ranges::all_of(matrix.all(), [](float x) { return std::isfinite(x); })) continue;
     throw FitError(fmt::format("the fit of {} diverged", kind_));
@@ -119,7 +122,18 @@ std::vector<double> FactorModel::spread(const Cells& cells) const {
 }
 
 std::unique_ptr<Posterior> FactorModel::condition(const Observations& data,
-                                                  const FitContext& /*context*/) const {
+                                                  const FitContext& context) const {
+  const Method* method = find_base_method(kind_);
+  if (method == nullptr || !method->fills_new_rows) return Model::condition(data, context);
+  if (data.storage() == Storage::dense) {
+    // The factors of an ordered axis belong to the steps that were fitted.
+    if (std::ranges::any_of(data.axes(), is_ordered))
+      return method->fit(data, summary.settings, context);
+    if (!std::ranges::equal(std::span(data.shape()).subspan(1), std::span(shape()).subspan(1))) {
+      throw InputError(
+          fmt::format("new rows must have {} columns", cell_count(shape()) / shape()[0]));
+    }
+  }
   const std::size_t fitted = data.storage() == Storage::list ? shape()[0] : 0;
   auto [parts, variances] = FoldIn(parts_, variances_, habits_)(data.to(Storage::list), fitted);
   return std::make_unique<FactorModel>(kind_, std::move(parts), std::move(variances));

@@ -1,7 +1,5 @@
 #pragma once
 
-
-
 #include "methods/factor/cell_list.hpp"
 #include "methods/factor/fold_in.hpp"
 
@@ -11,20 +9,22 @@ namespace tenfill::factor {
 class FactorModel : public Model {
  public:
   /// `kind` is the method's name.
-  FactorModel(std::string kind, Factorisation parts, Variances variances = {}, RowHabits habits = {});
+  FactorModel(std::string kind, Factorisation parts, Variances variances = {},
+              RowHabits habits = {});
   /// Throws InputError where the state is damaged.
   explicit FactorModel(const ModelState& state);
 
   [[nodiscard]] std::vector<double> predict(const Cells& cells) const override;
   [[nodiscard]] std::vector<double> spread(const Cells& cells) const override;
   /// Folds rows of the first axis in. In a list, an index below the fitted size is that fitted row
-  /// and its cells are further ones; the rows of a grid are all new.
+  /// and its cells are further ones; the rows of a grid are all new. A grid with an ordered axis is
+  /// fitted anew.
   [[nodiscard]] std::unique_ptr<Posterior> condition(const Observations& data,
                                                      const FitContext& context) const override;
   [[nodiscard]] Factors factors() const override;
   [[nodiscard]] ModelState state() const override;
 
- [[nodiscard]] const Factorisation& parts() const { return parts_; }
+  [[nodiscard]] const Factorisation& parts() const { return parts_; }
 
  private:
   std::string kind_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <numeric>
 
@@ -11,13 +12,14 @@
 #include "core/random.hpp"
 #include "kernels/small_inverse.hpp"
 #include "tenfill/error.hpp"
-#include "/tmp/rec/knob.hpp"
 
 namespace tenfill::factor {
 namespace {
 
 constexpr std::size_t kMostFoldAxes = 64;
 constexpr std::size_t kFoldSample = 2048;
+/// Fitted numbers are shrunk, and have only about half the variance of the true ones.
+constexpr double kUnshrinking = 2;
 
 /// The place of an index in a matrix or a vector that ends with the entry for kUnseen.
 std::size_t place_of(std::size_t index, std::size_t size) { return std::min(index, size); }
@@ -29,7 +31,7 @@ Matrix<double> principal_axes(const FactorMatrix& rows, std::span<const float> c
   double total = 1e-9;
   for (std::size_t k = 0; k < offsets.rows(); ++k) {
     // A row with few cells was shrunk, and shows less than the whole spread.
-    const double weight = counts.empty() ? 1 : std::min<double>(counts[k * step], knob("CAP",100));
+    const double weight = counts.empty() ? 1 : std::min<double>(counts[k * step], 100);
     total += weight;
     for (std::size_t r = 0; r < rows.columns(); ++r) {
       offsets(k, r) = std::sqrt(weight) * (rows.row(k * step)[r] - rows.row(fitted)[r]);
@@ -40,7 +42,7 @@ Matrix<double> principal_axes(const FactorMatrix& rows, std::span<const float> c
   if (!values.empty()) symmetric_eigen<double>(vectors.view(), values);
   Matrix<double> axes(std::min(values.size(), kMostFoldAxes), rows.columns());
   for (std::size_t k = 0; k < axes.rows(); ++k) {
-    const double deviation = std::sqrt(knob("PV",1)*std::max(values[k], 0.0) / total);
+    const double deviation = std::sqrt(kUnshrinking * std::max(values[k], 0.0) / total);
     for (std::size_t r = 0; r < axes.cols(); ++r) axes(k, r) = deviation * vectors(k, r);
   }
   return axes;
@@ -71,11 +73,13 @@ std::pair<Factorisation, Variances> resized(const Factorisation& model, const Va
   for (const PairTable& table : model.tables) {
     const std::size_t a = table.row_axis;
     const std::size_t b = table.column_axis;
-    require_memory(4 * static_cast<double>(shape[a]) * static_cast<double>(shape[b]), "a pair table");
+    require_memory(4 * static_cast<double>(shape[a]) * static_cast<double>(shape[b]),
+                   "a pair table");
     std::vector<float> values(shape[a] * shape[b], 0);
     for (std::size_t i = 0; i < shape[a]; ++i) {
       for (std::size_t j = 0; j < shape[b] && source(a, i) < model.shape()[a]; ++j) {
-        if (source(b, j) < model.shape()[b]) values[i * shape[b] + j] = table.values[i * model.shape()[b] + j];
+        if (source(b, j) < model.shape()[b])
+          values[i * shape[b] + j] = table.values[i * model.shape()[b] + j];
       }
     }
     parts.tables.push_back({a, b, std::move(values)});
@@ -114,18 +118,19 @@ FoldIn::FoldIn(const Factorisation& model, const Variances& variances, const Row
   typical_ = evidence_of(Cells(std::move(indices)), all).gram();
   typical_.scale(1 / static_cast<double>(all.size()));
   for (const PairTable& table : model.tables) {
-    // Weighted by their squares, since most pairs have no cell and are 0.
-    double squares = 1e-30;
-    double fourths = 0;
+    // The mean size, weighted by size, since most pairs have no cell and are 0.
+    double squares = 0;
+    double sizes = 1e-30;
     for (const double value : table.values) {
       squares += value * value;
-      fourths += std::abs(value);
+      sizes += std::abs(value);
     }
-    table_variances_.push_back(knob("TV",1)*std::pow(squares / (fourths+1e-30),2));
+    table_variances_.push_back(kUnshrinking * std::pow(squares / sizes, 2));
   }
 }
 
-FoldIn::Evidence FoldIn::evidence_of(const Cells& cells, std::span<const std::size_t> picked) const {
+FoldIn::Evidence FoldIn::evidence_of(const Cells& cells,
+                                     std::span<const std::size_t> picked) const {
   const Shape& shape = model_.shape();
   Matrix<double> partners(picked.size(), axes_.cols());
   std::ranges::fill(partners.all(), 1.0);
@@ -205,13 +210,15 @@ void FoldIn::fit_row(const Cells& cells, std::span<const std::size_t> picked,
     }
   }
   const Matrix<double> shift = product(step, Transpose::no, axes_, Transpose::no);
-  for (std::size_t r = 0; r < shift.cols(); ++r) parts.matrices[0].row(row)[r] += static_cast<float>(shift(0, r));
+  for (std::size_t r = 0; r < shift.cols(); ++r)
+    parts.matrices[0].row(row)[r] += static_cast<float>(shift(0, r));
   if (spreads.doubt.empty()) return;
   // The doubt falls as the variance that a typical cell sees.
   Matrix<double> before = prior;
   invert_with_determinant(before.view());
   const auto seen = [&](const Matrix<double>& matrix) {
-    return std::inner_product(matrix.all().begin(), matrix.all().end(), typical_.all().begin(), 1e-30);
+    return std::inner_product(matrix.all().begin(), matrix.all().end(), typical_.all().begin(),
+                              1e-30);
   };
   spreads.doubt[0][row] *= static_cast<float>(seen(covariance) / seen(before));
 }
@@ -219,7 +226,8 @@ void FoldIn::fit_row(const Cells& cells, std::span<const std::size_t> picked,
 std::pair<Factorisation, Variances> FoldIn::operator()(const Observations& list,
                                                        std::size_t fitted) const {
   if (list.order() != model_.order()) {
-    throw InputError(fmt::format("the new data must have {} axes, not {}", model_.order(), list.order()));
+    throw InputError(
+        fmt::format("the new data must have {} axes, not {}", model_.order(), list.order()));
   }
   auto result = resized(model_, variances_, list.shape(), fitted);
   const Cells& cells = list.cells();
@@ -230,8 +238,10 @@ std::pair<Factorisation, Variances> FoldIn::operator()(const Observations& list,
   for (const auto& row : by_row) rows.emplace_back(row.second);
   run_tasks(axes_.rows() > 0 ? rows.size() : 0, [&](std::size_t at) {
     std::vector<double> misses;
-    for (const std::size_t k : rows[at]) misses.push_back((list.values()[k] - before[k]) / model_.scale().unit);
-    fit_row(cells, rows[at], std::move(misses), cells.axis(0)[rows[at][0]] < fitted, result.first, result.second);
+    for (const std::size_t k : rows[at])
+      misses.push_back((list.values()[k] - before[k]) / model_.scale().unit);
+    fit_row(cells, rows[at], std::move(misses), cells.axis(0)[rows[at][0]] < fitted, result.first,
+            result.second);
   });
   return result;
 }

@@ -1,9 +1,10 @@
 #include "methods/factor/penalised.hpp"
 
+#include <cmath>
+
 #include "methods/common/iterations.hpp"
 #include "methods/factor/factor_model.hpp"
 
-#include "/tmp/rec/knob.hpp"
 namespace tenfill::factor {
 
 double Penalised::solve_axis(std::size_t axis, sparse::RowMove move) {
@@ -45,8 +46,9 @@ Summary Penalised::run(const std::function<Step()>& iterate, const Stopping& sto
 
 std::unique_ptr<Model> Penalised::finish(std::string kind, Summary summary, Settings used) {
   // The penalty is about what the fit has taken out of the noise.
-  const double noise = knob("NZ",1) * 2 * cost / static_cast<double>(list.count());
-  auto fitted = std::make_unique<FactorModel>(std::move(kind), std::move(model), Variances(), habits_of(list, std::isfinite(noise) ? noise : 1));
+  const double noise = 2 * cost / static_cast<double>(list.count());
+  auto fitted = std::make_unique<FactorModel>(std::move(kind), std::move(model), Variances(),
+                                              habits_of(list, std::isfinite(noise) ? noise : 1));
   fitted->summary = std::move(summary);
   fitted->summary.settings = std::move(used);
   return fitted;

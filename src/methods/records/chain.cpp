@@ -194,12 +194,13 @@ void ForestChain::refill(const Link& link, std::size_t round, Work& work) const 
   }
 }
 
-void ForestChain::grow(Work& work, ForestOptions options, const Monitor& monitor) {
+void ForestChain::grow(Work& work, ForestOptions options, const FitContext& context) {
   const int trees = options.trees;
-  const bool whole = std::ranges::none_of(work.cells.all(), [](float x) { return std::isnan(x); });
+  const bool whole = context.for_new_data ||
+                     std::ranges::none_of(work.cells.all(), [](float x) { return std::isnan(x); });
   Random seeds(options.seed, rounds_);
   for (Link& link : links_) {
-    monitor.poll();
+    context.monitor.poll();
     const Block& block = link.target;
     const auto rows = rows_where(work.cells, block.first, false);
     // A variable with no gap needs its forest only for new rows.

@@ -30,7 +30,7 @@ class ForestChain : public RowFiller {
   [[nodiscard]] Work begin(Batch batch, const Rows* start) const;
 
   /// One more round: grows each variable's forest in turn, and moves its gaps' fills towards it.
-  void grow(Work& work, ForestOptions options, const Monitor& monitor);
+  void grow(Work& work, ForestOptions options, const FitContext& context);
   [[nodiscard]] std::size_t rounds() const { return rounds_; }
 
   [[nodiscard]] Belief fill(const Records& records,
