@@ -120,7 +120,9 @@ std::vector<Offer> offers_for_list(const Profile& profile, Effort effort) {
          .tier = tier,
          .resumes = true});
   };
-  const double rank = default_rank(shape);
+  // Short rows tell of few factors, and 13 with the biases and the weights fill one vector.
+  const double each = profile.cells / rows;
+  const double rank = std::min(default_rank(shape), each < 10 ? 13 : 20);
   add("bayes", "pairs", rank, Offer::Tier::first);
   if (profile.skewed) {
     offers.push_back(offers[0]);
@@ -128,7 +130,6 @@ std::vector<Offer> offers_for_list(const Profile& profile, Effort effort) {
   }
   // The priors switch spare columns off, so the only question is whether there are enough.
   const bool room = 2 * rank <= static_cast<double>(factor::useful_rank(shape));
-  const double each = profile.cells / rows;
   if (order > 2) add("bayes-cp", "cp", rank, Offer::Tier::second);
   if (room && each > 2 * rank)
     add("bayes-wide", order > 2 ? "all" : "pairs", 2 * rank, Offer::Tier::second);
