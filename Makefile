@@ -15,6 +15,9 @@ PYTHON ?= python3
 JOBS ?= $(shell nproc)
 PACKAGES := scripts/install-packages
 CONFIGURE := cmake --log-level=WARNING --preset
+# Parquet and Feather are read with the libraries of this package, in pyproject.toml's version.
+PYARROW := pyarrow==27.*
+WITH_ARROW := -DTENFILL_PYARROW="$(CURDIR)/build/arrow/pyarrow"
 WITH_PYTHON := -DTENFILL_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/.venv/bin/python"
 # See scripts/wheel.
 BUILD := CCACHE_BASEDIR="$(CURDIR)/build" cmake --build build --parallel $(JOBS)
@@ -22,20 +25,20 @@ BUILD := CCACHE_BASEDIR="$(CURDIR)/build" cmake --build build --parallel $(JOBS)
 .PHONY: all configure demo everything test lint sanitize bench wheel deb clean
 .NOTPARALLEL:
 
-all: configure
+all: build/arrow/pyarrow configure
 	@$(BUILD)
 
 configure:
 	@$(PACKAGES) build
-	@$(CONFIGURE) release -DTENFILL_TESTS=OFF -DTENFILL_BENCH=OFF -DTENFILL_PYTHON=OFF > /dev/null
+	@$(CONFIGURE) release $(WITH_ARROW) -DTENFILL_TESTS=OFF -DTENFILL_BENCH=OFF -DTENFILL_PYTHON=OFF > /dev/null
 
 demo: configure
 	@$(BUILD) --target tenfill true_error
 	@scripts/demo
 
-everything: .venv/installed
+everything: .venv/installed build/arrow/pyarrow
 	@$(PACKAGES) build test
-	@$(CONFIGURE) release $(WITH_PYTHON) > /dev/null
+	@$(CONFIGURE) release $(WITH_ARROW) $(WITH_PYTHON) > /dev/null
 	@$(BUILD)
 
 test: everything
@@ -74,6 +77,13 @@ deb: all
 
 clean:
 	rm -rf build dist
+
+# Without PyPI the command is built all the same.
+build/arrow/pyarrow:
+	@$(PACKAGES) python
+	@$(PYTHON) -m venv build/arrow/pip && build/arrow/pip/bin/pip install --quiet --no-compile \
+	  --disable-pip-version-check --retries 1 --target build/arrow '$(PYARROW)' || \
+	  echo "Without pyarrow, Parquet and Feather are left out."
 
 .venv/installed: requirements-dev.txt
 build/bench-venv/installed: bench/requirements.txt

@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "io/formats/formats.hpp"
+#include "io/typed/typed_file.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill::io {
@@ -14,6 +15,7 @@ namespace {
 const std::vector<Format>& all_formats() {
   static const std::vector<Format> formats = [] {
     std::vector<Format> all = table_formats();
+    for (Format& format : typed_formats()) all.push_back(std::move(format));
     for (Format& format : array_formats()) all.push_back(std::move(format));
     return all;
   }();

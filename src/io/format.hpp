@@ -45,6 +45,9 @@ struct Format {
   bool grid = false;
   /// Rows and columns with a header. Between two such formats, Dataset::write converts.
   bool sheet = false;
+  /// Columns with types. It is written only from its own kind, and Dataset::write makes a sheet of
+  /// it.
+  bool typed = false;
   std::unique_ptr<Dataset> (*read)(const Path& path, const ReadOptions& options) = nullptr;
   /// Throws InputError where the data does not fit the format. Null where all data does.
   void (*check)(const Export& what) = nullptr;

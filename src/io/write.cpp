@@ -32,10 +32,17 @@ bool in_kind(const Dataset& dataset, const Path& path) {
   const Format* own = io::format_named(dataset.format);
   if (path == "-" && own->text) return true;
   if (const Format* format = io::find_format(path)) {
-    return format == own || (format->sheet && own->sheet);
+    return format == own || (format->sheet && (own->sheet || own->typed));
   }
   return own->name == io::kFramesFormat || is_stream(path) ||
          io::extension_of(path) == io::extension_of(dataset.source);
+}
+
+void check_in_kind(const Dataset& dataset, const Path& path) {
+  // What a typed format cannot take back, a sheet can.
+  const Format* own = io::format_named(dataset.format);
+  if (!own->typed || io::find_format(path) == own)
+    io::naming_file(path, [&] { dataset.check_write(); });
 }
 
 Path stage_for(std::string_view format, const Path& path, Outputs& outputs) {
@@ -118,7 +125,7 @@ Observations io::whole_grid(const Dataset& dataset, const Values& grid) {
 
 void check_output(const Dataset& dataset, const Path& path) {
   if (in_kind(dataset, path)) {
-    io::naming_file(path, [&] { dataset.check_write(); });
+    check_in_kind(dataset, path);
     return check_target(dataset.format, path);
   }
   check_fit(converted(dataset, known_of(dataset)), path);
@@ -144,7 +151,7 @@ void write_filled(const Dataset& dataset, const Values& grid, const Path& path, 
   if (!in_kind(dataset, path)) {
     return write_export(converted(dataset, io::whole_grid(dataset, grid)), path, outputs);
   }
-  io::naming_file(path, [&] { dataset.check_write(); });
+  check_in_kind(dataset, path);
   dataset.write(grid, stage_for(dataset.format, path, outputs));
 }
 

@@ -34,12 +34,15 @@ def write_hdf5(path):
         file.create_dataset("v", data=GRID, compression="gzip")
 
 
+TABLE = pd.DataFrame(GRID, columns=list("abcdefgh"))
 WRITERS = {
+    "parquet": TABLE.to_parquet,
+    "dta": lambda path: TABLE.to_stata(path, write_index=False),
     "nc": write_netcdf,
     "h5": write_hdf5,
     "tif": lambda path: tifffile.imwrite(path, GRID, compression="lzma"),
     "npz": lambda path: np.savez_compressed(path, GRID),
-    "xlsx": lambda path: pd.DataFrame(GRID, columns=list("abcdefgh")).to_excel(path, index=False),
+    "xlsx": lambda path: TABLE.to_excel(path, index=False),
 }
 
 
