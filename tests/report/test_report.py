@@ -6,6 +6,7 @@ import shlex
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 
@@ -188,3 +189,31 @@ def test_a_large_input_with_long_labels_stays_small(report, tenfill):
     np.save(tenfill.folder / "in.npy", np.where(values < 0.3, np.nan, values))
     page, _ = report("fill", "in.npy", "-o", "out.npy", "--method", "mean", "--ordered", "2")
     assert len(json.loads(page.text_content("#data"))["pictures"]["values"]["bytes"]) > 1_000_000
+
+
+def test_a_table_leads_with_its_columns_each_in_its_own_unit(report, tenfill):
+    random = np.random.default_rng(0)
+    group = random.integers(3, size=150)
+    table = pd.DataFrame({"salt": 4 + group + random.normal(0, 0.1, 150)})
+    table["cells"] = 2e5 + 5e4 * group + random.normal(0, 5e3, 150)
+    table["kind"] = np.array([HOSTILE, "b", "c"])[group]
+    table.mask(random.random(table.shape) < 0.1).to_csv(tenfill.folder / "in.csv", index=False)
+    page, summary = report("fill", "in.csv", "-o", "out.csv", "--effort", "quick")
+    assert "column" in page.inner_text(".verdict h2")
+    for column, row in zip(
+        summary["columns"], page.locator(".columns tbody tr").all(), strict=True
+    ):
+        name, error = row.locator("td").all_inner_texts()[:2]
+        wanted = column["expected"].get("rmse") or 100 * column["expected"]["wrong"]
+        assert name == column["name"]
+        assert float(re.sub(r"[^0-9.]", "", error)) == pytest.approx(wanted, rel=0.05)
+    # On one scale, the small column would have a single colour.
+    assert all(
+        len(np.unique(column, axis=0)) > 2 for column in pixels(page, "After").swapaxes(0, 1)
+    )
+
+    page.locator("select").last.select_option(label="kind")
+    script = """Chart.getChart(document.querySelector('[aria-label="Truth against prediction"]'))
+        .scales.x.ticks.map(tick => tick.label)"""
+    assert {label[:9] for label in page.evaluate(script)} == {"</script>", "b", "c"}
+    assert page.locator("img").count() == 0

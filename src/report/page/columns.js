@@ -14,10 +14,10 @@ function columnJudgement({ rows }) {
   const checked = `${whole(ratios.length)} checked column${ratios.length === 1 ? "" : "s"}`;
   if (ratios.length === 0) return { tone: "good", headline: "The error to expect, by column." };
   if (better === 0)
-    return { tone: "poor", headline: `No better than a plain fill in the ${checked}.` };
+    return { tone: "doubtful", headline: `No better than the best plain fill in the ${checked}.` };
   return {
     tone: 2 * better >= ratios.length ? "good" : "doubtful",
-    headline: `Better than a plain fill in ${whole(better)} of ${checked}.`,
+    headline: `Better than the best plain fill in ${whole(better)} of ${checked}.`,
   };
 }
 
