@@ -76,7 +76,7 @@ def test_an_array_formula_keeps_its_whole_range(tenfill, tmp_path):
     sheet.write_column("D3", [row[3] for row in rows[2:]])
     book.close()
     rewrite(tmp_path / "in.xlsx", lambda text: text.replace("><v>777<", ' t="e"><v>#N/A<'))
-    tenfill("fill", "in.xlsx", "-o", "out.xlsx", *MEAN)
+    assert "D5" in str(tenfill("fill", "in.xlsx", "-o", "out.xlsx", *MEAN)["warnings"])
     sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
     assert (sheet["D2"].value.ref, sheet["D5"].value) == ("D2:D13", "#N/A")
     assert sheet["B5"].data_type == "n" and sheet["B5"].value > 10

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/memory.hpp"
+#include "core/wording.hpp"
 #include "io/table/head.hpp"
 #include "io/table/xlsx.hpp"
 #include "table/words.hpp"
@@ -115,6 +116,8 @@ void Worksheet::spell(pugi::xml_node rows, const std::vector<CellRange>& merged,
   for (const CellRange& range : merged) bottoms[{range.top, range.left}] = range.bottom;
   std::vector<std::string> fields(last_column - first_column + 1);
   std::vector<std::size_t> held_until(fields.size());
+  const MissingCodes missing;
+  std::vector<std::string> unwritable;
   for_each_numbered(rows, [&](pugi::xml_node row, std::size_t number) {
     for (; row_offsets_.size() < number; spelled_ += '\n') row_offsets_.push_back(spelled_.size());
     row_offsets_.push_back(spelled_.size());
@@ -128,6 +131,14 @@ void Worksheet::spell(pugi::xml_node rows, const std::vector<CellRange>& merged,
       if (const auto bottom = bottoms.find({number, column}); bottom != bottoms.end())
         held_until[column - first_column] = bottom->second;
     });
+    // A title is merged too, and has no numbers beside it.
+    const bool data =
+        std::ranges::any_of(fields, [](auto& one) { return !one.empty() && one[0] != '"'; });
+    for (std::size_t k = 0; data && k < fields.size(); ++k) {
+      const std::size_t column = first_column + k;
+      if (locked.contains(number, column) && missing.has_word(bare(fields[k])))
+        unwritable.push_back(CellRange{number, column, number, column}.text());
+    }
     std::size_t bytes = 0;
     for (const std::string& field : fields) bytes += field.size() + 1;
     if (spelled_.size() + bytes > spelled_.capacity())
@@ -135,6 +146,10 @@ void Worksheet::spell(pugi::xml_node rows, const std::vector<CellRange>& merged,
     for (const std::string& field : fields) spelled_.append(field) += ',';
     spelled_.back() = '\n';
   });
+  if (unwritable.empty()) return;
+  warnings.push_back(fmt::format(
+      "a workbook gets no fill where a merged range hides a cell or a formula owns it: {}",
+      first_few(unwritable, 5)));
 }
 
 std::size_t Worksheet::row_at(std::size_t offset) const {
