@@ -127,7 +127,7 @@ def test_a_converted_table_has_the_rows_of_its_file(tenfill, tmp_path):
         ((5, 4, 6), "out.bmp", "the data is 5 x 4 x 6"),
         ((3, 3, 4, 5), "out.tif", "the data is 3 x 3 x 4 x 5"),
         ((40000,), "out.nii", "32767"),
-        ((5, 4), "out.parquet", "names no format"),
+        ((5, 4), "out.rds", "names no format"),
     ],
 )
 def test_a_format_that_cannot_hold_the_data_is_refused(tenfill, tmp_path, shape, output, cause):
