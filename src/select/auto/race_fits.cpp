@@ -136,7 +136,8 @@ std::vector<Member> Race::final_fits(std::span<const std::size_t> entries,
     const Entrant& entrant = entries_[e].entrant;
     entries_[e].standing = Standing::running;
     members.push_back({fits[e] ? fits[e] : entries_[e].fits[0], entrant.method,
-                       entrant.offer.settings, powers_[entrant.offer.warped ? 1 : 0]});
+                       entrant.offer.settings, powers_[entrant.offer.warped ? 1 : 0],
+                       entries_[e].plain() && !entrant.offer.warped});
   }
   for (Entry& entry : entries_) entry.fits.clear();
   folds_.clear();

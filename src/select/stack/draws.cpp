@@ -7,6 +7,8 @@
 
 #include "core/normal.hpp"
 #include "core/random.hpp"
+#include "problem/structure.hpp"
+#include "problem/tally.hpp"
 
 namespace tenfill {
 namespace {
@@ -31,14 +33,18 @@ double lognormal(double mean, double spread, double noise) {
   return mean * std::exp(std::sqrt(variance) * noise - variance / 2);
 }
 
-/// Replaces a category's probabilities by a 1 and 0s. The noise decides on the likeliest level, and
-/// chance among the others.
-void draw_level(std::span<double> channels, std::span<const double> noise, Random& random) {
-  const std::size_t likeliest = std::ranges::max_element(channels) - channels.begin();
+/// Replaces a category's probabilities by a 1 and 0s. A member has drawn the level `drawn` from its
+/// own `shares`, which are empty where none has. That level stays as often as the probabilities
+/// allow (a maximal coupling), so that it suits what was drawn beside it.
+void draw_level(std::span<double> channels, std::span<const double> shares, std::size_t drawn,
+                Random& random) {
   const double total = std::reduce(channels.begin(), channels.end());
-  std::size_t level = likeliest;
-  if (normal_cdf(-noise[likeliest]) * total > channels[likeliest]) {
-    double left = random.uniform() * (total - std::exchange(channels[likeliest], 0));
+  for (double& share : channels) share = total > 0 ? share / total : 1;
+  std::size_t level = drawn;
+  if (shares.empty() || random.uniform() * shares[drawn] > channels[drawn]) {
+    for (std::size_t l = 0; l < shares.size(); ++l)
+      channels[l] = std::max(channels[l] - shares[l], 0.0);
+    double left = random.uniform() * std::reduce(channels.begin(), channels.end());
     for (level = 0; level + 1 < channels.size() && left >= channels[level]; ++level)
       left -= channels[level];
   }
@@ -46,60 +52,57 @@ void draw_level(std::span<double> channels, std::span<const double> noise, Rando
   channels[level] = 1;
 }
 
-}  // namespace
+/// A member's draw, and what it expected. Both are empty where there is no such member.
+struct MemberDraw {
+  std::vector<double> values;
+  Prediction expected;
+};
 
-std::vector<double> independent_noise(std::size_t count, std::uint64_t seed) {
-  Random random(seed, 3);
-  std::vector<double> noise(count);
-  for (double& value : noise) value = random.normal();
+/// The member's errors in its own spreads, and independent noise where it made none.
+std::vector<double> noise_of(const MemberDraw& member, const Cells& cells, const Units& units,
+                             Random& random) {
+  const auto& [means, spreads] = member.expected;
+  std::vector<double> squares(units.quantities(), 0);
+  std::vector<double> counts(squares.size(), 0);
+  for (std::size_t k = 0; spreads.empty() && k < means.size(); ++k) {
+    squares[units.quantity(cells, k)] += std::pow(member.values[k] - means[k], 2);
+    counts[units.quantity(cells, k)] += 1;
+  }
+  std::vector<double> noise(cells.size());
+  for (std::size_t k = 0; k < noise.size(); ++k) {
+    const std::size_t q = units.quantity(cells, k);
+    const double error = means.empty() ? 0 : member.values[k] - means[k];
+    const double spread = spreads.empty() ? std::sqrt(squares[q] / counts[q]) : spreads[k];
+    noise[k] = error != 0 && spread > 0 ? error / spread : random.normal();
+  }
   return noise;
 }
 
-std::vector<double> JointNoise::draw(const Cells& cells, std::uint64_t seed) {
-  const std::lock_guard lock(mutex_);
-  const Ensemble& ensemble = ensemble_.get();
-  Monitor unwatched;
-  for (; member_ < ensemble.members.size(); ++member_, posterior_.reset()) {
-    if (!ensemble.members[member_].method->fills_new_rows) continue;
-    if (!posterior_) posterior_ = ensemble.condition(member_, grid_, {unwatched});
-    std::vector<double> noise = posterior_->draw(cells, seed);
-    if (noise.empty()) continue;
-    const auto [means, spreads] = prediction_of(*posterior_, cells);
-    std::vector<double> squares(ensemble.units.quantities(), 0);
-    std::vector<double> counts(squares.size(), 0);
-    for (std::size_t k = 0; k < noise.size(); ++k) {
-      noise[k] -= means[k];
-      squares[ensemble.units.quantity(cells, k)] += noise[k] * noise[k];
-      counts[ensemble.units.quantity(cells, k)] += 1;
-    }
-    const auto spare = independent_noise(noise.size(), seed);
-    for (std::size_t k = 0; k < noise.size(); ++k) {
-      const std::size_t q = ensemble.units.quantity(cells, k);
-      const double spread = spreads.empty() ? std::sqrt(squares[q] / counts[q]) : spreads[k];
-      noise[k] = spread > 0 && noise[k] != 0 ? noise[k] / spread : spare[k];
-    }
-    return noise;
-  }
-  return independent_noise(cells.size(), seed);
-}
-
-std::vector<double> with_noise(std::vector<double> means, std::span<const double> spreads,
-                               std::span<const double> noise, const Cells& cells,
+/// Values with the estimate's means and spreads that look like their variable's: an amount stays
+/// positive, rain has dry days, and a category's channels name one level.
+std::vector<double> with_noise(Prediction estimate, const MemberDraw& member, const Cells& cells,
                                const Units& units, std::uint64_t seed) {
   using Support = Units::Support;
   Random random(seed, 4);
+  const auto noise = noise_of(member, cells, units, random);
+  auto& [means, spreads] = estimate;
   for (std::size_t k = 0; k < means.size(); ++k) {
     const std::size_t q = units.quantity(cells, k);
     const double least = units.least(q);
     const double above = means[k] - least;
     const Support support = units.support(q);
     if (support == Support::level) {
-      std::size_t end = k + 1;
-      while (end < means.size() && units.quantity(cells, end) == q + end - k &&
-             units.variable(q + end - k) == q)
-        ++end;
-      draw_level(std::span(means).subspan(k, end - k), noise.subspan(k), random);
-      k = end - 1;
+      std::size_t width = 1;
+      while (k + width < means.size() && units.quantity(cells, k + width) == q + width &&
+             units.variable(q + width) == q)
+        ++width;
+      const auto part = [&](std::span<const double> all) {
+        return all.empty() ? all : all.subspan(k, width);
+      };
+      const auto drawn = part(member.values);
+      draw_level(std::span(means).subspan(k, width), part(member.expected.values),
+                 std::ranges::max_element(drawn) - drawn.begin(), random);
+      k += width - 1;
       continue;
     }
     if (support == Support::open) means[k] += spreads[k] * noise[k];
@@ -111,7 +114,87 @@ std::vector<double> with_noise(std::vector<double> means, std::span<const double
       means[k] = least + censored_normal(above, spreads[k], noise[k]);
     means[k] = units.kept_in_domain(means[k], q);
   }
-  return means;
+  return std::move(means);
+}
+
+/// For each quantity, how much too small the noise is of a regression on the other columns that is
+/// fitted by maximum likelihood, and then again to a bootstrap sample.
+std::vector<double> small_sample_factors(const Observations& table, std::size_t quantities) {
+  const auto columns = moments_along(table, 1);
+  std::vector<double> factors;
+  for (std::size_t q = 0; q < quantities; ++q) {
+    const auto rows = static_cast<double>(std::max<std::size_t>(columns[q].count, 1));
+    const double spent = std::min(static_cast<double>(columns.size()) / rows, 0.25);
+    factors.push_back(std::sqrt((1 + spent) / (1 - spent)));
+  }
+  return factors;
+}
+
+}  // namespace
+
+std::vector<double> independent_draw(Prediction estimate, const Cells& cells, const Units& units,
+                                     std::uint64_t seed) {
+  return with_noise(std::move(estimate), {}, cells, units, seed);
+}
+
+std::vector<bool> JointDrawer::agreement(const Prediction& blend, const Prediction& own,
+                                         const Cells& cells) const {
+  // As shares of the squared error: what is too little to matter, and what one row lends chance.
+  constexpr double kSlight = 0.05;
+  constexpr double kChance = 100;
+  const Units& units = ensemble_.get().units;
+  std::vector<double> departures(units.quantities(), 0);
+  std::vector<double> errors(units.quantities(), 0);
+  for (std::size_t k = 0; k < own.spreads.size(); ++k) {
+    const std::size_t v = units.variable(units.quantity(cells, k));
+    departures[v] += std::pow(blend.values[k] - own.values[k], 2);
+    errors[v] += std::pow(blend.spreads[k], 2);
+  }
+  const double allowed = kSlight + kChance / static_cast<double>(grid_.shape()[0]);
+  std::vector<bool> agrees;
+  for (std::size_t q = 0; q < units.quantities(); ++q) {
+    const std::size_t v = units.variable(q);
+    agrees.push_back(!own.spreads.empty() && departures[v] <= allowed * errors[v]);
+  }
+  return agrees;
+}
+
+void JointDrawer::choose(const Prediction& blend, const Cells& cells) {
+  const Ensemble& ensemble = ensemble_.get();
+  const bool records = grid_.order() == 2 && ordered_axes(grid_.axes()).empty();
+  Monitor unwatched;
+  for (const bool plain : {true, false}) {
+    for (std::size_t m = 0; m < ensemble.members.size(); ++m) {
+      const Member& member = ensemble.members[m];
+      if (!member.method->fills_new_rows || (plain && !(records && member.plain))) continue;
+      auto posterior = ensemble.condition(m, grid_, {unwatched});
+      if (posterior->draw(cells, 0).empty()) continue;
+      adopted_ = records ? agreement(blend, prediction_of(*posterior, cells), cells)
+                         : std::vector(ensemble.units.quantities(), false);
+      if (plain && std::ranges::count(adopted_, false) > 0) continue;
+      posterior_ = std::move(posterior);
+      if (records) widening_ = small_sample_factors(grid_, ensemble.units.quantities());
+      return;
+    }
+  }
+}
+
+std::vector<double> JointDrawer::draw(Prediction blend, const Cells& cells, std::uint64_t seed) {
+  std::call_once(chosen_, [&] { choose(blend, cells); });
+  const Units& units = ensemble_.get().units;
+  if (!posterior_) return independent_draw(std::move(blend), cells, units, seed);
+  const MemberDraw member{posterior_->draw(cells, seed), prediction_of(*posterior_, cells)};
+  for (std::size_t k = 0; k < cells.size(); ++k) {
+    const std::size_t q = units.quantity(cells, k);
+    // No Gaussian knows which values rest on their floor.
+    if (!adopted_[q] || units.support(q) == Units::Support::floored) continue;
+    blend.values[k] = member.expected.values[k];
+    const double own = member.expected.spreads[k] * widening_[q];
+    // The blend knows how an amount's noise grows with its size, but around another mean.
+    const bool grows = units.support(q) == Units::Support::amount;
+    blend.spreads[k] = grows ? std::sqrt(own * blend.spreads[k]) : own;
+  }
+  return with_noise(std::move(blend), member, cells, units, seed);
 }
 
 }  // namespace tenfill

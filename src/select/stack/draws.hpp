@@ -5,35 +5,42 @@
 
 #include "select/stack/ensemble.hpp"
 
-// A draw is the stack's estimate plus its spread times noise. The noise comes from one member, so
-// that it has that model's correlations and the doubt of its parameters (a Gaussian copula).
+// A draw is an estimate plus its spread times noise. The noise comes from one member, so that it
+// has that model's correlations and the doubt of its parameters (a Gaussian copula).
 namespace tenfill {
 
-[[nodiscard]] std::vector<double> independent_noise(std::size_t count, std::uint64_t seed);
+/// Each cell by itself, with these means and spreads.
+[[nodiscard]] std::vector<double> independent_draw(Prediction estimate, const Cells& cells,
+                                                   const Units& units, std::uint64_t seed);
 
-/// Standardised draws of the first member of an ensemble that can draw.
-class JointNoise {
+/// Draws the gaps of a grid together.
+///
+/// A blend is shrunk to predict well, which weakens the relations that an analysis of records is to
+/// measure. So there, a variable takes the drawing member's own estimate, unless the blend departs
+/// from that by more than chance explains; and the plain member draws wherever it will do.
+class JointDrawer {
  public:
-  JointNoise(Observations grid, std::shared_future<Ensemble> ensemble)
+  JointDrawer(Observations grid, std::shared_future<Ensemble> ensemble)
       : grid_(std::move(grid)), ensemble_(std::move(ensemble)) {}
 
-  /// Independent where no member can.
-  [[nodiscard]] std::vector<double> draw(const Cells& cells, std::uint64_t seed);
+  /// `blend` has the estimates for the cells, among which a category's channels follow each other.
+  [[nodiscard]] std::vector<double> draw(Prediction blend, const Cells& cells, std::uint64_t seed);
 
  private:
+  /// Finds the member to draw from, and the variables that take its estimate.
+  void choose(const Prediction& blend, const Cells& cells);
+  /// For each quantity, whether the blend adds nothing to this member's estimate.
+  [[nodiscard]] std::vector<bool> agreement(const Prediction& blend, const Prediction& own,
+                                            const Cells& cells) const;
+
   Observations grid_;
   std::shared_future<Ensemble> ensemble_;
-  std::mutex mutex_;
-  /// The member to draw from, as far as is known, and its posterior.
-  std::size_t member_ = 0;
+  std::once_flag chosen_;
+  /// Null where no member can draw.
   std::shared_ptr<const Posterior> posterior_;
+  /// For each quantity, whether it takes the member's estimate, and the factor on its spread.
+  std::vector<bool> adopted_;
+  std::vector<double> widening_;
 };
-
-/// Values with these means and spreads that look like their variable's: an amount stays positive,
-/// rain has dry days, and a category's channels, which must follow each other, name one level.
-[[nodiscard]] std::vector<double> with_noise(std::vector<double> means,
-                                             std::span<const double> spreads,
-                                             std::span<const double> noise, const Cells& cells,
-                                             const Units& units, std::uint64_t seed);
 
 }  // namespace tenfill

@@ -22,10 +22,11 @@ enum EnsemblePart : std::size_t {
 ModelState member_state(const Member& member) {
   std::vector<std::string> words;
   for (const auto& [key, value] : member.settings) words.insert(words.end(), {key, to_text(value)});
-  ModelState state{.kind = member.method->name,
-                   .shape = {1},
-                   .arrays = {{"powers", member.powers}},
-                   .indices = {{"settings", stored_words(words)}}};
+  ModelState state{
+      .kind = member.method->name,
+      .shape = {1},
+      .arrays = {{"powers", member.powers}},
+      .indices = {{"settings", stored_words(words)}, {"plain", {Index{member.plain}}}}};
   if (member.method->fills_new_rows) drop_fills(state.parts.emplace_back(member.model->state()));
   return state;
 }
@@ -34,8 +35,11 @@ std::vector<Member> stored_members(const ModelState& ensemble) {
   std::vector<Member> members;
   for (std::size_t place = kFirstMember; place < ensemble.parts.size(); ++place) {
     const ModelState& state = ensemble.parts[place];
-    Member& member = members.emplace_back(
-        Member{nullptr, find_base_method(state.kind), {}, state.array("powers").copy<double>()});
+    Member& member = members.emplace_back(Member{nullptr,
+                                                 find_base_method(state.kind),
+                                                 {},
+                                                 state.array("powers").copy<double>(),
+                                                 state.index("plain", 1)[0] != 0});
     require_whole(member.method != nullptr, "methods");
     if (!state.parts.empty()) member.model = restore_member(state.parts[0]);
     const auto words = words_in(state, "settings");
@@ -91,7 +95,7 @@ ModelState Ensemble::state() const {
 
 std::shared_ptr<const Posterior> Ensemble::condition(std::size_t member, const Observations& data,
                                                      const FitContext& context) const {
-  const auto& [model, method, settings, powers] = members[member];
+  const auto& [model, method, settings, powers, plain] = members[member];
   QuietMonitor quiet(context.monitor);
   const FitContext own{.monitor = quiet, .seed = context.seed, .effort = context.effort};
   if (model && method->fills_new_rows) return model->condition(data, own);

@@ -13,6 +13,8 @@ struct Member {
   Settings settings{};
   /// As Transform takes them. Empty where the method sees the data as it is.
   std::vector<double> powers{};
+  /// Whether it is one of the plain fills, on the data's own scale.
+  bool plain = false;
 };
 
 /// What a search of a grid learned, without the data: it fills any data of the same kind.

@@ -76,7 +76,7 @@ std::unique_ptr<SettledModel> SettledModel::of(
     for (std::size_t batch = 1; batch < wanted.size(); ++batch)
       wanted[0].insert(wanted[0].end(), wanted[batch].begin(), wanted[batch].end());
     model->gap_spreads_ = moments(std::move(wanted[0]));
-    model->noise_ = std::make_shared<JointNoise>(grid, learned);
+    model->drawer_ = std::make_shared<JointDrawer>(grid, learned);
     model->learned_ = std::move(learned);
     return model;
   });
@@ -96,8 +96,8 @@ Intervals SettledModel::intervals(const Cells& cells, double level) const {
 }
 
 std::vector<double> SettledModel::draw(const Cells& cells, std::uint64_t seed) const {
-  const auto noise = noise_ ? noise_->draw(cells, seed) : independent_noise(cells.size(), seed);
-  return with_noise(predict(cells), spread(cells), noise, cells, units_, seed);
+  return drawer_ ? drawer_->draw(prediction_of(*this, cells), cells, seed)
+                 : independent_draw(prediction_of(*this, cells), cells, units_, seed);
 }
 
 std::unique_ptr<Posterior> SettledModel::condition(const Observations& data,

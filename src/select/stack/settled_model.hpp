@@ -38,7 +38,7 @@ class SettledModel : public GridModel {
   Units units_;
   Calibration calibration_;
   Learned learned_;
-  std::shared_ptr<JointNoise> noise_;
+  std::shared_ptr<JointDrawer> drawer_;
   Moments gap_spreads_;
 };
 

@@ -117,8 +117,7 @@ Factors StackedModel::factors() const {
 }
 
 std::vector<double> StackedModel::draw(const Cells& cells, std::uint64_t seed) const {
-  return with_noise(predict(cells), spread(cells), independent_noise(cells.size(), seed), cells,
-                    units_, seed);
+  return independent_draw(prediction_of(*this, cells), cells, units_, seed);
 }
 
 std::unique_ptr<Posterior> StackedModel::condition(const Observations& given,
