@@ -1,14 +1,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/parallel.hpp"
-#include "kernels/owned_matrix.hpp"
+#include "kernels/scratch.hpp"
 #include "methods/common/builder.hpp"
 #include "methods/common/grid_model.hpp"
 #include "methods/common/iterations.hpp"
 #include "methods/common/offer.hpp"
-#include "methods/gaussian/patches.hpp"
+#include "methods/gaussian/patch_group.hpp"
 #include "methods/gaussian/working_grid.hpp"
 #include "problem/structure.hpp"
 
@@ -17,128 +18,142 @@ namespace {
 
 struct PatchOptions {
   std::optional<int> side;
-  int group = 96;
-  int search = 500;
-  int solved = 4;
-  double prior = 0.1;
-  double noise = 0.04;
-  int iterations = 5;
+  int group = 128;
+  int search = 2000;
+  int solved = 24;
+  double prior = 0.05;
+  double noise = 0.03;
+  int iterations = 7;
 };
 
 constexpr std::size_t kMostPatchCells = 1024;
+constexpr int kPatchSteps = 10;
 
-/// The mean and covariance of some patches.
-struct PatchGaussian {
-  PatchGaussian(const Patches& patches, const Field& grid, std::span<const std::size_t> boxes)
-      : mean(patches.cells().size(), 0), covariance(mean.size(), mean.size()) {
-    const float share = 1 / static_cast<float>(boxes.size());
-    Matrix<float> samples(boxes.size(), mean.size());
-    for (std::size_t k = 0; k < boxes.size(); ++k) {
-      for (std::size_t c = 0; c < mean.size(); ++c)
-        samples(k, c) = grid[boxes[k] + patches.cells()[c]];
-      for (std::size_t c = 0; c < mean.size(); ++c) mean[c] += share * samples(k, c);
-    }
-    for (std::size_t k = 0; k < boxes.size(); ++k) {
-      for (std::size_t c = 0; c < mean.size(); ++c) samples(k, c) -= mean[c];
-    }
-    multiply<float>(samples.view(), Transpose::yes, samples.view(), Transpose::no,
-                    covariance.view(), share);
-  }
-
-  std::vector<float> mean;
-  Matrix<float> covariance;
+/// The estimates that one group makes.
+struct Votes {
+  std::vector<Patches::Match> patches;
+  /// A row for each.
+  Field estimates{};
 };
 
-/// The conditional mean of one patch, given its observed cells.
-struct Vote {
-  std::size_t box;
-  std::vector<float> estimate;
-};
+/// One pass over the grid. A box gets a group of its own only while its gaps have too few votes.
+class PatchSweep {
+ public:
+  PatchSweep(const Patches& patches, const PatchOptions& options, WorkingGrid& grid, Field& unrest)
+      : patches_(patches),
+        options_(options),
+        grid_(grid),
+        unrest_(unrest),
+        sums_(grid.values.size(), 0),
+        weights_(sums_) {}
 
-void vote(const Patches& patches, const PatchGaussian& gaussian, const WorkingGrid& grid,
-          std::size_t box, std::vector<Vote>& votes) {
-  const auto& cells = patches.cells();
-  std::vector<std::size_t> known;
-  std::vector<float> pulls;
-  for (std::size_t c = 0; c < cells.size(); ++c) {
-    if (grid.gaps[box + cells[c]] > 0) continue;
-    known.push_back(c);
-    pulls.push_back(grid.values[box + cells[c]] - gaussian.mean[c]);
-  }
-  if (known.empty() || known.size() == cells.size()) return;
-  Matrix<float> root(known.size(), known.size());
-  for (std::size_t i = 0; i < known.size(); ++i) {
-    for (std::size_t j = 0; j < known.size(); ++j)
-      root(i, j) = gaussian.covariance(known[i], known[j]);
-  }
-  if (!cholesky(root.view())) return;
-  cholesky_solve<float>(root.view(), {pulls.data(), 1, pulls.size()});
-  std::vector<float> estimate = gaussian.mean;
-  for (std::size_t i = 0; i < known.size(); ++i) {
-    const float* row = &gaussian.covariance(known[i], 0);
-    for (std::size_t c = 0; c < cells.size(); ++c) estimate[c] += pulls[i] * row[c];
-  }
-  votes.push_back({box, std::move(estimate)});
-}
-
-void sweep_patches(const Patches& patches, const PatchOptions& options, Random random,
-                   const Monitor& monitor, WorkingGrid& grid) {
-  std::vector<std::size_t> boxes = patches.cover(random);
-  std::vector<std::size_t> sample(4000);
-  for (std::size_t& box : sample) box = boxes[random.below(boxes.size())];
-  const Matrix<float> overall = PatchGaussian(patches, grid.values, sample).covariance;
-  const double overall_level = overall.mean_diagonal() + 1e-12;
-  std::erase_if(boxes, [&](std::size_t box) {
-    return std::ranges::none_of(patches.cells(),
-                                [&](std::size_t c) { return grid.gaps[box + c] > 0; });
-  });
-
-  const std::size_t size = grid.values.size();
-  Field sums(size, 0.0F);
-  Field weights(size, 0.0F);
-  // Votes are made side by side and counted in order, so that the threads change no sum.
-  constexpr std::size_t kBatch = 512;
-  for (std::size_t first = 0; first < boxes.size(); first += kBatch) {
-    monitor.poll();
-    std::vector<std::vector<Vote>> votes(std::min(kBatch, boxes.size() - first));
-    run_tasks(votes.size(), [&](std::size_t k) {
-      const auto group = patches.most_alike(grid.values, boxes[first + k], options.group);
-      PatchGaussian gaussian(patches, grid.values, group);
-      const double level = gaussian.covariance.mean_diagonal();
-      gaussian.covariance.mix(1, options.prior * level / overall_level, overall);
-      gaussian.covariance.add_to_diagonal(options.noise * level + 1e-9);
-      for (std::size_t g = 0; g < std::min<std::size_t>(options.solved, group.size()); ++g) {
-        vote(patches, gaussian, grid, group[g], votes[k]);
+  void run(Random random, const Monitor& monitor) {
+    constexpr std::size_t kRegion = 8192;
+    std::vector<std::size_t> boxes = patches_.cover(random);
+    std::vector<Patches::Match> sample(2000);
+    for (auto& match : sample) match.box = boxes[random.below(boxes.size())];
+    const PatchGroup overall(patches_, grid_.values, sample);
+    // Votes are made side by side and counted in order, so that the threads change no sum. The
+    // boxes of a batch are scattered over a region, so that few of them repeat each other's work.
+    const std::size_t region = even_piece(boxes.size(), kRegion);
+    const std::size_t batch = divide_up(region, 32);
+    for (std::size_t first = 0; first < boxes.size(); first += region) {
+      std::span<std::size_t> some(&boxes[first], std::min(region, boxes.size() - first));
+      random.shuffle(some);
+      for (std::size_t at = 0; at < some.size(); at += batch) {
+        monitor.poll();
+        std::vector<Votes> votes(std::min(batch, some.size() - at));
+        run_tasks(votes.size(), [&](std::size_t k) {
+          if (need(some[at + k]) > 0.3F) votes[k] = vote(some[at + k], overall);
+        });
+        for (const Votes& one : votes) count(one);
       }
-    });
-    for (const auto& some : votes) {
-      for (const Vote& one : some) {
-        for (std::size_t c = 0; c < one.estimate.size(); ++c) {
-          sums[one.box + patches.cells()[c]] += patches.window()[c] * one.estimate[c];
-          weights[one.box + patches.cells()[c]] += patches.window()[c];
-        }
+    }
+    settle();
+  }
+
+ private:
+  void settle() {
+    double squares = 0;
+    double gaps = 0;
+    for (std::size_t at = 0; at < sums_.size(); ++at) {
+      const bool voted = grid_.gaps[at] > 0 && weights_[at] > 0;
+      const float move = voted ? sums_[at] / weights_[at] - grid_.values[at] : 0;
+      grid_.values[at] += move;
+      squares += unrest_[at] = move * move;
+      gaps += grid_.gaps[at];
+    }
+    const auto scale = static_cast<float>(gaps / (squares + 1e-30));
+    for (float& unrest : unrest_) unrest *= scale;
+  }
+
+  /// From 0 to 1: how far the votes of a box's gaps fall short of enough. A box that hardly moved
+  /// in the last sweep needs none.
+  [[nodiscard]] float need(std::size_t box) const {
+    constexpr float kEnough = 1.5F;
+    constexpr float kStill = 0.25F;
+    float lack = 0;
+    float moved = 0;
+    float all = 1e-9F;
+    for (std::size_t c = 0; c < patches_.cells().size(); ++c) {
+      const std::size_t at = box + patches_.cells()[c];
+      const float weight = grid_.gaps[at] * patches_.window()[c];
+      lack += weight * std::max(1 - weights_[at] / kEnough, 0.0F);
+      all += weight;
+      moved += weight * unrest_[at];
+    }
+    return moved < kStill * all ? 0 : lack / all;
+  }
+
+  [[nodiscard]] Votes vote(std::size_t box, const PatchGroup& overall) const {
+    Votes votes{patches_.most_alike(box, options_.group, options_.solved)};
+    PatchGroup group(patches_, grid_.values, votes.patches);
+    group.widen(overall, options_.prior, options_.noise);
+    votes.patches.resize(std::min<std::size_t>(options_.solved, votes.patches.size()));
+    votes.estimates = group.estimates(grid_.values, grid_.gaps, votes.patches, kPatchSteps);
+    return votes;
+  }
+
+  void count(const Votes& votes) {
+    const float* estimate = votes.estimates.data();
+    for (const Patches::Match& match : votes.patches) {
+      const auto& cells = patches_.mirrors()[match.mirror];
+      for (std::size_t c = 0; c < cells.size(); ++c) {
+        sums_[match.box + cells[c]] += patches_.window()[c] * *estimate++;
+        weights_[match.box + cells[c]] += patches_.window()[c];
       }
     }
   }
-  for (std::size_t at = 0; at < size; ++at) {
-    if (grid.gaps[at] > 0 && weights[at] > 0) grid.values[at] = sums[at] / weights[at];
-  }
-}
+
+  const Patches& patches_;
+  const PatchOptions& options_;
+  WorkingGrid& grid_;
+  /// Each cell's squared move in the last sweep, over the gaps' mean.
+  Field& unrest_;
+  Field sums_;
+  Field weights_;
+};
 
 std::unique_ptr<Model> fit_patch(const Observations& given, const PatchOptions& options,
                                  const FitContext& context) {
-  require_copies(given, 8, "patch");
+  require_copies(given, 10, "patch");
   const Observations data = with_structure(given);
-  const Patches patches(data.axes(), options.side.value_or(0), options.search);
+  Patches patches(data.axes(), options.side.value_or(0), options.search);
   if (patches.cells().size() > kMostPatchCells) {
     throw InputError(fmt::format("a patch may have {} cells, and this side gives {}",
                                  kMostPatchCells, patches.cells().size()));
   }
-  WorkingGrid grid(data, start_or_fill("smooth", data, context));
+  const bool resumes = context.resume != nullptr && context.resume->shape() == data.shape();
+  WorkingGrid grid(data, resumes ? context.resume->grid() : start_or_fill("smooth", data, context));
   const GridSoFar so_far(data.shape(), [&] { return grid.restore(grid.values); });
-  Iterations run(context.monitor, options.iterations);
+  Field unrest(grid.values.size(), 1);
+  const int before = resumes ? context.resume->summary.iterations : 0;
+  Iterations run(context.monitor,
+                 static_cast<int>(std::max(std::round(context.share * options.iterations), 1.0)));
   do {
-    sweep_patches(patches, options, Random(context.seed, run.done()), context.monitor, grid);
+    patches.search_in(grid.values);
+    PatchSweep(patches, options, grid, unrest)
+        .run(Random(context.seed, run.done(), before), context.monitor);
   } while (run.next({}, so_far));
   auto model = std::make_unique<GridModel>(data.shape(), grid.restore(grid.values));
   run.describe(model->summary);
@@ -148,12 +163,15 @@ std::unique_ptr<Model> fit_patch(const Observations& given, const PatchOptions& 
 
 std::vector<Offer> offer_patch(const Profile& profile, Effort effort) {
   if (profile.ordered < 2) return {};
-  const double sweeps = effort == Effort::quick ? 2 : at_effort(6, effort);
+  // A photograph of many megapixels has its detail in few places, and near at hand.
+  const bool large = profile.cells > 3e6;
+  const double sweeps = at_effort(large ? 4 : 7, effort);
   return {{.name = "patch",
-           .settings = {{"iterations", whole(sweeps)}},
-           .work = sweeps * profile.cells * 850,
+           .settings = {{"iterations", whole(sweeps)}, {"search", whole(large ? 500 : 2000)}},
+           .work = sweeps * profile.cells * (large ? 300 : 380),
            .tier = profile.picture ? Offer::Tier::first : Offer::Tier::third,
-           .stage = 2}};
+           .stage = 2,
+           .resumes = true}};
 }
 
 }  // namespace
@@ -170,7 +188,8 @@ Method patch_method() {
       .setting("side", &PatchOptions::side, "A patch's side. Unset: about a hundred cells in all.",
                {.least = 2})
       .setting("group", &PatchOptions::group, "Patches that a Gaussian is fitted to.", {.least = 2})
-      .setting("search", &PatchOptions::search, "Nearby patches that those are chosen among.",
+      .setting("search", &PatchOptions::search,
+               "Nearby patches that those are chosen among, each also turned by half a circle.",
                {.least = 2, .most = 1e6})
       .setting("solved", &PatchOptions::solved, "Patches of a group that are filled.", {.least = 1})
       .setting("prior", &PatchOptions::prior, "The weight of the whole grid's covariance.",

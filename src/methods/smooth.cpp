@@ -2,8 +2,10 @@
 #include <cmath>
 
 #include "core/mask.hpp"
+#include "core/parallel.hpp"
 #include "kernels/axis_product.hpp"
 #include "kernels/field/conjugate_gradients.hpp"
+#include "kernels/field/five_bands.hpp"
 #include "kernels/field/multilevel.hpp"
 #include "kernels/owned_matrix.hpp"
 #include "methods/common/builder.hpp"
@@ -16,6 +18,8 @@
 namespace tenfill {
 namespace {
 
+constexpr std::size_t kMostCoupled = 64;
+
 struct SmoothOptions {
   double tension = 0.1;
   double noise = 0.003;
@@ -25,7 +29,8 @@ struct SmoothOptions {
 };
 
 /// How strongly neighbours along each axis pull: in inverse proportion to how much they differ.
-std::vector<double> pulls_of(const Observations& data) {
+/// `closest` gets the least of those differences, as a share of the variance.
+std::vector<double> pulls_of(const Observations& data, double& closest) {
   auto axes = ordered_axes(data.axes());
   if (axes.empty())
     axes = {
@@ -37,6 +42,7 @@ std::vector<double> pulls_of(const Observations& data) {
     pulls[n] = 1 / (std::isnan(difference) ? 1 : std::max(difference, 1e-9));
   }
   const double most = std::ranges::max(pulls);
+  closest = 1 / most;
   for (double& pull : pulls) pull = std::pow(pull / most, 1.5);
   return pulls;
 }
@@ -45,9 +51,8 @@ std::vector<double> pulls_of(const Observations& data) {
 /// other.
 std::optional<std::size_t> channel_axis(const Shape& shape, const std::vector<double>& pulls,
                                         const Field& gaps) {
-  constexpr std::size_t kMostChannels = 64;
   for (std::size_t n = shape.size(); n-- > 0;) {
-    if (pulls[n] > 0 || shape[n] < 2 || shape[n] > kMostChannels) continue;
+    if (pulls[n] > 0 || shape[n] < 2 || shape[n] > kMostCoupled) continue;
     if (gaps.size() < 20 * shape[n] * shape[n]) continue;
     const std::size_t step = AroundAxis(shape, n).inner;
     for (std::size_t at = step; at < gaps.size(); ++at) {
@@ -57,20 +62,44 @@ std::optional<std::size_t> channel_axis(const Shape& shape, const std::vector<do
   return {};
 }
 
+Field pins_of(Field gaps, double noise) {
+  // The faint pin of a gap draws a wholly empty channel to the mean.
+  for (float& gap : gaps) gap = gap > 0 ? 1e-9F : static_cast<float>(1 / noise);
+  return gaps;
+}
+
+/// Solves (L² + tension·L + pins)·fill = force exactly, for L along one axis.
+void solve_along(const AroundAxis& around, double tension, const Field& pins, const Field& force,
+                 Field& fill) {
+  const std::size_t length = around.length;
+  const auto degree = [length](std::size_t i) {
+    return (i > 0 ? 1.0 : 0) + (i + 1 < length ? 1 : 0);
+  };
+  run_tasks(around.outer * around.inner, [&](std::size_t fibre) {
+    const std::size_t first = fibre / around.inner * length * around.inner + fibre % around.inner;
+    Buffer<BandRow<double>> bands(length);
+    for (std::size_t i = 0; i < length; ++i) {
+      bands[i] = {degree(i) * (degree(i) + 1 + tension) + pins[first + i * around.inner],
+                  i > 0 ? -degree(i) - degree(i - 1) - tension : 0, i > 1 ? 1.0 : 0};
+    }
+    factor_bands<double>(bands);
+    solve_bands<double, 1>({{{bands, &force[first], &fill[first], around.inner}}});
+  });
+}
+
 /// The energy ½ fᵀ(C ⊗ (L² + tension·L))f + ½ Σ pins·(f − y)², with C the channels' precision.
 class SplineEnergy {
  public:
-  SplineEnergy(const Observations& data, const WorkingGrid& grid, const SmoothOptions& options)
-      : shape_(data.shape()),
-        pulls_(pulls_of(data)),
-        tension_(static_cast<float>(options.tension)),
-        pins_(pins_of(grid.gaps, options.noise)),
-        multilevel_(shape_, pulls_, options.tension, pins_),
-        bend_(pins_.size()) {
-    if (options.channels) channels_ = channel_axis(shape_, pulls_, grid.gaps);
-  }
+  SplineEnergy(Shape shape, std::vector<double> pulls, double tension, const Field& pins,
+               std::optional<std::size_t> channels)
+      : shape_(std::move(shape)),
+        pulls_(std::move(pulls)),
+        tension_(static_cast<float>(tension)),
+        pins_(pins),
+        multilevel_(shape_, pulls_, tension, pins_),
+        bend_(pins_.size()),
+        channels_(channels) {}
 
-  [[nodiscard]] const Field& pins() const { return pins_; }
   void precondition(const Field& in, Field& out) { multilevel_.apply(in, out); }
 
   void apply(const Field& in, Field& out) {
@@ -103,16 +132,10 @@ class SplineEnergy {
   }
 
  private:
-  static Field pins_of(Field gaps, double noise) {
-    // The faint pin of a gap draws a wholly empty channel to the mean.
-    for (float& gap : gaps) gap = gap > 0 ? 1e-9F : static_cast<float>(1 / noise);
-    return gaps;
-  }
-
   Shape shape_;
   std::vector<double> pulls_;
   float tension_;
-  Field pins_;
+  const Field& pins_;
   Multilevel multilevel_;
   Field bend_;
   std::optional<std::size_t> channels_;
@@ -124,24 +147,39 @@ std::unique_ptr<Model> fit_smooth(const Observations& given, const SmoothOptions
   require_copies(given, 16, "smooth");
   const Observations data = with_structure(given);
   const bool table = data.order() == 2 && data.axes()[1].ordered == false;
-  const WorkingGrid grid(data, context.start,
-                         table ? WorkingGrid::Scaling::columns : WorkingGrid::Scaling::whole,
-                         data.shape().back());
-  SplineEnergy energy(data, grid, options);
-  Field fill = grid.values;
-  Field force = grid.values;
-  scale_cells(force, energy.pins());
+  WorkingGrid grid(data, context.start,
+                   table ? WorkingGrid::Scaling::columns : WorkingGrid::Scaling::whole,
+                   data.shape().back());
+  double closest = 0;
+  const std::vector<double> pulls = pulls_of(data, closest);
+  const auto channels =
+      options.channels ? channel_axis(data.shape(), pulls, grid.gaps) : std::nullopt;
+  const Field pins = pins_of(std::move(grid.gaps), options.noise);
+  Field fill = std::move(grid.values);
+  Field force = fill;
+  scale_cells(force, pins);
+  const bool one_axis = std::ranges::count(pulls, 0.0) + 1 == std::ssize(pulls);
+  if (one_axis) {
+    const std::size_t axis = std::ranges::max_element(pulls) - pulls.begin();
+    solve_along(AroundAxis(data.shape(), axis), options.tension, pins, force, fill);
+    if (!channels) return std::make_unique<GridModel>(data.shape(), grid.restore(fill));
+  }
+
+  SplineEnergy energy(data.shape(), pulls, options.tension, pins, channels);
   ConjugateGradients solver(
       fill.size(), [&](const Field& in, Field& out) { energy.apply(in, out); },
       [&](const Field& in, Field& out) {
         context.monitor.poll();
         energy.precondition(in, out);
       });
+  // The fill stands still once a step is small beside the difference of neighbours.
+  const double still = 5e-5 * closest * static_cast<double>(fill.size() - data.count());
   const GridSoFar so_far(data.shape(), [&] { return grid.restore(fill); });
   Iterations run(context.monitor, options.iterations);
   do {
     if (run.done() > 0) energy.learn_channels(fill);
-    solver.solve(fill, force, options.steps);
+    if (run.done() > 0 || !one_axis)
+      solver.solve(fill, force, {.steps = options.steps, .move = still});
   } while (run.next({}, so_far));
   auto model = std::make_unique<GridModel>(data.shape(), grid.restore(fill));
   run.describe(model->summary);
@@ -154,7 +192,9 @@ std::vector<SearchRange> smooth_search(const Observations& /*data*/, const Setti
 
 std::vector<Offer> offer_smooth(const Profile& profile, Effort /*effort*/) {
   if (profile.ordered == 0) return {};
-  const double work = 350 * profile.cells;
+  const double work =
+      (profile.ordered == 1 && (!profile.matrix() || profile.sensors() > kMostCoupled) ? 30 : 230) *
+      profile.cells;
   return {{.name = "smooth", .work = work, .tier = Offer::Tier::first},
           {.name = "smooth-loose", .settings = {{"noise", 2.0}, {"tension", 1.0}}, .work = work}};
 }
@@ -182,7 +222,8 @@ Method smooth_method() {
                "Whether the channels of a short unordered axis, such as colours, bend together.")
       .setting("iterations", &SmoothOptions::iterations,
                "Solves; the channels' covariance is estimated between them.", {.least = 1})
-      .setting("steps", &SmoothOptions::steps, "Conjugate-gradient steps in a solve.", {.least = 1})
+      .setting("steps", &SmoothOptions::steps, "The most conjugate-gradient steps in a solve.",
+               {.least = 1})
       .build();
 }
 

@@ -99,24 +99,25 @@ TEST(FieldKernels, MultilevelCrossesAWideGapInFewSteps) {
   Field fill(pins.size(), 0.0F);
   ConjugateGradients(fill.size(), energy, [&](const Field& in, Field& out) {
     multilevel.apply(in, out);
-  }).solve(fill, force, 150, 0);
+  }).solve(fill, force, {150, 0});
   EXPECT_NEAR(fill[48 * 96 + 48], plane[48 * 96 + 48], 0.02);
 }
 
 TEST(FieldKernels, BoxDistancesEqualThePlainSums) {
   const Field grid = random_field(4000, 6);
-  const std::vector<std::size_t> others{0, 7, 1001, 3000};
-  for (const std::size_t run : {1, 3, 4, 6, 8, 18, 24}) {
-    std::vector<std::size_t> cells;
-    for (std::size_t c = 0; c < 5 * run; ++c) cells.push_back(c / run * 100 + c % run);
-    std::vector<float> distances(others.size());
-    box_distances(grid.data(), 7, others, cells, run, distances);
-    for (std::size_t k = 0; k < others.size(); ++k) {
+  const Field pattern = random_field(4, 7);
+  const std::vector<std::size_t> cells{0, 1, 100, 207};
+  const std::vector<std::size_t> rows{0, 7, 1001, 3000, 55};
+  on_every_target([&] {
+    std::vector<float> distances(32 * rows.size());
+    box_distances(grid.data(), pattern, cells, rows, 32, distances.data());
+    for (std::size_t k = 0; k < distances.size(); ++k) {
       double plain = 0;
-      for (const std::size_t c : cells) plain += std::pow(grid[7 + c] - grid[others[k] + c], 2);
+      for (std::size_t c = 0; c < 4; ++c)
+        plain += std::pow(pattern[c] - grid[rows[k / 32] + k % 32 + cells[c]], 2);
       EXPECT_NEAR(distances[k], plain, 1e-5 * plain);
     }
-  }
+  });
 }
 
 TEST(FieldKernels, ShiftedProductEqualsThePlainSums) {

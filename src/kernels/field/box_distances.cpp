@@ -1,5 +1,7 @@
 #include "kernels/field/box_distances.hpp"
 
+#include <algorithm>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/field/box_distances.cpp"
 #include <hwy/foreach_target.h>
@@ -9,36 +11,33 @@ HWY_BEFORE_NAMESPACE();
 namespace tenfill::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// For runs of at least kLanes. The last vector of a run overlaps the one before, and is masked.
-template <std::size_t kLanes>
-void distances_by(const float* grid, std::size_t box, std::span<const std::size_t> others,
-                  std::span<const std::size_t> cells, std::size_t run, std::span<float> distances) {
-  const hn::CappedTag<float, kLanes> d;
-  const std::size_t lanes = hn::Lanes(d);
-  const std::size_t whole = (run - 1) / lanes * lanes;
-  const auto counted = hn::FirstN(d, whole + lanes - run);
-  for (std::size_t k = 0; k < others.size(); ++k) {
-    auto sum = hn::Zero(d);
-    auto ends = hn::Zero(d);
-    for (std::size_t first = 0; first < cells.size(); first += run) {
-      const float* a = grid + box + cells[first];
-      const float* b = grid + others[k] + cells[first];
-      for (std::size_t c = 0; c < whole; c += lanes) {
-        const auto step = hn::Sub(hn::LoadU(d, a + c), hn::LoadU(d, b + c));
-        sum = hn::MulAdd(step, step, sum);
+void distances_of_boxes(const float* grid, std::span<const float> pattern,
+                        std::span<const std::size_t> cells, std::span<const std::size_t> rows,
+                        std::size_t width, float* distances) {
+  // Four rows at a time hide the latency of the sums. The last rows may be done twice.
+  constexpr std::size_t kRows = 4;
+  const hn::CappedTag<float, kBoxesAtOnce> d;
+  for (std::size_t first = 0; first < rows.size(); first += kRows) {
+    const auto row = [&](std::size_t i) { return std::min(first + i, rows.size() - 1); };
+    for (std::size_t k = 0; k < width; k += hn::Lanes(d)) {
+      const float* boxes[kRows];
+      hn::Vec<decltype(d)> sums[kRows];
+      for (std::size_t i = 0; i < kRows; ++i) {
+        boxes[i] = grid + rows[row(i)] + k;
+        sums[i] = hn::Zero(d);
       }
-      const auto step = hn::Sub(hn::LoadU(d, a + run - lanes), hn::LoadU(d, b + run - lanes));
-      ends = hn::MulAdd(step, step, ends);
+      for (std::size_t c = 0; c < cells.size(); ++c) {
+        const auto value = hn::Set(d, pattern[c]);
+#pragma GCC unroll 4
+        for (std::size_t i = 0; i < kRows; ++i) {
+          const auto step = hn::Sub(value, hn::LoadU(d, boxes[i] + cells[c]));
+          sums[i] = hn::MulAdd(step, step, sums[i]);
+        }
+      }
+      for (std::size_t i = 0; i < kRows; ++i)
+        hn::StoreU(sums[i], d, distances + row(i) * width + k);
     }
-    distances[k] = hn::GetLane(hn::SumOfLanes(d, hn::Add(sum, hn::IfThenZeroElse(counted, ends))));
   }
-}
-
-void distances_of_boxes(const float* grid, std::size_t box, std::span<const std::size_t> others,
-                        std::span<const std::size_t> cells, std::size_t run,
-                        std::span<float> distances) {
-  const auto kernel = run >= 8 ? distances_by<8> : run >= 4 ? distances_by<4> : distances_by<1>;
-  kernel(grid, box, others, cells, run, distances);
 }
 
 }  // namespace tenfill::HWY_NAMESPACE
@@ -49,10 +48,10 @@ namespace tenfill {
 
 HWY_EXPORT(distances_of_boxes);
 
-void box_distances(const float* grid, std::size_t box, std::span<const std::size_t> others,
-                   std::span<const std::size_t> cells, std::size_t run,
-                   std::span<float> distances) {
-  HWY_DYNAMIC_DISPATCH(distances_of_boxes)(grid, box, others, cells, run, distances);
+void box_distances(const float* grid, std::span<const float> pattern,
+                   std::span<const std::size_t> cells, std::span<const std::size_t> rows,
+                   std::size_t width, float* distances) {
+  HWY_DYNAMIC_DISPATCH(distances_of_boxes)(grid, pattern, cells, rows, width, distances);
 }
 
 }  // namespace tenfill

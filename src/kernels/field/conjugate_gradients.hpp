@@ -15,17 +15,26 @@ class ConjugateGradients {
  public:
   ConjugateGradients(std::size_t size, FieldMap matrix, FieldMap preconditioner);
 
-  /// Improves `x` for at most `steps`, or until the residual has shrunk by `tolerance`. An empty
-  /// `b` is 0.
-  void solve(Field& x, std::span<const float> b, int steps, double tolerance = 1e-5);
+  /// When to stop: after `steps`, or once any of the others holds.
+  struct Limits {
+    int steps = 1;
+    /// The residual has shrunk by this factor.
+    double tolerance = 1e-5;
+    /// Its preconditioned square is under this.
+    double residual = 0;
+    /// Two steps in a row have a squared length under this.
+    double move = 0;
+  };
+
+  /// Improves `x`. An empty `b` is 0.
+  void solve(Field& x, std::span<const float> b, const Limits& limits);
 
   /// The same from x = 0, which spares a product.
-  [[nodiscard]] Field solve_from_zero(std::span<const float> b, int steps, double tolerance);
+  [[nodiscard]] Field solve_from_zero(std::span<const float> b, const Limits& limits);
 
   /// For a caller that has its own way to A·x − b: it writes that here, and then calls `iterate`.
   [[nodiscard]] Field& residual() { return residual_; }
-  /// That also ends once the preconditioned square of the residual is under `small`.
-  void iterate(Field& x, int steps, double tolerance, double small = 0);
+  void iterate(Field& x, const Limits& limits);
 
  private:
   FieldMap matrix_;

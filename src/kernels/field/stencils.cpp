@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <type_traits>
+#include <utility>
 
 #include "core/mask.hpp"
 
@@ -28,12 +29,15 @@ void for_each_stretch(const AroundAxis& around, std::size_t count, Body body) {
   });
 }
 
-void add_differences(const AroundAxis& around, float weight, const float* in, float* out) {
+/// With `first`, `out` is taken to be 0.
+void add_differences(const AroundAxis& around, float weight, const float* in, float* out,
+                     bool first) {
   const std::size_t last = around.length - 1;
   for_each_stretch(around, around.length, [=](auto slab, auto from, auto to, auto inner) {
     const float* x = in + slab * around.length * inner;
     float* y = out + slab * around.length * inner;
     const std::size_t end = std::min(to, last) * inner;
+    if (first) std::fill(y + from * inner, y + to * inner, 0.0F);
 #pragma omp simd
     for (std::size_t k = std::max<std::size_t>(from, 1) * inner; k < end; ++k) {
       y[k] += weight * ((x[k] - x[k - inner]) + (x[k] - x[k + inner]));
@@ -46,11 +50,13 @@ void add_differences(const AroundAxis& around, float weight, const float* in, fl
 }  // namespace
 
 void laplacian(const Shape& shape, std::span<const double> weights, const Field& in, Field& out) {
-  std::ranges::fill(out, 0.0F);
+  bool first = true;
   for (std::size_t n = 0; n < shape.size(); ++n) {
     if (weights[n] == 0 || shape[n] < 2) continue;
-    add_differences(AroundAxis(shape, n), static_cast<float>(weights[n]), in.data(), out.data());
+    add_differences(AroundAxis(shape, n), static_cast<float>(weights[n]), in.data(), out.data(),
+                    std::exchange(first, false));
   }
+  if (first) std::ranges::fill(out, 0.0F);
 }
 
 void refine_along(const Shape& shape, std::size_t axis, const Field& coarse, Field& fine) {

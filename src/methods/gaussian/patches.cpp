@@ -1,10 +1,14 @@
 #include "methods/gaussian/patches.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 #include "kernels/field/box_distances.hpp"
+#include "kernels/product.hpp"
+#include "kernels/scratch.hpp"
 #include "problem/structure.hpp"
 
 namespace tenfill {
@@ -28,6 +32,32 @@ std::vector<std::size_t> offsets_between(std::size_t from, std::size_t to, std::
   std::vector<std::size_t> offsets;
   for (std::size_t i = from; i < to; ++i) offsets.push_back(i * step);
   return offsets;
+}
+
+constexpr float kFar = std::numeric_limits<float>::infinity();
+
+/// The places of about the `count` least of the finite distances. The first `sorted` are in order.
+std::vector<std::uint32_t> least_places(const Field& distances, std::size_t count,
+                                        std::size_t sorted) {
+  // A sample gives a limit that is a little too wide, which spares ranking them all.
+  const std::size_t stride = count >= 64 ? 7 : 1;
+  std::vector<float> sample;
+  for (std::size_t k = 0; k < distances.size(); k += stride) sample.push_back(distances[k]);
+  const auto limit = sample.begin() + static_cast<std::ptrdiff_t>(
+                                          std::min(count * 3 / 2 / stride, sample.size() - 1));
+  std::nth_element(sample.begin(), limit, sample.end());
+  const float most = std::min(*limit, std::numeric_limits<float>::max());
+  // Distances that are not negative sort as their bits do.
+  Buffer<std::uint64_t> keys(distances.size() + 1);
+  std::size_t kept = 0;
+  for (std::size_t k = 0; k < distances.size(); ++k) {
+    keys[kept] = std::uint64_t{std::bit_cast<std::uint32_t>(distances[k])} << 32 | k;
+    kept += distances[k] <= most ? 1 : 0;
+  }
+  std::uint64_t* end = keys.data() + std::min(count, kept);
+  std::nth_element(keys.data(), end, keys.data() + kept);
+  std::partial_sort(keys.data(), std::min(end, keys.data() + sorted), end);
+  return {keys.data(), end};
 }
 
 }  // namespace
@@ -68,7 +98,27 @@ Patches::Patches(const std::vector<Axis>& axes, std::size_t side, std::size_t ne
   cells_ = all_sums(along);
   const Field window = outer_product(weights);
   window_.assign(window.begin(), window.end());
-  while (run_ < cells_.size() && cells_[run_] == run_) ++run_;
+
+  along_ = std::ranges::max(ordered);
+  // A patch turned by half a circle has its edges in the same direction.
+  for (const std::size_t n : ordered) std::ranges::reverse(along[n]);
+  for (const auto& mirror : {cells_, all_sums(along)}) {
+    mirrors_.push_back(mirror);
+    auto& searched = searched_mirrors_.emplace_back(mirrors_.back());
+    for (std::size_t& cell : searched) cell = searched_offset(cell);
+  }
+}
+
+std::size_t Patches::searched_offset(std::size_t offset) const {
+  const std::size_t inner = steps_[along_];
+  return offset % inner * (shape_[0] * steps_[0] / inner) + offset / inner;
+}
+
+void Patches::search_in(const Field& grid) {
+  const std::size_t inner = steps_[along_];
+  const std::size_t outer = grid.size() / inner;
+  searched_.resize(grid.size() + kBoxesAtOnce, 0);
+  copy_matrix(Strided<float>(grid.data(), inner, outer, 1, inner), searched_.data(), outer);
 }
 
 std::vector<std::size_t> Patches::cover(Random& random) const {
@@ -83,29 +133,47 @@ std::vector<std::size_t> Patches::cover(Random& random) const {
   return all_sums(along);
 }
 
-std::vector<std::size_t> Patches::most_alike(const Field& grid, std::size_t box,
-                                             std::size_t count) const {
+std::vector<Patches::Match> Patches::most_alike(std::size_t box, std::size_t count,
+                                                std::size_t sorted) const {
   std::vector<std::vector<std::size_t>> along;
+  std::size_t width = 0;
   for (std::size_t n = 0; n < shape_.size(); ++n) {
+    // At an edge the window moves inwards, and keeps its size.
+    const std::size_t places = shape_[n] - extents_[n] + 1;
+    const std::size_t wanted =
+        n == along_ ? round_up(7 * reaches_[n] / 4 + 1, kBoxesAtOnce) : 2 * reaches_[n] + 1;
+    const std::size_t size = std::min(std::max<std::size_t>(wanted, 1), places);
     const std::size_t i = box / steps_[n] % shape_[n];
-    along.push_back(offsets_between(i - std::min(i, reaches_[n]),
-                                    std::min(i + reaches_[n], shape_[n] - extents_[n]) + 1,
-                                    steps_[n]));
+    const std::size_t first = std::min(i - std::min(i, size / 2), places - size);
+    if (n == along_) width = size;
+    along.push_back(offsets_between(first, first + (n == along_ ? 1 : size), steps_[n]));
   }
-  std::vector<std::size_t> boxes = all_sums(along);
-  std::vector<float> distances(boxes.size());
-  box_distances(grid.data(), box, boxes, cells_, run_, distances);
-  std::vector<std::pair<float, std::size_t>> ranked;
-  ranked.reserve(boxes.size());
-  for (std::size_t k = 0; k < boxes.size(); ++k) {
-    ranked.emplace_back(boxes[k] == box ? -1 : distances[k], boxes[k]);
+  const std::vector<std::size_t> rows = all_sums(along);
+  std::vector<std::size_t> searched_rows = rows;
+  for (std::size_t& row : searched_rows) row = searched_offset(row);
+  Field pattern(cells_.size());
+  const float* own = &searched_[searched_offset(box)];
+  for (std::size_t c = 0; c < pattern.size(); ++c) pattern[c] = own[searched_mirrors_[0][c]];
+
+  const std::size_t stride = round_up(width, kBoxesAtOnce);
+  const std::size_t plane = rows.size() * stride;
+  Field distances(mirrors_.size() * plane);
+  for (std::size_t m = 0; m < mirrors_.size(); ++m) {
+    box_distances(searched_.data(), pattern, searched_mirrors_[m], searched_rows, stride,
+                  &distances[m * plane]);
   }
-  boxes.resize(std::min(count, boxes.size()));
-  const auto end = ranked.begin() + static_cast<std::ptrdiff_t>(boxes.size());
-  std::nth_element(ranked.begin(), end - 1, ranked.end());
-  std::sort(ranked.begin(), end);
-  for (std::size_t k = 0; k < boxes.size(); ++k) boxes[k] = ranked[k].second;
-  return boxes;
+  for (std::size_t at = 0; at < distances.size(); at += stride) {
+    std::fill(distances.data() + at + width, distances.data() + at + stride, kFar);
+  }
+  std::vector<Match> alike{{box, 0, 0}};
+  for (const std::uint32_t k : least_places(distances, count, sorted)) {
+    const std::uint32_t place = k % static_cast<std::uint32_t>(plane);
+    const auto across = static_cast<std::uint32_t>(stride);
+    const Match match{rows[place / across] + place % across * steps_[along_],
+                      k / static_cast<std::uint32_t>(plane), distances[k]};
+    if (alike.size() < count && (match.box != box || match.mirror > 0)) alike.push_back(match);
+  }
+  return alike;
 }
 
 }  // namespace tenfill

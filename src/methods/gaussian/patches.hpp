@@ -19,14 +19,30 @@ class Patches {
   [[nodiscard]] const std::vector<float>& window() const { return window_; }
   [[nodiscard]] std::size_t side() const { return side_; }
 
+  /// Takes the grid that `most_alike` searches.
+  void search_in(const Field& grid);
+
   /// Overlapping boxes that cover the grid, on a lattice that each call shifts.
   [[nodiscard]] std::vector<std::size_t> cover(Random& random) const;
 
-  /// Up to `count` boxes near `box`, the most like it first, which is `box` itself.
-  [[nodiscard]] std::vector<std::size_t> most_alike(const Field& grid, std::size_t box,
-                                                    std::size_t count) const;
+  /// A box, seen in one of the `mirrors`.
+  struct Match {
+    std::size_t box = 0;
+    std::size_t mirror = 0;
+    float distance = 0;
+  };
+
+  /// The cells of a box as it is, and mirrored through its centre.
+  [[nodiscard]] const std::vector<std::vector<std::size_t>>& mirrors() const { return mirrors_; }
+
+  /// Up to `count` boxes near `box` that are most like it. The first `sorted` are in order, and the
+  /// very first is `box` itself.
+  [[nodiscard]] std::vector<Match> most_alike(std::size_t box, std::size_t count,
+                                              std::size_t sorted) const;
 
  private:
+  [[nodiscard]] std::size_t searched_offset(std::size_t offset) const;
+
   Shape shape_;
   Shape steps_;
   Shape extents_;
@@ -35,8 +51,11 @@ class Patches {
   std::size_t side_;
   std::vector<std::size_t> cells_;
   std::vector<float> window_;
-  /// A box is runs of this many contiguous cells.
-  std::size_t run_ = 1;
+  std::vector<std::vector<std::size_t>> mirrors_;
+  /// The last ordered axis. In `searched_` it is the innermost, so that vectors run along it.
+  std::size_t along_ = 0;
+  Field searched_;
+  std::vector<std::vector<std::size_t>> searched_mirrors_;
 };
 
 }  // namespace tenfill

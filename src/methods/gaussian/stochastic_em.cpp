@@ -24,7 +24,8 @@ GapSolver::GapSolver(GaussianModel& gaussian, GapGrid& grid, const Monitor& moni
 void GapSolver::solve(Field& fill, Random* force, int steps, double tolerance) {
   grid_.map_whole([&](const Field& x, Field& y) { gaussian_.apply_precision(x, y, force); }, fill,
                   solver_.residual());
-  solver_.iterate(fill, steps, 1e-5, tolerance * tolerance * static_cast<double>(fill.size()));
+  solver_.iterate(
+      fill, {.steps = steps, .residual = tolerance * tolerance * static_cast<double>(fill.size())});
 }
 
 Summary run_sweeps(GaussianModel& gaussian, GapGrid& grid, const Sweeps& sweeps, Chain& chain,

@@ -171,7 +171,8 @@ void Seasons::estimate(const Process& process, const Smoother& smoother,
       [&](const Field& in, Field& out) {
         for (std::size_t k = 0; k < size(); ++k) out[k] = mean.doubts[k] * in[k];
       });
-  add_scaled(mean.weights, 1, solver.solve_from_zero(pull, kMostSteps, std::sqrt(enough / gain)));
+  add_scaled(mean.weights, 1,
+             solver.solve_from_zero(pull, {.steps = kMostSteps, .residual = enough}));
 }
 
 }  // namespace tenfill

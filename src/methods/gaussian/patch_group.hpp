@@ -1,0 +1,31 @@
+#pragma once
+
+#include "methods/gaussian/patches.hpp"
+
+namespace tenfill {
+
+/// The mean and covariance of some patches, of which the more distant count for less.
+class PatchGroup {
+ public:
+  PatchGroup(const Patches& patches, const Field& grid, std::span<const Patches::Match> members);
+
+  /// Adds `prior` times the covariance of `overall` and `noise` times the identity, both at this
+  /// group's scale.
+  void widen(const PatchGroup& overall, double prior, double noise);
+
+  /// The conditional means of some patches given their observed cells, one a row. `marks` are 1 at
+  /// the gaps. All are solved at once by so many steps of conjugate gradients, each one product.
+  [[nodiscard]] Field estimates(const Field& grid, const Field& marks,
+                                std::span<const Patches::Match> solved, int steps) const;
+
+ private:
+  [[nodiscard]] Field rows_of(const Field& grid, std::span<const Patches::Match> matches) const;
+
+  const Patches& patches_;
+  Field mean_;
+  Field covariance_;
+  /// The mean variance of a cell.
+  float scale_ = 0;
+};
+
+}  // namespace tenfill
