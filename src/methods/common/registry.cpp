@@ -13,7 +13,7 @@ namespace tenfill {
 #define TENFILL_METHODS(X) \
   X(halrtc) X(silrtc) X(falrtc) X(tnn) \
   X(nmf) X(nlf) X(nncp) X(wspred) X(bnlft) X(plft) X(als) X(bayes) \
-  X(kalman) X(drivers) \
+  X(kalman) X(drivers) X(kriging) \
   X(kron) X(var) X(smooth) X(patch) X(mixture) X(forest) X(network) X(boost) \
   X(mean) X(bias) X(line) X(cycle) X(group)
 // clang-format on
