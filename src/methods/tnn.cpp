@@ -104,10 +104,12 @@ Method tnn_method() {
                           fit_tnn))
       .setting("theta", &TnnOptions::theta,
                "The share of each axis's singular values that is not lowered.", kFraction)
-      .setting("rho", &TnnOptions::rho,
-               "The first ADMM penalty, in units of 1/data. Given, the published iteration runs; "
-               "by default it is about 1 over the data's norm.",
-               kPositive)
+      .setting(
+          "rho", &TnnOptions::rho,
+          "The first ADMM penalty, in units of 1/data. Given, the published steps run, but from "
+          "gaps at the mean and not at 0, and with rho grown after each step and not before; "
+          "by default it is about 1 over the data's norm.",
+          kPositive)
       .setting("rho_growth", &TnnOptions::rho_growth,
                "What rho is multiplied by after each iteration.", {.least = 1, .most = 10})
       .setting("iterations", &TnnOptions::iterations,
