@@ -8,6 +8,8 @@
 #include "methods/common/iterations.hpp"
 #include "methods/gaussian/working_grid.hpp"
 #include "methods/records/density_filler.hpp"
+#include "methods/records/donors.hpp"
+#include "methods/records/neighbours.hpp"
 
 namespace tenfill {
 namespace {
@@ -19,10 +21,12 @@ struct MixtureOptions {
   std::optional<int> iterations;
   double tolerance = 3e-4;
   std::optional<int> factors;
+  bool neighbours = false;
 };
 
 constexpr std::size_t kMostFullColumns = 1024;
 constexpr int kUsualFactors = 64;
+constexpr double kMostMixtureRows = 40000;
 
 /// One Gaussian goes on until it settles, which an exact relation among columns is slow to do.
 /// Clusters are stopped before they fit noise.
@@ -31,9 +35,13 @@ int usual_steps(double clusters, double factors) {
 }
 
 /// The rows to learn from: enough that more would change the fills by well under a hundredth.
-double mixture_sample(double rows, double columns, double clusters, double factors) {
-  const double needed = factors > 0 ? 100 * factors : clusters * (60 * columns + 300);
-  return std::min({rows, std::clamp(needed, 8000.0, 40000.0), std::max(4e7 / columns, 500.0)});
+double mixture_sample(double rows, double columns, double clusters, double factors,
+                      bool neighbours) {
+  const double needed = neighbours    ? rows
+                        : factors > 0 ? 100 * factors
+                                      : clusters * (60 * columns + 300);
+  return std::min(
+      {rows, std::clamp(needed, 8000.0, kMostMixtureRows), std::max(4e7 / columns, 500.0)});
 }
 
 /// The rows of each of the first steps. They need only come near, and other rows each time keep the
@@ -50,6 +58,9 @@ std::unique_ptr<Model> restore_mixture(const ModelState& state) {
     density = records::restore_linear(coding, state.part(0));
   } else {
     density = records::gaussian_mixtures(coding, std::span(state.parts).first(count));
+  }
+  for (const ModelState& part : state.parts) {
+    if (part.kind == "neighbours") density = records::with_neighbours(coding, density, part);
   }
   const std::size_t rows =
       state.indices.contains("rows") ? state.index("rows", 1)[0] : state.shape.at(0);
@@ -73,57 +84,79 @@ std::unique_ptr<records::RowDensity> first_density(const records::Coding& coding
   return records::gaussian_mixtures(coding, table, size, seed);
 }
 
+/// Runs EM. The first `openings` steps see `opening` rows each.
+void run_em(records::RowDensity& density, const records::Rows& table, std::size_t opening,
+            int openings, Iterations& run, const Predictor& current) {
+  double before = kNaN;
+  Step step;
+  do {
+    const bool opens = run.done() < openings && opening < table.rows();
+    auto rows = records::row_range(run.done() * opening, opens ? opening : 0);
+    for (std::size_t& row : rows) row %= table.rows();
+    step.cost =
+        -(opens ? density.improve(records::pick_rows(table, rows)) : density.improve(table)) /
+        static_cast<double>(table.cols());
+    step.change = std::abs(step.cost - std::exchange(before, opens ? kNaN : step.cost));
+  } while (run.next(step, current));
+}
+
 std::unique_ptr<Model> fit_mixture(const Observations& data, const MixtureOptions& options,
                                    const FitContext& context) {
   require_copies(data, 4, "mixture");
   const records::Outset<records::DensityFiller> outset(data, context);
   const records::Records& all = outset.records;
+  if (options.neighbours && outset.coding.blocks.size() > records::Donors::kMostVariables) {
+    throw InputError(fmt::format("mixture takes up to {} variables with 'neighbours', not {}",
+                                 records::Donors::kMostVariables, outset.coding.blocks.size()));
+  }
+  const auto rows = static_cast<double>(all.rows());
   const auto columns = static_cast<double>(outset.coding.columns());
   const int factors = options.factors.value_or(columns > kMostFullColumns ? kUsualFactors : 0);
-  const std::size_t clusters =
-      factors > 0 ? 1 : std::min<std::size_t>(options.clusters, all.rows());
-  const auto count = static_cast<double>(clusters);
-  const double sample = mixture_sample(static_cast<double>(all.rows()), columns, count, factors);
+  const double clusters = factors > 0 ? 1 : std::min<double>(options.clusters, rows);
+  const double sample = mixture_sample(rows, columns, clusters, factors, options.neighbours);
   records::Rows table = records::within_groups(all.batch(
       all.sample(static_cast<std::size_t>(sample), context.seed), records::Effects::whole));
-  const auto opening =
-      static_cast<std::size_t>(mixture_opening(sample, factors > 0 ? factors : columns, count));
-  const auto few = [&](std::size_t turn) {
-    auto rows = records::row_range(turn * opening, opening);
-    for (std::size_t& row : rows) row %= table.rows();
-    return records::pick_rows(table, rows);
-  };
-  const records::MixtureSize size{clusters, static_cast<std::size_t>(options.starts),
-                                  options.shrinkage};
-  const std::shared_ptr<records::RowDensity> density =
-      outset.earlier != nullptr ? outset.earlier->density().copy({})
-                                : first_density(outset.coding, few(0), size, factors, context.seed);
+  const std::size_t unseen = options.neighbours ? std::min<std::size_t>(table.rows() / 6, 800) : 0;
+  const records::Rows rest =
+      records::pick_rows(table, records::row_range(unseen, unseen > 0 ? table.rows() - unseen : 0));
+  const records::Rows& seen = unseen > 0 ? rest : table;
+  const auto opening = static_cast<std::size_t>(
+      mixture_opening(static_cast<double>(seen.rows()), factors > 0 ? factors : columns, clusters));
+  const records::MixtureSize size{static_cast<std::size_t>(clusters),
+                                  static_cast<std::size_t>(options.starts), options.shrinkage};
+  std::shared_ptr<records::RowDensity> density =
+      outset.earlier != nullptr
+          ? outset.earlier->density().copy({})
+          : first_density(outset.coding, records::pick_rows(seen, records::row_range(0, opening)),
+                          size, factors, context.seed);
 
   const records::DensityFiller so_far(density, {}, 0);
   const GridSoFar current(data.shape(),
                           [&] { return fill_grid(all, so_far, context.monitor).grid; });
-  const int usual = options.iterations.value_or(usual_steps(count, factors));
+  const int usual = options.iterations.value_or(usual_steps(clusters, factors));
   const int steps =
       std::max(static_cast<int>(std::lround(usual * context.share)), std::min(usual, 3));
+  const int last_steps = unseen > 0 ? 1 : 2;
+  const int openings = clusters > 1                ? steps - last_steps
+                       : outset.earlier != nullptr ? 0
+                                                   : std::min(factors > 0 ? 2 : 6, steps - 1);
   Iterations run(context.monitor, steps, options.tolerance);
-  const int whole_steps = clusters > 1 ? 2 : std::max(steps - (factors > 0 ? 2 : 6), 1);
-  const int openings = outset.earlier != nullptr && clusters == 1 ? 0 : steps - whole_steps;
-  double before = kNaN;
-  Step step;
-  do {
-    const bool opens = run.done() < openings && opening < table.rows();
-    step.cost = -(opens ? density->improve(few(run.done())) : density->improve(table)) / columns;
-    step.change = std::abs(step.cost - std::exchange(before, opens ? kNaN : step.cost));
-  } while (run.next(step, current));
+  run_em(*density, seen, opening, openings, run, current);
+  if (unseen > 0) {
+    density = records::with_neighbours(outset.coding, density, table, unseen, context.seed);
+    density->improve(table);
+  }
 
   auto filler = std::make_shared<records::DensityFiller>(density, std::move(table), all.rows());
   auto model =
       std::make_unique<records::RecordModel>(all, filler, fill_grid(all, *filler, context.monitor));
-  run.describe(model->summary);
-  model->summary.settings["iterations"] = std::int64_t{usual};
-  model->summary.converged = true;
-  model->summary.warnings.clear();
-  model->summary.settings["factors"] = std::int64_t{factors};
+  Summary& summary = model->summary;
+  run.describe(summary);
+  summary.converged = true;
+  summary.warnings.clear();
+  summary.settings = {{"iterations", std::int64_t{usual}}, {"factors", std::int64_t{factors}}};
+  if (unseen > 0)
+    summary.notes.emplace_back("the model holds observed rows, to find a new row's neighbours");
   return model;
 }
 
@@ -139,62 +172,93 @@ std::vector<SearchRange> mixture_search(const Observations& data, const Settings
   return {clusters, {"shrinkage", {100.0, 10.0, 1.0, 0.1, 0.001}, 2}};
 }
 
+/// `row` is the work of reading one row.
+Offer mixture_offer(const Profile& profile, double clusters, double factors, bool neighbours,
+                    double row, Offer::Tier tier) {
+  const double rows = profile.rows();
+  const double columns = profile.columns();
+  const double sample = mixture_sample(rows, columns, clusters, factors, neighbours);
+  const double opening = mixture_opening(sample, factors > 0 ? factors : columns, clusters);
+  const double steps = std::min(usual_steps(clusters, factors), clusters > 1 ? 100 : 10);
+  Offer offer{
+      .name = fmt::format("mixture-{}", clusters),
+      .settings = {{"clusters", whole(clusters)}},
+      .work = row * (1.1 * ((steps - 2) * opening + 2 * sample) + 0.7 * rows) + 6 * profile.cells,
+      .tier = tier,
+      .resumes = true};
+  if (factors > 0) {
+    offer.name = fmt::format("mixture-factors-{}", factors);
+    offer.settings["factors"] = whole(factors);
+  }
+  if (neighbours) {
+    const std::size_t count = blocks_of(profile.data).size();
+    const auto variables = static_cast<double>(count);
+    const double lessons =
+        std::min(static_cast<double>(records::neighbour_lessons(count)), rows * variables / 7);
+    offer.name += "-near";
+    offer.settings["neighbours"] = true;
+    offer.work += (rows + lessons) * (3000 + variables * (120 + 0.012 * sample)) + 6e6;
+  }
+  return offer;
+}
+
+void offer_clusters(const Profile& profile, Effort effort, std::vector<Offer>& offers) {
+  const double rows = profile.rows();
+  const auto blocks = blocks_of(profile.data);
+  // A wide category is cheap, since it is no part of the Gaussians.
+  double numbers = 0;
+  for (const Block& block : blocks)
+    numbers += records::is_multinomial(block) ? 0 : static_cast<double>(block.width);
+  if (numbers > 400) return;
+  const double gaps = numbers * (1 - profile.observed / profile.cells);
+  const double bank_row =
+      40 + profile.columns() + numbers * numbers / 3 + gaps * (8 + gaps * (2 + gaps / 4));
+  const double most =
+      std::min(std::exp2(std::floor(std::log2(rows / 12))),
+               (rows > 15000 ? 128.0 : 64.0) * (effort == Effort::thorough ? 2 : 1));
+  // Few rows cannot show what neighbours are worth, and of very many it would search too few.
+  const bool near = rows >= 250 && rows <= 2 * kMostMixtureRows &&
+                    blocks.size() <= records::Donors::kMostVariables;
+  bool led = false;
+  for (const double clusters : {most, most / 4, most / 16}) {
+    if (clusters < 2) continue;
+    const double starts = std::max(at_effort(std::clamp(64 / clusters, 4.0, 8.0), effort), 2.0);
+    const bool costly = numbers * numbers * clusters > 40000 && clusters > std::max(most / 16, 4.0);
+    const bool leads = !costly && !std::exchange(led, true);
+    const auto tier = costly  ? Offer::Tier::third
+                      : leads ? Offer::Tier::first
+                              : Offer::Tier::second;
+    offers.push_back(mixture_offer(profile, clusters, 0, near && (leads || clusters == most / 16),
+                                   std::ceil(clusters * starts / bank::kLanes) * bank_row,
+                                   records::tier_for(profile, tier)));
+    offers.back().settings["starts"] = whole(starts);
+  }
+}
+
 std::vector<Offer> offer_mixture(const Profile& profile, Effort effort) {
   if (!profile.dense() || profile.columns() < 2) return {};
   const double rows = profile.rows();
   const double columns = profile.columns();
-  const double gaps = columns * (1 - profile.observed / profile.cells);
-  std::vector<Offer> offers;
-  const auto add = [&](std::string name, Settings settings, double clusters, double factors,
-                       double steps, double row, Offer::Tier tier) {
-    const double sample = mixture_sample(rows, columns, clusters, factors);
-    const double opening = mixture_opening(sample, factors > 0 ? factors : columns, clusters);
-    settings["clusters"] = whole(clusters);
-    offers.push_back({.name = std::move(name),
-                      .settings = std::move(settings),
-                      .work = row * (1.1 * ((steps - 2) * opening + 2 * sample) + 0.7 * rows) +
-                              6 * profile.cells,
-                      .tier = tier,
-                      .resumes = true});
-  };
   const bool plain = profile.data.schema().axis || (!profile.time && profile.ordered < 2);
   const Offer::Tier linear = plain ? Offer::Tier::plain : Offer::Tier::third;
   const bool wide = columns > 160 || rows < columns;
+  std::vector<Offer> offers;
   if (columns <= kMostFullColumns) {
-    add("mixture-1", {}, 1, 0, 10, records::full_gaussian_work(columns, gaps),
-        wide ? Offer::Tier::third : linear);
+    const double row =
+        records::full_gaussian_work(columns, columns * (1 - profile.observed / profile.cells));
+    offers.push_back(mixture_offer(profile, 1, 0, false, row, wide ? Offer::Tier::third : linear));
   }
   for (const double most : {24, kUsualFactors}) {
     const double factors = std::min({most, std::floor(columns / 2), std::ceil(rows / 2)});
     if (most == kUsualFactors ? factors < 32 : !wide && columns < 40) continue;
     const double solves = 1 + columns / std::min(rows, 4000.0) / (1 + columns / 250);
-    add(fmt::format("mixture-factors-{}", factors), {{"factors", whole(factors)}}, 1, factors,
-        usual_steps(1, factors), solves * records::factor_gaussian_work(columns, factors),
-        !wide                   ? Offer::Tier::third
-        : most == kUsualFactors ? records::tier_for(profile, Offer::Tier::first)
-                                : linear);
+    const auto tier =
+        most == kUsualFactors ? records::tier_for(profile, Offer::Tier::first) : linear;
+    offers.push_back(mixture_offer(profile, 1, factors, false,
+                                   solves * records::factor_gaussian_work(columns, factors),
+                                   wide ? tier : Offer::Tier::third));
   }
-  // A wide category is cheap, since it is no part of the Gaussians.
-  double numbers = 0;
-  for (const Block& block : blocks_of(profile.data)) {
-    numbers += records::is_multinomial(block) ? 0 : static_cast<double>(block.width);
-  }
-  const double open = gaps * numbers / columns;
-  const double bank_row =
-      40 + 2 * columns + numbers * numbers / 3 + open * (8 + open * (2 + open / 4));
-  const double most =
-      std::min(std::exp2(std::floor(std::log2(rows / 12))),
-               (rows > 15000 ? 128.0 : 64.0) * (effort == Effort::thorough ? 2 : 1));
-  for (const double clusters : {most, most / 4, most / 16}) {
-    if (clusters < 2 || numbers > 400) continue;
-    const double starts = std::max(at_effort(std::clamp(64 / clusters, 4.0, 8.0), effort), 2.0);
-    const bool costly = numbers * numbers * clusters > 40000;
-    add(fmt::format("mixture-{}", clusters), {{"starts", whole(starts)}}, clusters, 0,
-        usual_steps(clusters, 0), std::ceil(clusters * starts / bank::kLanes) * bank_row,
-        records::tier_for(profile, costly             ? Offer::Tier::third
-                                   : clusters == most ? Offer::Tier::first
-                                                      : Offer::Tier::second));
-  }
+  offer_clusters(profile, effort, offers);
   return offers;
 }
 
@@ -223,6 +287,10 @@ Method mixture_method() {
                "Over 0: one Gaussian with at most this many factors, for wide tables. By default "
                "0, and 64 past 1024 columns.",
                {.least = 0, .most = 256})
+      .setting(
+          "neighbours", &MixtureOptions::neighbours,
+          "Move each fill towards the cells of similar rows, as far as held-out rows show that "
+          "it pays. The model then holds observed rows.")
       .setting("iterations", &MixtureOptions::iterations,
                "The most steps of EM: by default 14, for one cluster 60, and with factors 5.",
                {.least = 1})

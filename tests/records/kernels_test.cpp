@@ -1,9 +1,11 @@
 #include <gtest/gtest.h>
 
 #include <Eigen/Dense>
+#include <numeric>
 
 #include "dense_kernels/every_target.hpp"
 #include "kernels/cluster_bank.hpp"
+#include "kernels/nearest.hpp"
 #include "kernels/small_inverse.hpp"
 #include "methods/records/perceptron.hpp"
 #include "methods/records/row_density.hpp"
@@ -45,7 +47,8 @@ TEST(RecordKernels, ABankConditionsAndSumsAsPlainGaussiansDo) {
   const Eigen::VectorXd mean = positive_matrix(kP, random).col(0);
   bank::Gaussians gaussians(kP);
   for (std::size_t lane = 0; lane < bank::kLanes; ++lane) {
-    for (std::size_t k = 0; k < kP * kP; ++k) gaussians.precision[k * bank::kLanes + lane] = precision(k);
+    for (std::size_t k = 0; k < kP * kP; ++k)
+      gaussians.precision[k * bank::kLanes + lane] = precision(k);
   }
   for (std::size_t c = 0; c < kP; ++c) gaussians.pull[at(c)] = (precision * mean)[c];
   gaussians.offset[kLane] = mean.dot(precision * mean);
@@ -66,7 +69,8 @@ TEST(RecordKernels, ABankConditionsAndSumsAsPlainGaussiansDo) {
     Buffer<float> posteriors(rows.slots.back());
     std::vector<float> logs(bank::kLanes, 0);
     bank::read(gaussians, rows, posteriors.data(), {logs.data(), 1, bank::kLanes});
-    EXPECT_NEAR(logs[kLane], (std::log(inverse.determinant()) - offsets.dot(inverse * offsets)) / 2, 1e-4);
+    EXPECT_NEAR(logs[kLane], (std::log(inverse.determinant()) - offsets.dot(inverse * offsets)) / 2,
+                1e-4);
     const double ratio = std::exp(logs[kLane] - logs[kLane - 1]);
     bank::to_shares({logs.data(), 1, bank::kLanes}, 2, 7);
     EXPECT_NEAR(logs[kLane], ratio / (1 + ratio), 1e-5);
@@ -83,6 +87,34 @@ TEST(RecordKernels, ABankConditionsAndSumsAsPlainGaussiansDo) {
   });
 }
 
+TEST(RecordKernels, TheNearestRowsAreThoseOfAPlainSearch) {
+  constexpr std::size_t kRows = 700;
+  const std::vector<NearestRows::Cost> costs{{20, 3}, {5, 1}, {60, 9}};
+  Random random(6);
+  std::vector<NearestRows::Level> levels(3 * kRows);
+  for (auto& level : levels) level = std::max(static_cast<int>(random.below(60)) - 10, -1);
+  const NearestRows nearest(levels, costs);
+  on_every_target([&] {
+    for (std::size_t query = 0; query < 20; ++query) {
+      const NearestRows::Level* own = &levels[3 * query];
+      std::vector<std::uint32_t> order(kRows);
+      std::iota(order.begin(), order.end(), 0);
+      std::ranges::stable_sort(order, {}, [&](std::uint32_t row) {
+        int sum = 0;
+        for (std::size_t c = 0; c < 3; ++c) {
+          const int other = levels[3 * row + c];
+          if (own[c] >= 0)
+            sum += other < 0 ? costs[c].gap : std::min<int>(std::abs(other - own[c]), costs[c].cap);
+        }
+        return sum;
+      });
+      EXPECT_EQ(nearest.find(own, 2 * kRows), order);
+      order.resize(9);
+      EXPECT_EQ(nearest.find(own, 9), order);
+    }
+  });
+}
+
 TEST(RecordKernels, LeavingACellOutIsHidingIt) {
   const auto row = [](Random& random) {
     std::vector<double> cells(8, random.normal());
@@ -95,7 +127,8 @@ TEST(RecordKernels, LeavingACellOutIsHidingIt) {
   const records::Rows table = all.standardised(planted.data.values(), records::row_range(0, 200));
   records::Rows hidden = table;
   for (std::size_t k = 0; k < table.rows(); ++k) hidden(k, 5) = NAN;
-  for (const auto& density : {records::full_gaussian(coding, 1), records::factor_gaussian(table, 3, 0)}) {
+  for (const auto& density :
+       {records::full_gaussian(coding, 1), records::factor_gaussian(table, 3, 0)}) {
     density->improve(table);
     const records::Belief quick = density->fill_and_leave_out(table);
     const records::Belief plain = density->fill(hidden);

@@ -42,6 +42,7 @@ INSTANTIATE_TEST_SUITE_P(Each, RecordMethods,
                          testing::Values(Learner{"forest", {}, 0.22}, Learner{"network", {}, 0.18},
                                          Learner{"mixture", {{"clusters", whole(16)}}, 0.17},
                                          Learner{"mixture", {{"clusters", whole(1)}}, 0.33},
+                                         Learner{"mixture", {{"neighbours", true}}, 0.18},
                                          Learner{"mixture", {{"factors", whole(4)}}, 0.4}));
 
 TEST_P(RecordMethods, FillNumbersAndProbabilitiesAndKnowTheirError) {

@@ -54,6 +54,23 @@ TEST(Mixture, FactorsFillATableWithFewerRowsThanColumns) {
   EXPECT_LT(table.error(fit_with("mixture", table.data)->grid()), 0.33);
 }
 
+TEST(Mixture, NeighboursFindRepeatedRowsAndLeaveOthersAlone) {
+  const auto ratio = [](std::size_t originals) {
+    const auto row = [&](Random& random) {
+      Random own(8, random.below(originals));
+      std::vector<double> cells(10, own.normal());
+      for (double& cell : cells) cell += own.normal();
+      return cells;
+    };
+    const PlantedTable table(1000, row, 0.2, 3);
+    const Settings near{{"clusters", whole(1)}, {"neighbours", true}};
+    return table.error(fit_with("mixture", table.data, near)->grid()) /
+           table.error(fit_with("mixture", table.data, kOneCluster)->grid());
+  };
+  EXPECT_LT(ratio(200), 0.3);
+  EXPECT_LT(ratio(1'000'000'000), 1.01);
+}
+
 /// Whether Rubin's rules cover the slope of y on x, where x is missing more often for a high y.
 std::pair<double, bool> pooled_slope(const Settings& settings, bool binary, std::uint64_t seed) {
   constexpr std::size_t kRows = 200;

@@ -18,7 +18,7 @@ class RowDensity {
   /// Sets the gaps of numbers to a joint draw. Those of categories may be left.
   virtual void draw(Rows& table, Random& random) const = 0;
 
-  /// A copy; with `member`, of that one alone of the densities that it averages.
+  /// A copy to go on from; with `member`, of that one alone of the densities that it averages.
   [[nodiscard]] virtual std::unique_ptr<RowDensity> copy(
       std::optional<std::size_t> member) const = 0;
 
