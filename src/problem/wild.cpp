@@ -161,7 +161,9 @@ class WildFinder {
     for (const auto& [value, places] : beyond) {
       const bool far = std::abs(value - tally.quantile(0.5)) >
                        30 * (tally.quantile(0.68) - tally.quantile(0.32));
-      const bool rests = value == 0 && 2 * count_shared(places, 0.01) > places.size();
+      const bool rests = (value == 0 || data_.schema().variables.empty() ||
+                          data_.schema().variables[v].name.empty()) &&
+                         2 * count_shared(places, 0.01) > places.size();
       const bool code = looks_like_code(value) || looks_like_survey_code(value) ||
                         (places.size() >= 3 && beyond.size() <= 4 && far && !rests);
       Finding& finding = code ? codes : others;
@@ -299,7 +301,10 @@ class WildFinder {
 bool looks_like_code(double value) {
   const double size = std::abs(value);
   if (size >= 1e20 || value == -32768 || size == 32767 || value == 65535) return true;
-  return size >= 99 && fmt::format("{:.7g}", size).find_first_not_of("9.") == std::string::npos;
+  // Loggers also write −7999 and −6999.
+  const std::size_t first = value <= -1000 ? 1 : 0;
+  return size >= 99 &&
+         fmt::format("{:.7g}", size).find_first_not_of("9.", first) == std::string::npos;
 }
 
 WildCells find_wild(const Observations& data, const std::vector<Tally>& tallies) {

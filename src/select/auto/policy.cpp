@@ -21,6 +21,8 @@ Policy::Policy(const Profile& profile, Effort effort)
   double unit = std::max(per_cell * counted, std::min(4e7 + 3e4 * profile.cells, 8e8));
   unit *= effort == Effort::quick ? 0.25 : effort == Effort::thorough ? 10 : 1;
   if (const char* knob = std::getenv("KNOB")) unit *= std::atof(knob);
+  if (const char* knob = std::getenv("FIRST")) first_share = std::atof(knob);
+  if (const char* knob = std::getenv("FINAL")) final_share = std::atof(knob);
   trial = unit;
   members = unit;
   folds = unit;

@@ -105,12 +105,14 @@ std::vector<Member> Race::final_fits(std::span<const std::size_t> entries,
                          all.storage() == Storage::dense && data_.axes()[0].time;
   const bool fold_will_do =
       !sampled && !at_an_end && hidden < policy_.negligible_fold * static_cast<double>(all.count());
+  // A fit forgets its guesses at scattered cells at once, and those in long gaps only slowly.
+  const bool goes_on = !sampled && !gap_maker().shaped();
   std::vector<Job> jobs;
   Observations inner[2];
   for (const std::size_t e : entries) {
     const Offer& offer = entries_[e].entrant.offer;
     if (fold_will_do) break;
-    jobs.push_back({e, 0, offer.resumes && !sampled ? policy_.final_share : 1});
+    jobs.push_back({e, 0, offer.resumes && goes_on ? policy_.final_share : 1});
     Observations& data = inner[offer.warped ? 1 : 0];
     if (data.order() == 0) data = scaled(0, offer.warped).transform->forward(all);
   }

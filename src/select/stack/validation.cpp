@@ -102,7 +102,8 @@ std::vector<Addition> rank_fits(const HeldCells& held, const Units& units) {
   const auto truth = standard_values(held.truth, Cells(held.cells), units);
   const CellKinds scheme = StackProblem{held.evidence, units, truth, held.gaps}.scheme();
   const auto kinds = kinds_of(held.evidence, units, scheme);
-  // The kinds are weighed by the error of the fit that is best overall.
+  // A fit that serves the easy cells counts nearly as one that serves the hard ones: the kinds are
+  // weighed by the errors of the fit that is best overall.
   std::vector<float> sizes;
   double least = HUGE_VAL;
   for (std::vector<float> misses : held.evidence.predictions) {
@@ -112,7 +113,9 @@ std::vector<Addition> rank_fits(const HeldCells& held, const Units& units) {
     least = std::min(least, sum);
   }
   const auto by_kind = mean_by_kind(sizes, kinds, scheme);
-  for (std::size_t k = 0; k < sizes.size(); ++k) sizes[k] = static_cast<float>(by_kind[kinds[k]]);
+  for (std::size_t k = 0; k < sizes.size(); ++k)
+    sizes[k] = static_cast<float>(
+        std::pow(by_kind[kinds[k]] + 0.02 * least / static_cast<double>(sizes.size()), 1.6));
   return order_by_gain({held.evidence.predictions, truth, kinds, scheme, held.gaps}, sizes);
 }
 
