@@ -1,4 +1,6 @@
 // Tables: typed frames in, and a plan's changes out.
+#include <algorithm>
+
 #include "bindings.hpp"
 #include "core/memory.hpp"
 #include "core/parallel.hpp"

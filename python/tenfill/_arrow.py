@@ -63,7 +63,7 @@ def _pyarrow_source(x: Any, options: Options) -> Source:
     import pyarrow as pa
 
     table = x if isinstance(x, pa.Table) else pa.Table.from_batches([x])
-    floats = {pa.float64(): np.dtype("f8"), pa.float32(): np.dtype("f4")}
+    floats: dict[Any, np.dtype[Any]] = {pa.float64(): np.dtype("f8"), pa.float32(): np.dtype("f4")}
     types = [floats.get(kind) for kind in table.schema.types]
 
     def rebuild(answer: Answer) -> Any:

@@ -113,7 +113,7 @@ def _table_source(frame: pd.DataFrame, options: Options) -> Source:
             result = pd.DataFrame(grid, index, frame.columns, copy=False)
             return result.__finalize__(frame)  # type: ignore[operator]
         columns = {
-            k: grid[:, answer.direct[k]].astype(column.dtype, copy=False)
+            k: grid[:, answer.direct[k]].astype(number_type(column), copy=False)
             if k in answer.direct
             else _as_series(
                 _changed(column, answer.changes[k], answer.sources, options.number_codes(name))

@@ -66,7 +66,9 @@ def _code_text(code: Any) -> str:
 
 def reading_of(options: Options) -> _native.Reading:
     reading = _native.Reading()
-    by_column = options.missing if isinstance(options.missing, Mapping) else {None: options.missing}
+    by_column: Mapping[Any, Any] = (
+        options.missing if isinstance(options.missing, Mapping) else {None: options.missing}
+    )
     reading.missing = [
         _code_text(code) if column is None else f"{column}={_code_text(code)}"
         for column, codes in by_column.items()

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <map>
 
 #include "core/wording.hpp"
 #include "table/words.hpp"
@@ -57,6 +58,13 @@ FrameColumn FrameColumn::of_labelled(std::string name, Values numbers,
 
 bool FrameColumn::is_gap(std::size_t row) const {
   return type == Type::numbers ? std::isnan(numbers[row]) : codes[row] == kUnseen;
+}
+
+void FrameColumn::release() {
+  numbers.block = Values();
+  codes = std::vector<Index>();
+  labels = std::vector<std::string>();
+  times = std::vector<Moment>();
 }
 
 std::optional<std::size_t> Frame::find(std::string_view name) const {

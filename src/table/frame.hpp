@@ -42,6 +42,8 @@ struct FrameColumn {
                                                const std::map<double, std::string>& labels);
 
   [[nodiscard]] bool is_gap(std::size_t row) const;
+  /// Frees the cells.
+  void release();
 
   /// Empty where the source gives none.
   std::string name{};

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "core/wording.hpp"
 #include "table/grid_values.hpp"
@@ -30,8 +31,7 @@ class GridPlan final : public Plan {
     }
     Values grid = grid_values(frame_, layout_, variables_, options);
     if (!options.mask.empty()) grid = masked(grid, read_mask);
-    std::vector<Axis> axes = layout_.axes;
-    for (Axis& axis : layout_.axes) axis = {.size = axis.size};
+    std::vector<Axis> axes = std::exchange(layout_.axes, plain_axes(shape_of(layout_.axes)));
     axes.push_back(frame_.has_names() ? column_axis(names_of(variables_))
                                       : Axis{.size = variables_.size(), .name = "column"});
     data = Observations::dense(std::move(axes), std::move(grid));
@@ -278,10 +278,10 @@ class GridPlan final : public Plan {
                             levels_of(column, frame_.rows).size() == 1;
       if (constant || role.use == Role::Use::entity || role.use == Role::Use::covariate)
         copied_.push_back(k);
-      if (role.levels) role.levels->codes = {};
+      if (role.levels) role.levels->codes = std::vector<Index>();
       if (role.levels && column.type == FrameColumn::Type::numbers) continue;
       if (role.use != Role::Use::variable && !layout_.added.empty()) continue;
-      column = {.name = column.name, .style = column.style, .censored = std::move(column.censored)};
+      column.release();
     }
     if (layout_.added.empty()) layout_.times.reset();
   }

@@ -140,7 +140,7 @@ FrameColumn as_labels(FrameColumn column, std::size_t rows) {
     column.labels.push_back(cell_label(column, row));
   column.type = FrameColumn::Type::labels;
   column.codes = std::move(codes);
-  column.numbers = {};
+  column.numbers.block = Values();
   return column;
 }
 

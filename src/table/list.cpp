@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "core/memory.hpp"
 #include "table/ids.hpp"
@@ -131,7 +132,8 @@ void list_variables(const Frame& frame, const std::vector<std::size_t>& columns,
       std::isnan(value) ? listed.gap_rows.push_back(row) : values.push_back(value);
     }
   }
-  Axis& axis = listed.axes.emplace_back(Axis{.size = columns.size(), .name = "column", .ordered = false});
+  Axis& axis =
+      listed.axes.emplace_back(Axis{.size = columns.size(), .name = "column", .ordered = false});
   for (const std::size_t column : columns) axis.labels.push_back(frame.name(column));
   listed.cells = Cells(std::move(known));
   listed.values = std::move(values);
@@ -156,7 +158,8 @@ Listed list_of(Frame& frame, ListPlan& plan, const ReadOptions& options) {
     column = as_labels(std::move(column), frame.rows);
     if (plan.index[n].time) plan.index[n].time->settle(frame);
     MadeAxis made = AxisMaker(frame, plan, n).make(options);
-    const bool again = std::count(columns.begin() + static_cast<std::ptrdiff_t>(n), columns.end(), columns[n]) > 1;
+    const bool again =
+        std::count(columns.begin() + static_cast<std::ptrdiff_t>(n), columns.end(), columns[n]) > 1;
     known[n] = again ? std::vector(column.codes) : std::move(column.codes);
     for (Index& index : known[n]) index = made.places[index];
     listed.axes.push_back(std::move(made.axis));

@@ -38,9 +38,11 @@ class PlannedList final : public Plan {
       const FrameColumn& column = frame_.columns[one.column];
       index.push_back(frame_.name(one.column) + (one.bin.empty() ? "" : ":" + one.bin));
       examples_.push_back(frame_.rows == 0 ? "" : cell_label(column, frame_.rows - 1));
-      if (column.type == FrameColumn::Type::times && !column.labels.empty()) examples_.back() = column.labels[0];
+      if (column.type == FrameColumn::Type::times && !column.labels.empty())
+        examples_.back() = column.labels[0];
     }
-    for (const std::size_t column : values_) value += (value.empty() ? "" : ",") + frame_.name(column);
+    for (const std::size_t column : values_)
+      value.append(value.empty() ? "" : ",").append(frame_.name(column));
     Listed listed = list_of(frame_, plan_, options);
     if (listed.values.empty() && options.parts == 1)
       throw InputError(fmt::format("nothing is observed: column {} holds no number", shown(value)));
@@ -51,12 +53,13 @@ class PlannedList final : public Plan {
     description = {fmt::format("a list of {}, {} without a value: --index {} --value {}",
                                counted(frame_.rows, "row"), with_commas(gaps.size()),
                                fmt::join(index, ","), value)};
-    if (data.values().precision() == Precision::float32) description.emplace_back("values are held as float32");
+    if (data.values().precision() == Precision::float32)
+      description.emplace_back("values are held as float32");
     for (const Axis& axis : data.axes()) {
-      if (auto twins = plan_.numbered ? std::nullopt : near_twins(axis)) warnings.push_back(std::move(*twins));
+      if (auto twins = plan_.numbered ? std::nullopt : near_twins(axis))
+        warnings.push_back(std::move(*twins));
     }
-    for (FrameColumn& column : frame_.columns)
-      column = {.name = column.name, .style = column.style, .censored = std::move(column.censored)};
+    for (FrameColumn& column : frame_.columns) column.release();
   }
 
   void apply(const Answer& answer, Patcher& patcher) const override {
@@ -106,11 +109,13 @@ class PlannedList final : public Plan {
     return schema;
   }
 
-  void put(const Answer& answer, std::size_t row, std::size_t k, double fill, std::vector<Cell>& cells) const {
+  void put(const Answer& answer, std::size_t row, std::size_t k, double fill,
+           std::vector<Cell>& cells) const {
     const std::size_t column = values_[k];
     if (answer.as_flags) return cells.push_back(flag_cell(column, !std::isnan(fill)));
     if (std::isnan(fill)) return;
-    cells.push_back(number_fill(frame_.columns[column], column, row, fill, types[column] == FrameColumn::Type::labels));
+    cells.push_back(number_fill(frame_.columns[column], column, row, fill,
+                                types[column] == FrameColumn::Type::labels));
   }
 
   /// The cell of each id of an axis, with times as the last row has them. A bin gives its start.
@@ -121,7 +126,8 @@ class PlannedList final : public Plan {
     std::vector<Cell> cells;
     for (const std::string& id : data.axes()[n].labels) {
       if (const auto time = dated ? moment_of_label(id) : std::nullopt) {
-        cells.push_back(one.time->spell({one.bin.empty() ? time->utc() + zone : time->local, zone}, examples_[n]));
+        cells.push_back(one.time->spell({one.bin.empty() ? time->utc() + zone : time->local, zone},
+                                        examples_[n]));
       } else {
         cells.push_back({.column = one.column, .text = id});
         if (double number = 0; parse_plain(id, '.', number)) cells.back().number = number;
@@ -131,11 +137,13 @@ class PlannedList final : public Plan {
   }
 
   /// Adds a row for each cell of the grid that the frame does not list.
-  void add_unlisted(const Answer& answer, const std::vector<std::size_t>& gap_offsets, Patcher& patcher) const {
+  void add_unlisted(const Answer& answer, const std::vector<std::size_t>& gap_offsets,
+                    Patcher& patcher) const {
     const std::size_t width = values_.size();
     std::vector<bool> listed(answer.values.size() / width);
     for (const std::size_t offset : gap_offsets) listed[offset / width] = true;
-    for (const std::size_t offset : data.cells().offsets(data.shape())) listed[offset / width] = true;
+    for (const std::size_t offset : data.cells().offsets(data.shape()))
+      listed[offset / width] = true;
     std::vector<std::vector<Cell>> ids;
     for (std::size_t n = 0; n < plan_.index.size(); ++n) ids.push_back(spelled_ids(n));
     const Shape steps = strides(data.shape());
@@ -143,9 +151,11 @@ class PlannedList final : public Plan {
     for (std::size_t key = 0; key < listed.size(); ++key) {
       if (listed[key]) continue;
       cells.clear();
-      for (std::size_t k = 0; k < width; ++k) put(answer, kNoRow, k, answer.values[key * width + k], cells);
+      for (std::size_t k = 0; k < width; ++k)
+        put(answer, kNoRow, k, answer.values[key * width + k], cells);
       if (std::ranges::none_of(cells, &Cell::fill)) continue;
-      for (std::size_t n = 0; n < ids.size(); ++n) cells.push_back(ids[n][key * width / steps[n] % ids[n].size()]);
+      for (std::size_t n = 0; n < ids.size(); ++n)
+        cells.push_back(ids[n][key * width / steps[n] % ids[n].size()]);
       std::ranges::stable_sort(cells, {}, &Cell::column);
       // A time column that gives two axes is written once.
       const auto same = [](const Cell& a, const Cell& b) { return a.column == b.column; };

@@ -30,7 +30,7 @@ std::string joined_text(const Frame& frame, const std::vector<std::size_t>& colu
                         std::size_t row) {
   std::string text;
   for (const std::size_t column : columns)
-    text += (text.empty() ? "" : " ") + cell_label(frame.columns[column], row);
+    text.append(text.empty() ? "" : " ").append(cell_label(frame.columns[column], row));
   return text;
 }
 
@@ -133,7 +133,7 @@ std::optional<RowTimes> RowTimes::evident(const Frame& frame, std::vector<std::s
     found.stamp_->settle(frame);
     if (!are_midnights(found.times)) return found;
     std::erase(free, found.stamp_->column);
-    std::ranges::rotate(free, std::ranges::upper_bound(free, found.stamp_->column));
+    std::rotate(free.begin(), std::ranges::upper_bound(free, found.stamp_->column), free.end());
     // An hour beside dates that never recur is a measurement.
     std::vector<Ticks> days;
     for (const Moment time : found.times) days.push_back(time.local);

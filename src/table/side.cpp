@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <utility>
 
@@ -63,18 +64,21 @@ void add_tags(const std::string& name, const Levels& levels, std::span<const std
   tags.resize(std::min(tags.size(), kMostTags));
   for (const auto& [count, tag] : tags) {
     const std::vector<Index>& held = holders[tag];
-    add_covariate(axis, fmt::format("{}={}", name, tag), Purpose::number, rows, [&](std::size_t row) {
-      const Index level = levels.codes[row];
-      return level == kUnseen ? NAN : std::ranges::binary_search(held, level) ? 1.0 : 0.0;
-    });
+    add_covariate(
+        axis, fmt::format("{}={}", name, tag), Purpose::number, rows, [&](std::size_t row) {
+          const Index level = levels.codes[row];
+          return level == kUnseen ? NAN : std::ranges::binary_search(held, level) ? 1.0 : 0.0;
+        });
   }
 }
 
 /// One spelling for ids that people would take for the same: 001001 and 1001, "Gent" and "gent".
 std::string lenient_id(const std::string& id, bool time) {
-  if (const auto moment = time ? moment_of_label(id) : std::nullopt) return std::to_string(moment->utc());
+  if (const auto moment = time ? moment_of_label(id) : std::nullopt)
+    return std::to_string(moment->utc());
   const std::string plain = folded(canonical_id(trimmed(id)));
-  return all_digits(plain) ? plain.substr(std::min(plain.find_first_not_of('0'), plain.size() - 1)) : plain;
+  return all_digits(plain) ? plain.substr(std::min(plain.find_first_not_of('0'), plain.size() - 1))
+                           : plain;
 }
 
 /// For each index of the axis, the row that has its id.
@@ -91,7 +95,8 @@ std::vector<std::size_t> match_rows(const Axis& axis, const std::vector<std::str
     const std::string label = index_label(axis, index);
     if (const auto same = exact.find(canonical_id(label)); same != exact.end()) {
       rows[index] = same->second;
-    } else if (const auto like = lenient.find(lenient_id(label, axis.time)); like != lenient.end()) {
+    } else if (const auto like = lenient.find(lenient_id(label, axis.time));
+               like != lenient.end()) {
       rows[index] = like->second;
     }
   }
@@ -105,7 +110,8 @@ std::vector<std::string> ids_in(const Frame& side, std::size_t column) {
     ids.push_back(canonical_id(cell_label(side.columns[column], row)));
     if (ids.back().empty()) side.fail(row, column, "the id is missing");
     if (const Index first = seen.add(ids.back()); first != row) {
-      side.fail(row, column, fmt::format("the id {} is repeated from {}", shown(ids.back()), side.where(first)));
+      side.fail(row, column,
+                fmt::format("the id {} is repeated from {}", shown(ids.back()), side.where(first)));
     }
   }
   return ids;
@@ -117,7 +123,8 @@ std::optional<std::size_t> id_variable(const Observations& data, const std::stri
   const auto found = std::ranges::find_if(variables, [&](const Variable& variable) {
     return !variable.levels.empty() && folded(variable.name) == folded(name);
   });
-  if (found == variables.end() || data.storage() != Storage::dense || data.order() != 2) return std::nullopt;
+  if (found == variables.end() || data.storage() != Storage::dense || data.order() != 2)
+    return std::nullopt;
   return found - variables.begin();
 }
 
@@ -134,7 +141,8 @@ void add_covariates(const Frame& frame, std::size_t column, std::span<const std:
     });
   }
   if (source.content == Content::date) {
-    const std::vector<Moment> times = TimeFormat::find(frame, column, std::nullopt, true)->read(frame);
+    const std::vector<Moment> times =
+        TimeFormat::find(frame, column, std::nullopt, true)->read(frame);
     return add_covariate(axis, name, Purpose::number, rows, [&](std::size_t row) {
       return times[row].local == kNoTime ? NAN : static_cast<double>(times[row].utc()) / kDay;
     });
@@ -153,8 +161,10 @@ Observations with_side(const Observations& data, const std::string& axis_name, F
   // The row numbers that pandas and R write first are no ids.
   const bool numbered = side.columns.size() > 2 && side.columns[0].name.empty() && side.has_names();
   std::size_t key = 0;
-  if (numbered && !side.columns[0].index && folded(side.columns[1].name) == folded(axis_name)) key = 1;
-  if (side.columns.size() < 2) throw InputError("it needs a column of ids, and one or more that describe them");
+  if (numbered && !side.columns[0].index && folded(side.columns[1].name) == folded(axis_name))
+    key = 1;
+  if (side.columns.size() < 2)
+    throw InputError("it needs a column of ids, and one or more that describe them");
   std::vector<Wish> wishes(side.columns.size());
   wishes[key].list_index = true;
   (void)type_columns(side, wishes, {});
@@ -163,16 +173,17 @@ Observations with_side(const Observations& data, const std::string& axis_name, F
   const bool is_axis = std::ranges::count(axes, axis_name, &Axis::name) > 0;
   const auto variable = is_axis ? std::nullopt : id_variable(data, axis_name);
   Axis& axis = axes[variable ? 0 : find_axis(axes, axis_name)];
-  const Axis of_levels{.size = variable ? data.schema().variables[*variable].levels.size() : 0,
-                       .labels = variable ? data.schema().variables[*variable].levels : std::vector<std::string>()};
+  Axis of_levels;
+  if (variable) of_levels.labels = data.schema().variables[*variable].levels;
+  of_levels.size = of_levels.labels.size();
   const Axis& named = variable ? of_levels : axis;
   std::vector<std::string> ids = ids_in(side, key);
   std::vector<std::size_t> rows = match_rows(named, ids);
   const auto unmatched = [&] { return std::ranges::count(rows, kNoRow) == std::ssize(rows); };
   if (unmatched() && numbered && key == 0) rows = match_rows(named, ids = ids_in(side, key = 1));
   if (unmatched()) {
-    throw InputError(fmt::format("none of its ids, such as {}, is one of {}, such as {}", shown(ids[0]),
-                                 shown(axis_name), shown(index_label(named, 0))));
+    throw InputError(fmt::format("none of its ids, such as {}, is one of {}, such as {}",
+                                 shown(ids[0]), shown(axis_name), shown(index_label(named, 0))));
   }
   if (variable) {
     const std::vector<std::size_t> of_level = std::exchange(rows, std::vector(axis.size, kNoRow));
@@ -203,7 +214,8 @@ Observations with_side(const Observations& data, const std::string& axis_name, F
   if (!grows) return data.with_axes(std::move(axes));
   Schema schema = data.schema();
   schema.censored.clear();  // Their offsets were into the smaller grid.
-  return Observations::list(std::move(axes), data.cells(), data.values()).with_schema(std::move(schema));
+  return Observations::list(std::move(axes), data.cells(), data.values())
+      .with_schema(std::move(schema));
 }
 
 }  // namespace tenfill::table

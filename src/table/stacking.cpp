@@ -138,6 +138,14 @@ DistinctTimes::DistinctTimes(const std::vector<Moment>& times) : moments(times) 
 std::optional<Stack> find_stack(const Frame& frame, const std::vector<Wish>& wishes,
                                 RowTimes& times) {
   constexpr std::size_t kFewestSnapped = 12;
+  // A long series in order is spared the sorting.
+  const auto step = [&](std::size_t row) {
+    return times.times[row].utc() - times.times[row - 1].utc();
+  };
+  std::size_t even = 0;
+  for (std::size_t row = 2; row < frame.rows && step(row) > 0; ++row)
+    even += step(row) == step(row - 1) ? 1 : 0;
+  if (10 * even > 9 * frame.rows) return std::nullopt;
   const DistinctTimes distinct(times.times);
   const bool recur = 10 * distinct.moments.size() <= 8 * frame.rows;
   std::vector<double> ticks;

@@ -178,7 +178,7 @@ std::optional<std::size_t> find_stray(const std::vector<Ticks>& skipped, const O
 
 /// Shortens or drops the holes as `holes` asks.
 void limit_holes(std::vector<Ticks>& skipped, Holes holes, std::vector<std::size_t> periods,
- TimeGrid& grid) {
+                 TimeGrid& grid) {
   const auto total = [&] { return std::accumulate(skipped.begin(), skipped.end(), 0.0); };
   const double allowed = holes == Holes::none ? 0 : 3.0 * static_cast<double>(skipped.size()) + 200;
   if (holes == Holes::all && !grid.stray) {
@@ -230,10 +230,15 @@ TimeGrid lay_out_times(std::span<const Moment> times, Holes holes, bool calendar
   std::vector<Ticks> ticks;
   ticks.reserve(times.size());
   for (const Moment time : times) ticks.push_back(time.utc());
-  grid.repeats = undo_clock_changes(ticks, time_order(ticks));
-  const Order order = time_order(ticks);
+  Order order = time_order(ticks);
+  const auto same = [&](std::size_t a, std::size_t b) { return ticks[a] == ticks[b]; };
+  if (std::ranges::adjacent_find(order, same) != order.end()) {
+    grid.repeats = undo_clock_changes(ticks, order);
+    order = time_order(ticks);
+  }
   const Pace pace(times, calendar);
   std::vector<Ticks> gaps;
+  gaps.reserve(order.size());
   for (std::size_t k = 1; k < order.size(); ++k) {
     gaps.push_back(std::max<Ticks>(0, pace.position(times[order[k]], ticks[order[k]]) -
                                           pace.position(times[order[k - 1]], ticks[order[k - 1]])));
@@ -252,6 +257,7 @@ TimeGrid lay_out_times(std::span<const Moment> times, Holes holes, bool calendar
   if (uneven && std::ranges::count(skipped, 0) == std::ssize(skipped)) step = median_gap(gaps);
   grid.seconds = pace.seconds(step);
   grid.places.resize(times.size());
+  grid.moments.reserve(times.size());
   double coordinate = 0;
   for (std::size_t k = 0; k < order.size(); ++k) {
     grid.places[order[k]] = grid.moments.size();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "table/levels.hpp"
 #include "table/stamp.hpp"

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <iterator>
+#include <limits>
+#include <map>
 #include <set>
 
 #include "table/words.hpp"
@@ -124,11 +127,10 @@ class TextTyper {
       column_.censored.push_back(limit->second.below ? Censored{row, floor, at}
                                                      : Censored{row, at, HUGE_VAL});
     }
+    column_.release();
     column_.type = ColumnType::numbers;
     column_.numbers = {std::move(numbers)};
     column_.style = style;
-    column_.codes = {};
-    column_.labels = {};
     column_.content = tally_.count() > 0 ? Content::number : Content::missing;
   }
 

@@ -1,5 +1,7 @@
 #include "io/table/datasets.hpp"
 
+#include <algorithm>
+
 #include "io/format.hpp"
 #include "io/mask.hpp"
 #include "io/table/export.hpp"
