@@ -16,6 +16,19 @@
 namespace tenfill::table {
 namespace {
 
+/// Whether names are dates, or rising numbers such as wavelengths that do not merely count them.
+bool are_steps(const std::vector<std::string>& names) {
+  constexpr std::size_t kFewestSteps = 12;
+  double last = 0;
+  const auto rises = [&](const std::string& name) {
+    double number = 0;
+    return parse_plain(name, '.', number) && std::exchange(last, number) < number;
+  };
+  const bool counted = names.back() == std::to_string(names.size());
+  return (names.size() >= kFewestSteps && !counted && std::ranges::all_of(names, rises)) ||
+         column_axis(names).time;
+}
+
 class GridPlan final : public Plan {
  public:
   GridPlan(Frame frame, const std::vector<Wish>& wishes, const ReadOptions& options,
@@ -137,8 +150,8 @@ class GridPlan final : public Plan {
     return names;
   }
 
-  /// Where dates name the columns of numbers, those are steps and no variables, and labels
-  /// describe the rows.
+  /// Where dates or the like name the columns of numbers, those are steps and no variables, and
+  /// labels describe the rows.
   bool turn_sideways() {
     std::vector<std::size_t> numeric;
     std::vector<std::size_t> labelled;
@@ -146,7 +159,7 @@ class GridPlan final : public Plan {
       const Role& role = layout_.roles[k];
       if (role.use == Role::Use::variable) (role.levels ? labelled : numeric).push_back(k);
     }
-    if (layout_.times || numeric.empty() || !column_axis(names_of(numeric)).time) return false;
+    if (layout_.times || numeric.empty() || !are_steps(names_of(numeric))) return false;
     std::vector<std::size_t> rows(layout_.slot_count(), kNoRow);
     for (std::size_t row = 0; row < frame_.rows; ++row) rows[row] = row;
     for (const std::size_t column : labelled) {

@@ -101,9 +101,12 @@ std::string canonical_id(std::string_view text) {
 Axis column_axis(std::vector<std::string> names) {
   Axis axis{.size = names.size(), .name = "column"};
   axis.labels = std::move(names);
+  const bool years = axis.size >= 6;
   std::vector<Moment> dates;
   for (const std::string& name : axis.labels) {
-    const auto date = name.size() > 4 ? moment_of_label(name) : std::nullopt;
+    const auto date = name.size() > 4 || (years && name >= "1800" && name < "2200")
+                          ? moment_of_label(name)
+                          : std::nullopt;
     if (!date || (!dates.empty() && date->utc() <= dates.back().utc())) return axis;
     dates.push_back(*date);
   }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 
+#include "table/id_signs.hpp"
 #include "table/levels.hpp"
 #include "table/names.hpp"
 #include "table/typing.hpp"
@@ -51,10 +52,40 @@ std::optional<std::size_t> evident_value(const Frame& frame) {
     if (!holds_numbers(frame, k) || columns[k].index || frame.is_row_names(k) ||
         named_as_id(name) || named_as_time(name))
       continue;
+    if ((named_as_group(name) && frame.is_whole(k)) || numbers_groups(frame, k)) continue;
     if (value) return std::nullopt;
     value = k;
   }
   return value;
+}
+
+/// Whether a column of text adds no axis: it is a remark, or follows from another, as a unit does
+/// from the name of a test.
+bool is_aside(const Frame& frame, std::size_t column, const std::vector<std::size_t>& others) {
+  if (frame.columns[column].content != Content::word) return false;
+  const Levels own = levels_of(frame.columns[column], frame.rows);
+  if (3 * own.observed() < frame.rows) return true;
+  return own.size() > 1 && std::ranges::any_of(others, [&](std::size_t other) {
+           if (other == column || frame.count_gaps(other) > 0) return false;
+           const Levels cause = levels_of(frame.columns[other], frame.rows);
+           for (std::size_t row = 0; row < frame.rows; ++row) {
+             if (own.codes[row] != own.codes[cause.examples[cause.codes[row]]]) return false;
+           }
+           return 3 * cause.size() <= frame.rows;
+         });
+}
+
+/// The columns beside the values that may give axes. At least two stay.
+std::vector<std::size_t> axis_columns(const Frame& frame, std::size_t value) {
+  std::vector<std::size_t> columns;
+  for (std::size_t k = 0; k < frame.columns.size(); ++k) {
+    if (k != value && !frame.is_row_names(k)) columns.push_back(k);
+  }
+  for (std::size_t at = columns.size(); at-- > 0 && columns.size() > 2;) {
+    if (is_aside(frame, columns[at], columns))
+      columns.erase(columns.begin() + static_cast<std::ptrdiff_t>(at));
+  }
+  return columns;
 }
 
 /// Whether the ids are the parts of one time, such as a year and a month.
@@ -269,8 +300,7 @@ std::optional<ListPlan> evident_list(const Frame& frame, const ReadOptions& opti
   const auto named_ids = std::ranges::count_if(frame.columns, named_as_id, &FrameColumn::name);
   std::size_t recurring = 0;
   double cells = 1;
-  for (std::size_t k = 0; k < frame.columns.size(); ++k) {
-    if (k == plan.value || frame.is_row_names(k)) continue;
+  for (const std::size_t k : axis_columns(frame, *plan.value)) {
     if (!could_be_ids(frame, k)) return std::nullopt;
     const std::string& name = frame.columns[k].name;
     const bool stamps = named_as_time(name) && holds_epoch_seconds(frame, k) && width > 3 &&

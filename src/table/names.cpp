@@ -89,6 +89,15 @@ bool named_as_longitude(std::string_view name) {
   return is_among(first_word(name), kNames) || is_among(last_word(name), kNames);
 }
 
+bool named_as_place(std::string_view name) {
+  return named_as_latitude(name) || named_as_longitude(name) ||
+         is_among(first_word(name), "depth|easting|northing");
+}
+
+bool named_as_duration(std::string_view name) {
+  return is_among(first_word(name), "elapsed|seconds|secs|minutes|hours|days");
+}
+
 std::optional<TimeUnit> time_unit_named(std::string_view name) {
   constexpr std::pair<TimeUnit, std::string_view> kUnits[] = {
       {TimeUnit::year, "year|yr|yyyy|yy|jahr|jaar|annee|année|año|ano|anno"},

@@ -26,6 +26,10 @@ enum class TimeUnit { year, quarter, month, day_of_year, day, hour, minute, seco
 [[nodiscard]] bool named_as_remark(std::string_view name);
 [[nodiscard]] bool named_as_latitude(std::string_view name);
 [[nodiscard]] bool named_as_longitude(std::string_view name);
+/// Either of those, or "depth", "easting".
+[[nodiscard]] bool named_as_place(std::string_view name);
+/// "elapsed", "hours".
+[[nodiscard]] bool named_as_duration(std::string_view name);
 [[nodiscard]] std::optional<TimeUnit> time_unit_named(std::string_view name);
 
 }  // namespace tenfill::table

@@ -166,14 +166,18 @@ void RowLayout::lay_out_cube(const Frame& frame, const Stack& stack, const ReadO
       fmt::format("a grid of {} times by {} series", grid.moments.size(), entities.size()));
   for (std::size_t row = 0; row < frame.rows; ++row)
     slots.push_back(grid.places[distinct.steps[row]] * entities.size() + entities.codes[row]);
-  description.push_back(fmt::format("it stacks {} series, which {} names",
+  description.push_back(fmt::format("it stacks {} series, named in {}",
                                     with_commas(entities.size()), names_of(frame, stack.columns)));
   set_time_axis(frame, std::move(grid), distinct.moments.size(), options);
   Axis& axis = axes.emplace_back(Axis{.size = entities.size(),
                                       .name = frame.name(stack.columns[0]),
                                       .labels = entities.labels,
                                       .ordered = false});
-  for (const std::size_t column : stack.columns) roles[column] = {ColumnUse::entity};
+  for (const std::size_t column : stack.columns) {
+    roles[column] = {ColumnUse::entity};
+    if (stack.columns.size() > 1 || named_as_place(frame.columns[column].name))
+      add_covariates(frame, column, entities.examples, axis);
+  }
   auto variables = std::ranges::count(roles, ColumnUse::variable, &Role::use);
   for (std::size_t k = 0; k < roles.size(); ++k) {
     const bool variable = roles[k].use == ColumnUse::variable;
@@ -215,8 +219,7 @@ void RowLayout::lay_out_records(const Frame& frame, const std::vector<Wish>& wis
     if (spelled) dating = own[0];
     for (const std::size_t column : spelled ? std::vector{own[0]} : own)
       roles[column] = {ColumnUse::variable, Kind::number, true};
-    description.push_back(
-        fmt::format("the rows are records, which {} dates", names_of(frame, own)));
+    description.push_back(fmt::format("the rows are records, dated in {}", names_of(frame, own)));
   }
   if (spelled && groups == roles.end() && runs_in_rounds(times->times)) {
     warnings.push_back(

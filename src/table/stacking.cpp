@@ -29,11 +29,14 @@ std::vector<Key> find_keys(const Frame& frame, const std::vector<Wish>& wishes,
     const bool text = column.content == Content::word;
     const bool measured = wish.chosen || wish.wants_numbers() || wish.kind == Kind::text;
     if (wish.skipped || measured || std::ranges::count(taken, k) > 0) continue;
-    const bool likely = text || wish.kind == Kind::id || column.index || column.style.digits > 2 ||
-                        named_as_id(column.name) || named_as_group(column.name);
+    const bool place = column.content == Content::number && named_as_place(column.name);
+    const bool likely = text || place || wish.kind == Kind::id || column.index ||
+                        column.style.digits > 2 || named_as_id(column.name) ||
+                        named_as_group(column.name);
     const bool named = likely || named_as_step(column.name);
     if (!named && unnamed == kMostUnnamed) continue;
-    if (text ? frame.count_gaps(k) > 0 : !frame.is_whole(k)) continue;
+    if (text ? frame.count_gaps(k) > 0 : !frame.is_whole(k) && !(place && frame.count_gaps(k) == 0))
+      continue;
     unnamed += named ? 0 : 1;
     Levels levels = levels_of(column, frame.rows);
     if (levels.size() > 1 && 3 * levels.size() <= 2 * frame.rows)

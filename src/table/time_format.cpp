@@ -48,16 +48,20 @@ bool is_packed_month(double number) {
 
 std::vector<double> numbers_in(const Frame& frame, std::size_t column) {
   std::vector<double> numbers(frame.rows);
-  for (std::size_t row = 0; row < frame.rows; ++row) numbers[row] = frame.columns[column].numbers[row];
+  for (std::size_t row = 0; row < frame.rows; ++row)
+    numbers[row] = frame.columns[column].numbers[row];
   return numbers;
 }
 
-/// Whether each number is above the one before, or each below.
+/// Whether the numbers only rise or only fall. A few may be equal, as rounded times are.
 bool runs_one_way(const Frame& frame, std::size_t column) {
   return std::ranges::any_of(std::array{1.0, -1.0}, [&](double sign) {
     double last = -HUGE_VAL;
-    return frame.all_numbers(
-        column, [&](double number) { return std::exchange(last, sign * number) < sign * number; });
+    std::size_t ties = 0;
+    return frame.all_numbers(column, [&](double number) {
+      ties += last == sign * number ? 1 : 0;
+      return std::exchange(last, sign * number) <= sign * number && 20 * ties <= frame.rows;
+    });
   });
 }
 
@@ -86,10 +90,11 @@ std::optional<TimeFormat::Form> TimeFormat::form_of_numbers(const Frame& frame, 
                                                             bool surely) {
   const std::string& name = frame.columns[column].name;
   const bool unit_named = time_unit_named(name).has_value();
-  const bool named = surely || named_as_time(name) || unit_named;
+  const bool named = surely || named_as_time(name) || named_as_duration(name) || unit_named;
   if (!named && (frame.rows < kTellingRows || says_id(name))) return std::nullopt;
   const auto all = [&](auto holds) {
-    return frame.all_numbers(column, [&](double x) { return holds(x) || (surely && std::isnan(x)); });
+    return frame.all_numbers(column,
+                             [&](double x) { return holds(x) || (surely && std::isnan(x)); });
   };
   const auto within = [&](double least, double most) {
     return all([&](double number) { return number >= least && number <= most; });
@@ -97,15 +102,18 @@ std::optional<TimeFormat::Form> TimeFormat::form_of_numbers(const Frame& frame, 
   const auto has = [&](std::string_view word) { return folded(name).find(word) != name.npos; };
   const auto step = [&] { return regular_step(numbers_in(frame, column)).value_or(0); };
   const auto varies = [&] { return frame.range(column).first < frame.range(column).second; };
-  if (all([](double x) { return unpacked_time(x, count_digits(x)).has_value(); }) && (named || varies()))
+  if (all([](double x) { return unpacked_time(x, count_digits(x)).has_value(); }) &&
+      (named || varies()))
     return Form::packed;
   if (all(is_packed_month) && (has("dat") || has("month") || step() > 0)) return Form::year_month;
   const bool years = has("year") || has("jahr") || time_unit_named(name) == TimeUnit::year;
-  if ((years ? within(1000, 2999) : within(1800, 2200) && step() == 1 && (named || runs_one_way(frame, column))) &&
+  if ((years ? within(1000, 2999)
+             : within(1800, 2200) && step() == 1 && (named || runs_one_way(frame, column))) &&
       frame.is_whole(column, surely)) {
     return Form::year;
   }
-  if (!named) return all(is_recent_epoch) && step() >= 10 ? std::optional(Form::epoch) : std::nullopt;
+  if (!named)
+    return all(is_recent_epoch) && step() >= 10 ? std::optional(Form::epoch) : std::nullopt;
   if (has("dat") && within(10'000, 80'000)) return Form::serial;
   if (within(1e8, 5e18)) return Form::epoch;
   if (!within(-kLatestSecond, kLatestSecond)) return std::nullopt;
@@ -131,7 +139,8 @@ std::optional<TimeFormat> TimeFormat::find(const Frame& frame, std::size_t colum
     time.form_ = *form;
     const double most = frame.range(column).second;
     time.digits_ = count_digits(most);
-    for (double rest = most; form == Form::epoch && rest > 1e11 && time.per_second_ < 1e9; rest /= 1000)
+    for (double rest = most; form == Form::epoch && rest > 1e11 && time.per_second_ < 1e9;
+         rest /= 1000)
       time.per_second_ *= 1000;
   } else if (source.content == Content::date || surely) {
     time.learn_spelling(source);
@@ -154,7 +163,8 @@ std::optional<Index> TimeFormat::learn_spelling(const FrameColumn& source) {
   std::optional<Index> open;
   bool dotted = false;
   bool either = false;
-  for (Index k = 0; k < source.labels.size() && (k < kLabelsForPadding || (either && !day_first_)); ++k) {
+  for (Index k = 0; k < source.labels.size() && (k < kLabelsForPadding || (either && !day_first_));
+       ++k) {
     const auto stamp = Stamp::parse(trimmed(source.labels[k]));
     if (!stamp) continue;
     pad_date_ = pad_date_ && !stamp->unpadded_date();
@@ -236,7 +246,8 @@ std::vector<Moment> TimeFormat::read(const Frame& frame) const {
   const FrameColumn& source = frame.columns[column];
   const Moment none{kNoTime};
   std::vector<Moment> parsed;
-  for (const std::string& label : source.labels) parsed.push_back(parse(trimmed(label)).value_or(none));
+  for (const std::string& label : source.labels)
+    parsed.push_back(parse(trimmed(label)).value_or(none));
   const std::vector<Moment>& distinct = source.labels.empty() ? source.times : parsed;
   std::vector<Moment> times(frame.rows, none);
   for (std::size_t row = 0; row < frame.rows; ++row) {
@@ -274,7 +285,8 @@ Cell TimeFormat::spell(Moment time, std::string_view example) const {
     if (double number = 0; parse_plain(cell.text, '.', number)) cell.number = number;
   } else if (form_ <= Form::text) {
     const auto stamp = Stamp::parse(example);
-    if (stamp) cell.text = stamp->spell(time.local, day_first_.value_or(true), pad_date_, pad_hour_);
+    if (stamp)
+      cell.text = stamp->spell(time.local, day_first_.value_or(true), pad_date_, pad_hour_);
     // A midnight may have been written without its time of day.
     const auto again = parse(cell.text);
     if (!again || std::abs(again->local - time.local) >= kMinute)

@@ -163,7 +163,7 @@ class TextTyper {
     if (words_.contains(text)) {
       const std::string advice = fmt::format(", or --kind {} if the column holds labels",
                                              shown(frame_.name(at_) + "=category"));
-      frame_.fail(row, at_, not_a_number(text) + (stated ? "" : advice));
+      frame_.fail(row, at_, not_a_number(text) + (stated || !tally_.whole() ? "" : advice));
     }
     const auto numeral = missing_.has_word(text) ? std::nullopt : parse_numeral(text, mark_);
     if (numeral && !missing_.has_number(numeral->value) && !style.has_unit_of(*numeral))

@@ -95,6 +95,45 @@ TEST_F(Records, IdsThatGroupRowsInformAndAreNeverFilled) {
   EXPECT_EQ(filled(*table, 1), text);
 }
 
+TEST_F(Records, ARunOfNumbersGroupsRowsUnlessItIsAnAge) {
+  const auto kind = [&](std::size_t first) {
+    std::mt19937 random(2);
+    return variables_in(*read(table_of("k,a,b", 400,
+                                       [&](std::size_t /*row*/) {
+                                         return fmt::format("{},{}.5,{}.5", first + random() % 50,
+                                                            random() % 90, random() % 90);
+                                       })))[0]
+        .kind;
+  };
+  EXPECT_EQ(kind(1), Kind::id);
+  EXPECT_EQ(kind(18), std::nullopt);
+}
+
+TEST_F(Records, ResultsOfTestsAreAListWhateverStandsBesideThem) {
+  std::mt19937 random(2);
+  const auto list = read(table_of("pat,test,result,unit,flag", 400, [&](std::size_t row) {
+    const std::size_t test = random() % 6;
+    return fmt::format("{},t{},{}.5,{},{}", 1 + random() % 100, test, random() % 90,
+                       test == 0  ? ""
+                       : test < 3 ? "mg"
+                                  : "g",
+                       row % 9 == 0 ? "late" : "");
+  }));
+  EXPECT_EQ(list->observations().storage(), Storage::list);
+  EXPECT_EQ(list->observations().order(), 2);
+}
+
+TEST_F(Records, YearsThatNameTheColumnsAreATime) {
+  const auto table =
+      read(table_of("country,region,2001,2002,2003,2004,2005,2006", 8, [](std::size_t row) {
+        return fmt::format("c{},r{},1.5,2,,4,3,{}", row, row % 2, row);
+      }));
+  const Observations& data = table->observations();
+  EXPECT_THAT(data.shape(), ElementsAre(8, 6));
+  EXPECT_TRUE(data.axes()[1].time && !data.schema().axis);
+  EXPECT_EQ(data.axes()[0].covariates.at(0).name, "region");
+}
+
 TEST_F(Records, LimitsAreGapsWithABound) {
   const auto table = read("a,b\n0.75,12\n<0.5,> 100\n2.25,40\n");
   EXPECT_THAT(numbers_of(*table), AreNumbers({0.75, 12, kGap, kGap, 2.25, 40}));

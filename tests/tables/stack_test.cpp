@@ -101,6 +101,14 @@ TEST_F(Stacks, ClocksThatDifferBySecondsShareTheirSteps) {
   EXPECT_THAT(table->observations().shape(), ElementsAre(30, 3, 2));
 }
 
+TEST_F(Stacks, TwoCoordinatesMayNameAPlace) {
+  const auto table = read(table_of("date,lat,lon,a,b", 84, [](std::size_t row) {
+    return fmt::format("{},5{}.5,{}.25,{}.5,1.5", day(row / 6), row % 3, row % 2, row);
+  }));
+  EXPECT_THAT(table->observations().shape(), ElementsAre(14, 6, 2));
+  EXPECT_EQ(table->observations().axes()[1].covariates.size(), 2);
+}
+
 TEST_F(Stacks, AFewVisitsAreRecordsWithAnIdAndADriver) {
   for (const char* names : {"subject,visit,a,b", "Proband,Termin,a,b"}) {
     const auto table = read(table_of(names, 90, [](std::size_t row) {

@@ -76,13 +76,16 @@ bool is_monotone(const std::vector<double>& numbers) {
 /// Whether the numbers of a row name the columns: 0, 1, 2 as pandas writes, years, wavelengths.
 bool counts_columns(const Head& head, std::size_t at, const std::vector<Content>& kinds) {
   const SortedRow& top = head.rows[at];
-  const bool corner = top.kind(0) != Content::number;
-  const std::vector<double> names = plain_numbers(top.row, corner ? 1 : 0);
+  // Names of the rows' labels may come first.
+  std::size_t first = top.kind(0) != Content::number ? 1 : 0;
+  const bool corner = first > 0;
+  while (corner && top.kind(first) == Content::word) ++first;
+  const std::vector<double> names = plain_numbers(top.row, first);
   if (names.size() < 2 || at + 1 == head.rows.size() || !is_monotone(names)) return false;
   const auto [least, most] = std::minmax(names.front(), names.back());
   std::size_t within = 0, cells = 0, monotone = 0, fractions = 0, first_gaps = 0;
   for (const SortedRow& row : std::span(head.rows).subspan(at + 1)) {
-    const std::vector<double> numbers = plain_numbers(row.row, corner ? 1 : 0);
+    const std::vector<double> numbers = plain_numbers(row.row, first);
     monotone += is_monotone(numbers) ? 1 : 0;
     first_gaps += row.kind(0) == Content::missing ? 1 : 0;
     for (const double number : numbers) {
@@ -102,6 +105,7 @@ bool counts_columns(const Head& head, std::size_t at, const std::vector<Content>
     if (kinds[0] != Content::number || (from_zero && counts_rows)) return true;
   }
   if (top.kind(0) != Content::word) return false;
+  if (first > 1) return years;
   const bool alone = names.size() >= 5 && 4 * monotone < head.rows.size() - at;
   return years || alone || (unlike && names.size() > 2) || (whole && kinds[0] == Content::number);
 }
@@ -263,7 +267,8 @@ bool is_total_row(const Sheet& sheet, std::size_t begin, const SortedRow& row,
   if (row.count(Content::date) > 0) return false;
   if (is_among(label, "total|totals|grand total|sum|summe|gesamt|totale|totaal")) return true;
   return is_among(label, "mean|average") &&
-         (first >= kinds.size() || kinds[first] != Content::word || holds_means(sheet, begin, row, first, missing));
+         (first >= kinds.size() || kinds[first] != Content::word ||
+          holds_means(sheet, begin, row, first, missing));
 }
 
 bool is_footnote(const SortedRow& row, const std::vector<Content>& kinds) {
@@ -302,7 +307,8 @@ void find_bottom(const Sheet& sheet, const std::vector<Content>& kinds, const Mi
       SortedRow row(last, layout.end, missing);
       const std::size_t above = line_above(sheet, begin, layout.begin);
       row.below_blank = sheet.text.find_first_not_of(",;\t \r\n", above) >= begin;
-      if (!is_total_row(sheet, layout.begin, row, kinds, missing) && !is_footnote(row, kinds)) break;
+      if (!is_total_row(sheet, layout.begin, row, kinds, missing) && !is_footnote(row, kinds))
+        break;
       layout.warnings.push_back(
           fmt::format("the closing row {} is taken for a total or a note, not for data",
                       shown(trimmed(line.substr(0, last.end - begin)))));
