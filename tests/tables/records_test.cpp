@@ -197,8 +197,9 @@ TEST_F(Records, AFewNewRowsAreReadAsAModelsVariables) {
       {.name = "wing"}};
   const auto table = read("Stage,bird,wing\n1,tern,\n", {.known = known});
   EXPECT_EQ(variables_in(*table)[0].name, "stage");
-  EXPECT_THAT(variables_in(*table)[0].levels, ElementsAre("1"));
-  EXPECT_THAT(variables_in(*table)[1].levels, ElementsAre("Tern"));
+  EXPECT_THAT(variables_in(*table)[0].levels, ElementsAre("1", "2a"));
+  EXPECT_THAT(variables_in(*table)[1].levels, ElementsAre("Gull", "Tern"));
+  EXPECT_THAT(numbers_of(*table), AreNumbers({0, 1, kGap}));
 }
 
 TEST_F(Records, AnArrayGetsOnlyTheNumbers) {
