@@ -106,7 +106,7 @@ std::vector<Member> Race::final_fits(std::span<const std::size_t> entries,
   const bool fold_will_do =
       !sampled && !at_an_end && hidden < policy_.negligible_fold * static_cast<double>(all.count());
   // A fit forgets its guesses at scattered cells at once, and those in long gaps only slowly.
-  const bool goes_on = !sampled && !gap_maker().shaped();
+  const bool goes_on = !sampled && std::ranges::max(first.gaps) + 1 > first.truth.size() / 4;
   std::vector<Job> jobs;
   Observations inner[2];
   for (const std::size_t e : entries) {

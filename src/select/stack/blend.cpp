@@ -154,16 +154,25 @@ class ErrorGrams {
     return result;
   }
 
-  /// Each part's error under the weights of the others.
+  /// Each part's error under the weights of the others, as a deviance in which each kind has its
+  /// own variance. Otherwise the kind with the largest errors would decide for all.
   [[nodiscard]] double crossed_error(Lending lent) const {
-    double error = 0;
+    std::vector<double> errors(scheme_.count(), 1e-300);
+    std::vector<double> cells(scheme_.count(), 0);
     for (std::size_t part = 0; part < kParts; ++part) {
       const auto all = weights(part, lent);
       for (std::size_t kind = 0; kind < all.size(); ++kind) {
-        error += blend_error(grams_[kind * kParts + part].products, all[kind]);
+        errors[kind] +=
+            std::max(blend_error(grams_[kind * kParts + part].products, all[kind]), 0.0);
+        cells[kind] += grams_[kind * kParts + part].cells;
       }
     }
-    return error;
+    const double usual =
+        std::reduce(errors.begin(), errors.end()) / std::reduce(cells.begin(), cells.end());
+    double deviance = 0;
+    for (std::size_t kind = 0; kind < errors.size(); ++kind)
+      deviance += cells[kind] * std::log(errors[kind] + (0.02 * cells[kind] + 3) * usual);
+    return deviance;
   }
 
   /// The sums of the kinds that have cells, each leaning a little on all.
