@@ -97,6 +97,7 @@ class Race {
   bool with_clues_;
   const FitContext& context_;
   bool keep_all_ = false;
+  bool first_is_shaped_ = false;
   /// For each variable, as it is and warped.
   std::vector<double> powers_[2];
   HoldOuts hold_outs_;

@@ -28,6 +28,7 @@ Race::Race(Observations data, const Units& units, std::vector<Entrant> entrants,
 }
 
 void Race::add_folds(std::size_t count) {
+  if (folds_.empty()) first_is_shaped_ = gap_maker().shaped();
   for (std::size_t k = 0; k < count; ++k) folds_.emplace_back().split = hold_outs_.next();
   run_tasks(count, [&](std::size_t k) {
     Fold& fold = folds_[folds_.size() - 1 - k];
@@ -106,7 +107,7 @@ std::vector<Member> Race::final_fits(std::span<const std::size_t> entries,
   const bool fold_will_do =
       !sampled && !at_an_end && hidden < policy_.negligible_fold * static_cast<double>(all.count());
   // A fit forgets its guesses at scattered cells at once, and those in long gaps only slowly.
-  const bool goes_on = !sampled && std::ranges::max(first.gaps) + 1 > first.truth.size() / 4;
+  const bool goes_on = !sampled && !first_is_shaped_;
   std::vector<Job> jobs;
   Observations inner[2];
   for (const std::size_t e : entries) {

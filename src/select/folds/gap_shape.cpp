@@ -84,6 +84,33 @@ Shape gap_extent(const CellMask& gaps, std::span<const std::uint8_t> unwanted) {
   return extent;
 }
 
+double unmark_scattered(CellMask& gaps, std::span<const std::uint8_t> unwanted) {
+  const auto count = static_cast<double>(gaps.count());
+  const double share =
+      count / static_cast<double>(gaps.marks.size() -
+                                  static_cast<std::size_t>(std::ranges::count(unwanted, 1)));
+  const double too_long = std::log(1e-4) / std::log(share);
+  CellMask others = gaps;
+  for (std::uint8_t& mark : others.marks) mark ^= 1;
+  CellMask runs{gaps.shape, std::vector<std::uint8_t>(gaps.marks.size(), 0)};
+  for (std::size_t n = 0; n < gaps.shape.size(); ++n) {
+    for_each_unmarked_run(others, n, [&](std::size_t first, std::size_t step, std::size_t length) {
+      for (std::size_t k = 0; static_cast<double>(length) > too_long && k < length; ++k)
+        runs.marks[first + k * step] = 1;
+    });
+  }
+  const double scattered = 1 - static_cast<double>(runs.count()) / count;
+  if (scattered < 0.4 || scattered > 0.97) return 0;
+  CellMask rest = gaps;
+  for (std::size_t at = 0; at < rest.marks.size(); ++at) rest.marks[at] ^= runs.marks[at];
+  std::vector<std::uint8_t> aside = runs.marks;
+  for (std::size_t at = 0; at < unwanted.size(); ++at) aside[at] |= unwanted[at];
+  // Short runs, and small clouds, have a shape too.
+  if (cell_count(gap_extent(rest, aside)) > 1) return 0;
+  gaps = std::move(runs);
+  return scattered;
+}
+
 std::vector<std::size_t> tiles_with_gaps(const CellMask& gaps, const Shape& extent) {
   const Shape steps = strides(gaps.shape);
   std::vector<bool> seen(gaps.marks.size(), false);

@@ -10,6 +10,10 @@ namespace tenfill {
 /// the whole axis where they are whole fibres. Cells marked `unwanted` count as neither.
 [[nodiscard]] Shape gap_extent(const CellMask& gaps, std::span<const std::uint8_t> unwanted);
 
+/// Where many gaps are scattered and many lie in runs too long for chance, unmarks the scattered
+/// ones and gives their share. Copied with the runs, they would double their own density there.
+[[nodiscard]] double unmark_scattered(CellMask& gaps, std::span<const std::uint8_t> unwanted);
+
 /// The offset of the first cell of each such tile that has a gap.
 [[nodiscard]] std::vector<std::size_t> tiles_with_gaps(const CellMask& gaps, const Shape& extent);
 

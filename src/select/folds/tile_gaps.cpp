@@ -19,6 +19,8 @@ class TileGaps final : public GapMaker {
       gaps_.marks[at] = gaps_.marks[at] == 0 && (unwanted.empty() || unwanted[at] == 0) ? 1 : 0;
     }
     extent_ = gap_extent(gaps_, unwanted);
+    if (cell_count(extent_) > 1) scattered_ = unmark_scattered(gaps_, unwanted);
+    if (scattered_ > 0) extent_ = gap_extent(gaps_, unwanted);
     for (std::size_t n = 0; n < extent_.size(); ++n) {
       // Whole cycles cut no lost day in two.
       const auto& periods = data_.axes()[n].periods;
@@ -41,7 +43,9 @@ class TileGaps final : public GapMaker {
     }
     std::vector<MadeGap> fold;
     for (std::size_t held = 0, misses = 0; held < count;) {
-      std::vector<std::size_t> places = shaped() ? moved_tile(random) : one_cell(random);
+      const bool tile =
+          shaped() && static_cast<double>(held) < (1 - scattered_) * static_cast<double>(count);
+      std::vector<std::size_t> places = tile ? moved_tile(random) : one_cell(random);
       const std::size_t all = places.size();
       std::erase_if(places, [&](std::size_t at) { return used_[at]; });
       const bool too_many = held + places.size() > std::max(2 * count, data_.count() / 4);
@@ -117,6 +121,8 @@ class TileGaps final : public GapMaker {
   /// The extent of a tile, and the first cell of each that has a gap.
   Shape extent_;
   std::vector<std::size_t> tiles_;
+  /// The share of the real gaps that no tile holds.
+  double scattered_ = 0;
   std::vector<bool> used_;
   std::size_t used_count_ = 0;
 };
