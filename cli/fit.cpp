@@ -9,6 +9,7 @@
 #include "cli/fit_records.hpp"
 #include "cli/subcommands.hpp"
 #include "core/parallel.hpp"
+#include "table/plan.hpp"
 #include "tenfill/model_file.hpp"
 
 namespace tenfill::cli {
@@ -71,6 +72,12 @@ Observations FitJob::read_share() {
     throw InputError(fmt::format("{}: there are too few rows to share among {} processes",
                                  input_.string(), reading_.options.parts));
   }
+  // New data is to be read as the same long table, however few its rows.
+  const auto* planned = dynamic_cast<const table::PlannedDataset*>(dataset.get());
+  if (planned != nullptr && planned->plan().listed() && reading_.options.index.empty()) {
+    reading_.options.index = planned->plan().index;
+    reading_.options.value = planned->plan().value;
+  }
   return reading_.observations(*dataset);
 }
 
@@ -131,7 +138,7 @@ Subcommand FitJob::describe() {
         into(checkpoint_)}}};
   files.add(records_.flags());
   return {"fit",
-          "Fit a model and save it, for predict and top",
+          "Fit a model and save it, for fill --model, predict and top",
           {files, reading_flags(reading_), fitting_flags(request_), message_flags(console_)},
           {"fit ratings.csv --index user,film,day:month --value stars -o model",
            "fit cells.tns --method als --set rank=8 -o model --factors factors"}};
