@@ -228,6 +228,20 @@ std::vector<double> Encoder::decode_spreads(const Cells& cells, std::span<const 
   return decoded;
 }
 
+std::vector<std::size_t> Encoder::widen(const std::vector<Tally>& tallies) {
+  std::vector<std::size_t> widened;
+  for (std::size_t v = 0; v < entries_.size(); ++v) {
+    Domain& domain = entries_[v].domain;
+    if (domain.kind != Kind::number || tallies[v].count == 0) continue;
+    const bool lower = tallies[v].least() < domain.least;
+    const bool higher = tallies[v].most() > domain.most;
+    if (lower) domain.least = tallies[v].least() < 0 ? -HUGE_VAL : 0;
+    if (higher) domain.most = HUGE_VAL;
+    if (lower || higher) widened.push_back(v);
+  }
+  return widened;
+}
+
 ModelState Encoder::state() const {
   ModelState state{.kind = "encoder", .shape = {1}, .indices = {{"axis", {has_axis_ ? 1U : 0U}}}};
   for (const auto& [variable, domain, common, first, width] : entries_) {

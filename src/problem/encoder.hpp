@@ -54,6 +54,10 @@ class Encoder {
                                                    std::span<const double> channels,
                                                    std::vector<double> spreads) const;
 
+  /// Drops each limit of a number that these values pass, since it was only guessed. Gives the
+  /// variables that lost one.
+  std::vector<std::size_t> widen(const std::vector<Tally>& tallies);
+
   [[nodiscard]] ModelState state() const;
 
  private:

@@ -162,6 +162,24 @@ void orient_bare(PosedProblem& problem, const Observations& whole,
       with_plain_variables(problem.data, units ? std::optional(whole.order() - 1) : std::nullopt);
 }
 
+/// Later data may show that a fitted limit was none: a load that has turned to export.
+void drop_passed_limits(PosedProblem& problem, const std::vector<Tally>& tallies,
+                        const Layout& layout, Schema& channels) {
+  const auto kept = layout.indices(layout.order().size() - 1);
+  for (const std::size_t v : problem.encoder.widen(tallies)) {
+    const Encoder::Entry& entry = problem.encoder.entries()[v];
+    const auto at = static_cast<std::size_t>(
+        channels.axis ? std::ranges::find(kept, entry.first) - kept.begin() : 0);
+    if (at >= channels.variables.size()) continue;
+    channels.variables[at].least = entry.domain.least;
+    channels.variables[at].most = entry.domain.most;
+    problem.warnings.push_back(
+        fmt::format("'{}' goes beyond the limits that it kept to in the fitted data; a new fit may "
+                    "fill it better",
+                    entry.variable.name));
+  }
+}
+
 PosedProblem pose_list(const Observations& list, const Posing& posing) {
   if (!posing.search) return {list.with_schema({})};
   const Screened screened(with_plain_variables(list, units_axis(list)), true);
@@ -221,6 +239,8 @@ PosedProblem pose_like(const Observations& source, const Encoder& encoder, const
   PosedProblem problem{.encoder = encoder,
                        .censored = CensoredFills(grid, screened.tallies),
                        .warnings = screened.wild.warnings};
+  Schema schema = fitted.schema();
+  if (!ordered_axes(axes).empty()) drop_passed_limits(problem, screened.tallies, layout, schema);
   const auto marks = encoder.encode(settle_gaps(grid, problem.censored, screened.wild, {}));
   const Observations whole = encoder.encode(grid);
   problem.layout = layout.for_shape(whole.shape());
@@ -238,7 +258,7 @@ PosedProblem pose_like(const Observations& source, const Encoder& encoder, const
     throw InputError(fmt::format("the new data has {} columns, and the model was fitted to {}",
                                  known.back().size, axes.back().size));
   }
-  problem.data = problem.data.with_axes(std::move(known)).with_schema(fitted.schema());
+  problem.data = problem.data.with_axes(std::move(known)).with_schema(std::move(schema));
   return problem;
 }
 

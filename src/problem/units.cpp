@@ -138,6 +138,16 @@ std::vector<float> Units::standard(const Observations& data) const {
   return all;
 }
 
+void Units::widen(const Schema& schema) {
+  for (std::size_t q = 0; schema.variables.size() == quantities() && q < quantities(); ++q) {
+    const Variable& variable = schema.variables[q];
+    if (variable.kind != Kind::number) continue;
+    if (variable.least < least_[q]) supports_[q] = static_cast<Index>(Support::open);
+    least_[q] = std::min(least_[q], variable.least);
+    most_[q] = std::max(most_[q], variable.most);
+  }
+}
+
 void Units::keep_origin(std::size_t quantity, double scale) {
   means_[quantity] = 0;
   scales_[quantity] = scale;

@@ -59,6 +59,9 @@ class Units {
   /// All the data's values in standard form.
   [[nodiscard]] std::vector<float> standard(const Observations& data) const;
 
+  /// Drops the limits that the variables of this schema no longer have.
+  void widen(const Schema& schema);
+
   /// Makes the standard form of a quantity its value over `scale`.
   void keep_origin(std::size_t quantity, double scale);
 

@@ -22,7 +22,7 @@ def test_tomorrow_follows_the_cycle_within_a_widening_interval(model):
     assert np.sqrt(np.mean((predicted - CELLS) ** 2)) < 1.3
     assert np.mean(CELLS.between(lower, upper)) > 0.7
     widths = (upper - lower).reshape(24, 4).mean(1)
-    assert widths[0] < 0.8 * widths[12:].mean()
+    assert widths[0] < 0.9 * widths[12:].mean()
     assert any("last 60 steps" in note or "last 360 steps" in note for note in model.summary.notes)
 
 

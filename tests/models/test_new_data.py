@@ -137,6 +137,14 @@ def test_an_absent_sensor_and_a_few_rows_have_honest_intervals(series):
         assert rmse(series.fill(few), truth.iloc[rows], few) < 2.5
 
 
+def test_a_limit_that_later_data_passes_is_dropped(series):
+    truth = SENSORS[720:] - np.linspace(0, 12, 360)[:, None]
+    new = with_gaps(truth)
+    with pytest.warns(tf.FillWarning, match="'north' goes beyond the limits"):
+        filled = series.fill(new)
+    assert filled.north[new.north.isna()].min() < -2
+
+
 def test_another_step_is_refused(series):
     with pytest.raises(ValueError, match="step of 10800 s"):
         series.fill(GAPPY[720::3])

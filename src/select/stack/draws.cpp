@@ -179,9 +179,9 @@ void JointDrawer::choose(const Prediction& blend, const Cells& cells) {
   }
 }
 
-std::vector<double> JointDrawer::draw(Prediction blend, const Cells& cells, std::uint64_t seed) {
+std::vector<double> JointDrawer::draw(Prediction blend, const Cells& cells, const Units& units,
+                                      std::uint64_t seed) {
   std::call_once(chosen_, [&] { choose(blend, cells); });
-  const Units& units = ensemble_.get().units;
   if (!posterior_) return independent_draw(std::move(blend), cells, units, seed);
   const MemberDraw member{posterior_->draw(cells, seed), prediction_of(*posterior_, cells)};
   for (std::size_t k = 0; k < cells.size(); ++k) {

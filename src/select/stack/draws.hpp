@@ -24,7 +24,8 @@ class JointDrawer {
       : grid_(std::move(grid)), ensemble_(std::move(ensemble)) {}
 
   /// `blend` has the estimates for the cells, among which a category's channels follow each other.
-  [[nodiscard]] std::vector<double> draw(Prediction blend, const Cells& cells, std::uint64_t seed);
+  [[nodiscard]] std::vector<double> draw(Prediction blend, const Cells& cells, const Units& units,
+                                         std::uint64_t seed);
 
  private:
   /// Finds the member to draw from, and the variables that take its estimate.

@@ -41,6 +41,8 @@ std::unique_ptr<SettledModel> SettledModel::of(
   constexpr std::size_t kBatch = std::size_t{1} << 13;
   constexpr std::size_t kSampledGaps = 200'000;
   const Units& units = ensemble.units;
+  Units limits = units;
+  if (starved != nullptr) limits.widen(grid.schema());
   const Surroundings surroundings(grid, units);
   return grid.values().visit([&]<class T>(std::span<const T> given) {
     Buffer<T> filled(given.begin(), given.end());
@@ -61,7 +63,7 @@ std::unique_ptr<SettledModel> SettledModel::of(
       const Estimates estimates =
           ensemble.stack.apply({fits, surroundings.clues(cells), cells, units}, units);
       auto values =
-          ensemble.as_fitted ? fits[0].values : plain_values(estimates.values, cells, units);
+          ensemble.as_fitted ? fits[0].values : plain_values(estimates.values, cells, limits);
       auto sizes = plain_spreads(estimates.spreads, cells, units);
       if (starved != nullptr) starved->mend(cells, fits, values, sizes);
       for (std::size_t k = 0; k < gaps.size(); ++k) {
@@ -72,7 +74,7 @@ std::unique_ptr<SettledModel> SettledModel::of(
       }
     });
     auto model = std::make_unique<SettledModel>(grid.shape(), std::move(filled), std::move(spreads),
-                                                units, ensemble.calibration);
+                                                limits, ensemble.calibration);
     for (std::size_t batch = 1; batch < wanted.size(); ++batch)
       wanted[0].insert(wanted[0].end(), wanted[batch].begin(), wanted[batch].end());
     model->gap_spreads_ = moments(std::move(wanted[0]));
@@ -96,7 +98,7 @@ Intervals SettledModel::intervals(const Cells& cells, double level) const {
 }
 
 std::vector<double> SettledModel::draw(const Cells& cells, std::uint64_t seed) const {
-  return drawer_ ? drawer_->draw(prediction_of(*this, cells), cells, seed)
+  return drawer_ ? drawer_->draw(prediction_of(*this, cells), cells, units_, seed)
                  : independent_draw(prediction_of(*this, cells), cells, units_, seed);
 }
 

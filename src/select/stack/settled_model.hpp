@@ -16,7 +16,8 @@ class SettledModel : public GridModel {
   /// What fills new data. It is worked out when first asked for, since a plain fill never does.
   using Learned = std::shared_future<Ensemble>;
 
-  /// Applies the ensemble's stack to the members' posteriors for this grid.
+  /// Applies the ensemble's stack to the members' posteriors for this grid. New data comes with
+  /// `starved`.
   [[nodiscard]] static std::unique_ptr<SettledModel> of(
       const Observations& grid, const Ensemble& ensemble,
       std::span<const std::shared_ptr<const Posterior>> posteriors, Learned learned,
