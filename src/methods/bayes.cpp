@@ -118,6 +118,8 @@ std::vector<Offer> offers_for_list(const Profile& profile, Effort effort) {
          .settings = {{"terms", terms}, {"rank", whole(rank)}},
          .work = sweeps * (cell * profile.cells + rows * columns * (4 + 0.25 * columns)),
          .tier = tier,
+         // Its products can stray far in a lost curve.
+         .good_start = !profile.whole_curves,
          .resumes = true});
   };
   // Short rows tell of few factors, and 13 with the biases and the weights fill one vector.

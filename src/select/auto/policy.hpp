@@ -32,6 +32,8 @@ struct Policy {
   std::size_t enough_cells = 30'000;
   std::size_t enough_gaps = 1000;
   std::size_t most_folds = 12;
+  /// Under this many effective gaps, the order of the candidates is much a matter of chance.
+  double few_gaps = 60;
 
   /// A fold that hides less than this share of the observations stands for the fit to all.
   double negligible_fold = 0.015;

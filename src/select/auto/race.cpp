@@ -105,7 +105,9 @@ void Race::heat(const std::vector<std::size_t>& entrants) {
     std::optional<std::size_t> best;
     for (const std::size_t e : running()) {
       const Offer& offer = entries_[e].entrant.offer;
-      if (offer.good_start && offer.stage < stage &&
+      // Later heats keep the starts of the first, so that no more of them need running.
+      const bool early = offer.tier <= Offer::Tier::first || offer.stage > 0 || keep_all_;
+      if (offer.good_start && early && offer.stage < stage &&
           entries_[e].loss < (best ? entries_[*best].loss : HUGE_VAL))
         best = e;
     }
@@ -123,8 +125,8 @@ void Race::heat(const std::vector<std::size_t>& entrants) {
     const auto later = std::stable_partition(jobs.begin(), jobs.end(), [&](const Job& job) {
       return job.fold == 0 || !entries_[job.entry].entrant.offer.tuned;
     });
-    run({jobs.begin(), later}, [&](const Job& job) { fit_fold(job); });
-    run({later, jobs.end()}, [&](const Job& job) { fit_fold(job); });
+    run({jobs.begin(), later});
+    run({later, jobs.end()});
     for (const std::size_t e : entrants) {
       if (entries_[e].entrant.offer.stage == stage && entries_[e].running()) score(entries_[e]);
     }
@@ -135,14 +137,19 @@ void Race::keep_the_useful(double leniency) {
   const auto in = running();
   std::vector<bool> stays(entries_.size(), false);
   double work = 0;
-  bool first = true;
+  const Entry* best = nullptr;
   for (const auto [m, gain] : rank_fits(held_cells(), units_)) {
     const Entry& entry = entries_[in[m]];
     const double with = work + entry.entrant.offer.work;
     const bool affordable = with <= policy_.members * (gain >= policy_.clear_gain ? 2 : 1);
     const bool cheap = 20 * entry.entrant.offer.work <= std::min(work, policy_.members) && gain > 0;
-    if (!std::exchange(first, false) && !cheap &&
-        !(affordable && gain >= leniency * policy_.least_gain))
+    if (best == nullptr) best = &entry;
+    // Where a few gaps decide, a first offer that lost by chance may yet be the better one.
+    const bool level = entry.entrant.offer.tier == Offer::Tier::first &&
+                       best->independent < policy_.few_gaps &&
+                       entry.loss < best->loss * (1 + 1 / std::sqrt(best->independent));
+    if (&entry != best && !cheap &&
+        !(affordable && (level || gain >= leniency * policy_.least_gain)))
       continue;
     stays[in[m]] = true;
     work = with;
@@ -177,7 +184,7 @@ void Race::finish() {
     entries_[e].paused = false;
   }
   const bool went_on = !jobs.empty();
-  run(std::move(jobs), [&](const Job& job) { fit_fold(job); });
+  run(jobs);
   for (const std::size_t e : running()) score(entries_[e]);
   if (went_on && !keep_all_) keep_the_useful(1);
 
@@ -188,19 +195,20 @@ void Race::finish() {
   // A few long gaps tell the error poorly, which is worth going over the budget.
   const bool unsure = std::ranges::max(folds_.back().split.gaps) < policy_.choosing_gaps;
   add_folds(how_many_fit(policy_.folds * (unsure ? 3 : 1), work, wanted - first));
-  run_stages(first);
+  jobs.clear();
+  for (const std::size_t e : running()) {
+    for (std::size_t f = first; f < folds_.size(); ++f) jobs.push_back({e, f});
+  }
+  run_stages(jobs);
   for (const std::size_t e : running()) score(entries_[e]);
 }
 
-void Race::run_stages(std::size_t first_fold) {
+void Race::run_stages(const std::vector<Job>& jobs) {
   for (int stage = 0; stage < kStages; ++stage) {
-    std::vector<Job> jobs;
-    for (const std::size_t e : running()) {
-      for (std::size_t f = first_fold;
-           entries_[e].entrant.offer.stage == stage && f < folds_.size(); ++f)
-        jobs.push_back({e, f});
-    }
-    run(std::move(jobs), [&](const Job& job) { fit_fold(job); });
+    std::vector<Job> due = jobs;
+    std::erase_if(due,
+                  [&](const Job& job) { return entries_[job.entry].entrant.offer.stage != stage; });
+    run(std::move(due));
   }
 }
 
@@ -224,17 +232,20 @@ void Race::score(Entry& entry) const {
   std::vector<double> values;
   std::vector<double> truth;
   std::vector<double> misses;
+  std::vector<std::size_t> gaps;
   for (std::size_t f = 0; f < folds_.size(); ++f) {
     const Split& split = folds_[f].split;
     for (std::size_t k = 0; k < split.truth.size(); ++k) {
       const std::size_t quantity = units_.quantity(split.cells, k);
       values.push_back(entry.predictions[f].values[k]);
       truth.push_back(split.truth[k]);
+      gaps.push_back(split.gaps[k]);
       misses.push_back(units_.standard(values.back(), quantity) -
                        units_.standard(truth.back(), quantity));
     }
   }
   entry.errors = errors_of(values, truth);
+  entry.independent = effective_gaps(std::vector<float>(misses.begin(), misses.end()), gaps);
   entry.loss = moments(std::move(misses)).rms;
 }
 

@@ -30,6 +30,8 @@ class Race {
     /// On the held-out cells: in the data's units, and the root mean square in standard form.
     Errors errors{};
     double loss = kNaN;
+    /// How many gaps of equal error would tell as much of the loss.
+    double independent = 0;
     /// For each fold: its out-of-fold predictions, and its fit while that is of use.
     std::vector<Prediction> predictions{};
     std::vector<std::shared_ptr<const TransformedModel>> fits{};
@@ -84,8 +86,8 @@ class Race {
   /// Runs these entries on the folds so far, stage by stage.
   void heat(const std::vector<std::size_t>& entrants);
   void keep_the_useful(double leniency);
-  void run_stages(std::size_t first_fold);
-  void run(std::vector<Job> jobs, const std::function<void(const Job&)>& work);
+  void run_stages(const std::vector<Job>& jobs);
+  void run(std::vector<Job> jobs);
   void fit_fold(const Job& job);
   [[nodiscard]] const Scaled& scaled(std::size_t fold, bool warped);
   [[nodiscard]] Values start_from(const Entry& entry, const Entry& parent, std::size_t fold);

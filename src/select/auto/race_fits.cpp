@@ -45,7 +45,11 @@ const Race::Scaled& Race::scaled(std::size_t fold, bool warped) {
   Scaled& scaled = folds_[fold].scaled[warped ? 1 : 0];
   std::call_once(scaled.made, [&] {
     const Observations& train = folds_[fold].split.train;
-    scaled.data = scaled.transform.emplace(train, powers_[warped ? 1 : 0]).forward(train);
+    // The fit to all cells has the first fold's scale, so that it can go on from that.
+    const bool whole = folds_[fold].split.truth.empty();
+    scaled.transform =
+        whole ? *this->scaled(0, warped).transform : Transform(train, powers_[warped ? 1 : 0]);
+    scaled.data = scaled.transform->forward(train);
   });
   return scaled;
 }
@@ -91,6 +95,7 @@ void Race::fit_fold(const Job& job) {
     model = method.fit(train.data, offer.settings, context);
   }
   fit = std::make_shared<TransformedModel>(std::move(model), *train.transform, split.train);
+  if (split.truth.empty()) return;
   entry.predictions[job.fold] = prediction_of(*fit, split.cells);
   if (!std::isfinite(errors_of(entry.predictions[job.fold].values, split.truth).rmse))
     throw FitError("it diverged");
@@ -108,37 +113,31 @@ std::vector<Member> Race::final_fits(std::span<const std::size_t> entries,
       !sampled && !at_an_end && hidden < policy_.negligible_fold * static_cast<double>(all.count());
   // A fit forgets its guesses at scattered cells at once, and those in long gaps only slowly.
   const bool goes_on = !sampled && !first_is_shaped_;
-  std::vector<Job> jobs;
-  Observations inner[2];
-  for (const std::size_t e : entries) {
-    const Offer& offer = entries_[e].entrant.offer;
-    if (fold_will_do) break;
-    jobs.push_back({e, 0, offer.resumes && goes_on ? policy_.final_share : 1});
-    Observations& data = inner[offer.warped ? 1 : 0];
-    if (data.order() == 0) data = scaled(0, offer.warped).transform->forward(all);
+  const std::size_t last = fold_will_do ? 0 : folds_.size();
+  if (!fold_will_do) {
+    // All the cells are one more fold, with none held out.
+    folds_.emplace_back().split.train = all;
+    for (Entry& entry : entries_) entry.fits.resize(last + 1);
+    std::vector<Job> jobs;
+    for (const std::size_t e : entries) {
+      const bool resumes = goes_on && entries_[e].entrant.offer.resumes;
+      if (resumes) entries_[e].fits[last] = entries_[e].fits[0];
+      for (std::optional each = e; each; each = resumes ? std::nullopt : entries_[*each].parent) {
+        if (std::ranges::count(jobs, *each, &Job::entry) == 0)
+          jobs.push_back({*each, last, resumes ? policy_.final_share : 1});
+      }
+    }
+    for (const Job& job : jobs) {
+      if (job.share == 1) entries_[job.entry].fits[last] = nullptr;
+    }
+    run_stages(jobs);
   }
-  std::vector<std::shared_ptr<const TransformedModel>> fits(entries_.size());
-  run(std::move(jobs), [&](const Job& job) {
-    const Entry& entry = entries_[job.entry];
-    const Offer& offer = entry.entrant.offer;
-    QuietMonitor quiet(context_.monitor);
-    FitContext context{.monitor = quiet,
-                       .seed = context_.seed,
-                       .effort = context_.effort,
-                       .share = job.share,
-                       .for_new_data = context_.for_new_data};
-    if (job.share < 1) context.resume = entry.fits[0]->fitted();
-    if (entry.parent) context.start = start_from(entry, entries_[*entry.parent], 0);
-    fits[job.entry] = std::make_shared<TransformedModel>(
-        entry.entrant.method->fit(inner[offer.warped ? 1 : 0], offer.settings, context),
-        *scaled(0, offer.warped).transform, all);
-  });
   std::vector<Member> members;
   for (const std::size_t e : entries) {
     // One that fails on all the cells has its fold's fit to fall back on.
     const Entrant& entrant = entries_[e].entrant;
     entries_[e].standing = Standing::running;
-    members.push_back({fits[e] ? fits[e] : entries_[e].fits[0], entrant.method,
+    members.push_back({entries_[e].fits[entries_[e].fits[last] ? last : 0], entrant.method,
                        entrant.offer.settings, powers_[entrant.offer.warped ? 1 : 0],
                        entries_[e].plain() && !entrant.offer.warped});
   }
@@ -147,7 +146,7 @@ std::vector<Member> Race::final_fits(std::span<const std::size_t> entries,
   return members;
 }
 
-void Race::run(std::vector<Job> jobs, const std::function<void(const Job&)>& work) {
+void Race::run(std::vector<Job> jobs) {
   const auto cost = [&](const Job& job) {
     return job.share * entries_[job.entry].entrant.offer.work;
   };
@@ -156,7 +155,7 @@ void Race::run(std::vector<Job> jobs, const std::function<void(const Job&)>& wor
   std::mutex telling;
   const auto attempt = [&](std::size_t j) {
     try {
-      work(jobs[j]);
+      fit_fold(jobs[j]);
     } catch (const std::bad_alloc&) {
       faults[j] = "it ran out of memory";
     } catch (const InputError& fault) {
