@@ -28,10 +28,10 @@ constexpr std::size_t kMostFullColumns = 1024;
 constexpr int kUsualFactors = 64;
 constexpr double kMostMixtureRows = 40000;
 
-/// One Gaussian goes on until it settles, which an exact relation among columns is slow to do.
-/// Clusters are stopped before they fit noise.
-int usual_steps(double clusters, double factors) {
-  return factors > 0 ? 5 : clusters > 1 ? 14 : 60;
+/// One Gaussian goes on until it settles, which an exact relation among a few columns is slow to
+/// do. Clusters are stopped before they fit noise.
+int usual_steps(double columns, double clusters, double factors) {
+  return factors > 0 ? 5 : clusters > 1 || columns > 64 ? 14 : 60;
 }
 
 /// The rows to learn from: enough that more would change the fills by well under a hundredth.
@@ -133,7 +133,7 @@ std::unique_ptr<Model> fit_mixture(const Observations& data, const MixtureOption
   const records::DensityFiller so_far(density, {}, 0);
   const GridSoFar current(data.shape(),
                           [&] { return fill_grid(all, so_far, context.monitor).grid; });
-  const int usual = options.iterations.value_or(usual_steps(clusters, factors));
+  const int usual = options.iterations.value_or(usual_steps(columns, clusters, factors));
   const int steps =
       std::max(static_cast<int>(std::lround(usual * context.share)), std::min(usual, 3));
   const int last_steps = unseen > 0 ? 1 : 2;
@@ -143,7 +143,10 @@ std::unique_ptr<Model> fit_mixture(const Observations& data, const MixtureOption
   Iterations run(context.monitor, steps, options.tolerance);
   run_em(*density, seen, opening, openings, run, current);
   if (unseen > 0) {
-    density = records::with_neighbours(outset.coding, density, table, unseen, context.seed);
+    // On a long table the search would be most of the time.
+    const double least_gain = sample < rows ? 0.08 : 0.025;
+    density =
+        records::with_neighbours(outset.coding, density, table, unseen, least_gain, context.seed);
     density->improve(table);
   }
 
@@ -155,7 +158,7 @@ std::unique_ptr<Model> fit_mixture(const Observations& data, const MixtureOption
   summary.converged = true;
   summary.warnings.clear();
   summary.settings = {{"iterations", std::int64_t{usual}}, {"factors", std::int64_t{factors}}};
-  if (unseen > 0)
+  if (density->holds_rows())
     summary.notes.emplace_back("the model holds observed rows, to find a new row's neighbours");
   return model;
 }
@@ -179,13 +182,16 @@ Offer mixture_offer(const Profile& profile, double clusters, double factors, boo
   const double columns = profile.columns();
   const double sample = mixture_sample(rows, columns, clusters, factors, neighbours);
   const double opening = mixture_opening(sample, factors > 0 ? factors : columns, clusters);
-  const double steps = std::min(usual_steps(clusters, factors), clusters > 1 ? 100 : 10);
+  const double steps =
+      std::min(usual_steps(columns, clusters, factors), clusters > 1 || columns > 64 ? 14 : 10);
   Offer offer{
       .name = fmt::format("mixture-{}", clusters),
       .settings = {{"clusters", whole(clusters)}},
-      .work = row * (1.1 * ((steps - 2) * opening + 2 * sample) + 0.7 * rows) + 6 * profile.cells,
+      .work = row * (1.3 * ((steps - 2) * opening + 2 * sample) + 0.7 * rows) + 6 * profile.cells,
       .tier = tier,
       .resumes = true};
+  // Each step inverts a covariance.
+  if (factors == 0) offer.work += 0.1 * steps * std::pow(columns, 3);
   if (factors > 0) {
     offer.name = fmt::format("mixture-factors-{}", factors);
     offer.settings["factors"] = whole(factors);
@@ -197,7 +203,7 @@ Offer mixture_offer(const Profile& profile, double clusters, double factors, boo
         std::min(static_cast<double>(records::neighbour_lessons(count)), rows * variables / 7);
     offer.name += "-near";
     offer.settings["neighbours"] = true;
-    offer.work += (rows + lessons) * (3000 + variables * (120 + 0.012 * sample)) + 6e6;
+    offer.work += (rows + lessons) * (6000 + variables * (200 + 0.012 * sample)) + 6e6;
   }
   return offer;
 }
@@ -213,16 +219,16 @@ void offer_clusters(const Profile& profile, Effort effort, std::vector<Offer>& o
   const double gaps = numbers * (1 - profile.observed / profile.cells);
   const double bank_row =
       40 + profile.columns() + numbers * numbers / 3 + gaps * (8 + gaps * (2 + gaps / 4));
-  const double most =
-      std::min(std::exp2(std::floor(std::log2(rows / 12))),
-               (rows > 15000 ? 128.0 : 64.0) * (effort == Effort::thorough ? 2 : 1));
+  const double most = std::min(std::exp2(std::floor(std::log2(rows / 12))),
+                               effort == Effort::thorough ? 128.0 : 64.0);
   // Few rows cannot show what neighbours are worth, and of very many it would search too few.
   const bool near = rows >= 250 && rows <= 2 * kMostMixtureRows &&
                     blocks.size() <= records::Donors::kMostVariables;
   bool led = false;
   for (const double clusters : {most, most / 4, most / 16}) {
     if (clusters < 2) continue;
-    const double starts = std::max(at_effort(std::clamp(64 / clusters, 4.0, 8.0), effort), 2.0);
+    const double starts =
+        std::max(at_effort(std::clamp(64 / clusters, rows > 12000 ? 2.0 : 4.0, 8.0), effort), 2.0);
     const bool costly = numbers * numbers * clusters > 40000 && clusters > std::max(most / 16, 4.0);
     const bool leads = !costly && !std::exchange(led, true);
     const auto tier = costly  ? Offer::Tier::third
@@ -292,7 +298,8 @@ Method mixture_method() {
           "Move each fill towards the cells of similar rows, as far as held-out rows show that "
           "it pays. The model then holds observed rows.")
       .setting("iterations", &MixtureOptions::iterations,
-               "The most steps of EM: by default 14, for one cluster 60, and with factors 5.",
+               "The most steps of EM: by default 14, for one cluster on up to 64 columns 60, and "
+               "with factors 5.",
                {.least = 1})
       .setting("tolerance", &MixtureOptions::tolerance,
                "Stop once a step changes the log-likelihood of a cell by less.", kNonNegative)

@@ -29,6 +29,13 @@ struct Plea {
   /// Of a lesson: the truth less that fill, and how much the gap counts.
   std::vector<float> misses{};
   float weight = 1;
+
+  [[nodiscard]] float shift(std::span<const float> weights, std::size_t column) const {
+    float sum = 0;
+    for (std::size_t k = 0; k < weights.size(); ++k)
+      sum += weights[k] * offsets[k * misses.size() + column];
+    return sum;
+  }
 };
 
 class Neighbours : public RowDensity {
@@ -44,7 +51,7 @@ class Neighbours : public RowDensity {
   }
 
   /// Hides one variable at a time of the first `unseen` donors, and learns to fill it.
-  void learn(std::size_t unseen, std::uint64_t seed) {
+  void learn(std::size_t unseen, double least_gain, std::uint64_t seed) {
     const auto& variables = donors_.variables();
     std::vector<std::pair<std::size_t, std::size_t>> cells;
     for (std::size_t row = 0; row < unseen; ++row) {
@@ -76,7 +83,10 @@ class Neighbours : public RowDensity {
                   }
                 });
     train(lessons);
+    idle_ = gain_on(lessons) < least_gain;
   }
+
+  [[nodiscard]] bool holds_rows() const override { return !idle_; }
 
   double improve(const Rows& table) override {
     auto better = density_->copy({});
@@ -87,6 +97,7 @@ class Neighbours : public RowDensity {
 
   [[nodiscard]] Belief fill(const Rows& table) const override {
     Belief belief = density_->fill(table);
+    if (idle_) return belief;
     Plea plea;
     std::vector<float> weights;
     for (std::size_t row = 0; row < table.rows(); ++row) {
@@ -122,6 +133,7 @@ class Neighbours : public RowDensity {
 
   void save(ModelState& state) const override {
     density_->save(state);
+    if (idle_) return;
     state.parts.push_back({.kind = "neighbours",
                            .shape = {1},
                            .arrays = {{"donors", values_of(donors_.rows())}, {"scores", scores_}}});
@@ -197,9 +209,7 @@ class Neighbours : public RowDensity {
     weigh(plea, weights);
     Traits sum{};
     for (std::size_t l = 0; l < width; ++l) {
-      float shift = 0;
-      for (std::size_t k = 0; k < weights.size(); ++k)
-        shift += weights[k] * plea.offsets[k * width + l];
+      const float shift = plea.shift(weights, l);
       const float error = plea.weight * std::clamp(shift - plea.misses[l], -3.0F, 3.0F);
       for (std::size_t k = 0; k < weights.size(); ++k) {
         const float slope =
@@ -210,6 +220,21 @@ class Neighbours : public RowDensity {
     for (std::size_t t = 0; t < kTraits; ++t) gradient[t] += sum[t];
     for (std::size_t t = 0; t < kOwnTraits; ++t)
       gradient[kTraits + plea.variable * kOwnTraits + t] += sum[t];
+  }
+
+  /// The share of the lessons' squared error that the donors take off.
+  [[nodiscard]] double gain_on(const std::vector<Plea>& lessons) const {
+    double before = 1e-30;
+    double after = before;
+    std::vector<float> weights;
+    for (const Plea& plea : lessons) {
+      weigh(plea, weights);
+      for (std::size_t l = 0; l < plea.misses.size(); ++l) {
+        before += plea.weight * std::min(std::pow(plea.misses[l], 2), 9.0);
+        after += plea.weight * std::min(std::pow(plea.misses[l] - plea.shift(weights, l), 2), 9.0);
+      }
+    }
+    return 1 - after / before;
   }
 
   void train(const std::vector<Plea>& lessons) {
@@ -240,6 +265,8 @@ class Neighbours : public RowDensity {
   std::shared_ptr<const RowDensity> density_;
   Donors donors_;
   std::vector<float> scores_;
+  /// Whether neighbours gain too little to be worth their search.
+  bool idle_ = false;
 };
 
 }  // namespace
@@ -247,9 +274,9 @@ class Neighbours : public RowDensity {
 std::unique_ptr<RowDensity> with_neighbours(const Coding& coding,
                                             std::shared_ptr<const RowDensity> density,
                                             const Rows& table, std::size_t unseen,
-                                            std::uint64_t seed) {
+                                            double least_gain, std::uint64_t seed) {
   auto neighbours = std::make_unique<Neighbours>(coding, std::move(density), table);
-  neighbours->learn(unseen, seed);
+  neighbours->learn(unseen, least_gain, seed);
   return neighbours;
 }
 

@@ -8,11 +8,12 @@ namespace tenfill::records {
 
 /// A density whose fills move towards the cells of similar rows, as far as that is seen to pay.
 /// `density` must not have learned from the first `unseen` rows of the table: those show how far.
+/// Unless they take `least_gain` off the squared error there, the fills stay the density's.
 /// Copies and draws are the density's own.
 [[nodiscard]] std::unique_ptr<RowDensity> with_neighbours(const Coding& coding,
                                                           std::shared_ptr<const RowDensity> density,
                                                           const Rows& table, std::size_t unseen,
-                                                          std::uint64_t seed);
+                                                          double least_gain, std::uint64_t seed);
 
 /// Throws InputError where the part is damaged.
 [[nodiscard]] std::unique_ptr<RowDensity> with_neighbours(const Coding& coding,

@@ -26,7 +26,7 @@ std::unique_ptr<LinearDensity> restore_linear(const Coding& coding, const ModelS
 }
 
 double full_gaussian_work(double columns, double gaps) {
-  return 20 + 4 * columns + 0.04 * columns * columns + gaps * (20 + gaps * (2 + 0.02 * gaps));
+  return 20 + 4 * columns + 0.04 * columns * columns + gaps * (20 + gaps * (5 + 0.04 * gaps));
 }
 
 double factor_gaussian_work(double columns, double rank) {

@@ -22,6 +22,9 @@ class RowDensity {
   [[nodiscard]] virtual std::unique_ptr<RowDensity> copy(
       std::optional<std::size_t> member) const = 0;
 
+  /// Whether its state has observed rows.
+  [[nodiscard]] virtual bool holds_rows() const { return false; }
+
   /// Adds parts to the state.
   virtual void save(ModelState& state) const = 0;
 };
