@@ -47,7 +47,7 @@ float Donors::key_of(const float* row, std::size_t variable) const {
 Donors::Level Donors::level_of(float key, std::size_t variable, float* rarity) const {
   const std::vector<float>& sorted = sorted_[variable];
   if (std::isnan(key) || sorted.empty()) return NearestRows::kGap;
-  const auto [low, high] = std::ranges::equal_range(sorted, key);
+  const auto [low, high] = std::equal_range(sorted.begin(), sorted.end(), key);
   const auto count = static_cast<float>(sorted.size());
   if (rarity != nullptr) *rarity = std::log(count / static_cast<float>(high - low));
   if (variables_[variable].category)
