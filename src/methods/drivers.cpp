@@ -17,7 +17,7 @@ namespace tenfill {
 namespace {
 
 struct DriversOptions {
-  int trees = 24;
+  int trees = 16;
 };
 
 /// The fills of the sources need no more than this.
@@ -143,7 +143,8 @@ class DriversModel : public GridModel {
 };
 
 /// For each series, its trees: fewer where it has few of the gaps, and −1 where it needs no fill.
-std::vector<int> trees_by_series(const Observations& data, std::size_t axis, double trees) {
+std::vector<int> trees_by_series(const Observations& data, std::size_t axis, double trees,
+                                 bool for_new_data) {
   constexpr double kFewestTrees = 8;
   const AroundAxis around(data.shape(), axis);
   std::vector<double> gaps(around.outer * around.inner, 0);
@@ -161,10 +162,13 @@ std::vector<int> trees_by_series(const Observations& data, std::size_t axis, dou
     if (variables[s % count].driver) gaps[s] = -1;
   }
   const double most = std::max(std::ranges::max(gaps), 1.0);
+  // A model of data without gaps can only be meant for other data.
+  const bool all = for_new_data || data.count() == data.values().size();
   std::vector<int> each;
   for (const double own : gaps) {
-    const double share = std::max(trees * std::sqrt(own / most), std::min(trees, kFewestTrees));
-    each.push_back(static_cast<int>(own > 0 ? share : own));
+    const double share =
+        std::max(trees * std::sqrt(std::max(own, 0.0) / most), std::min(trees, kFewestTrees));
+    each.push_back(own > 0 || (own == 0 && all) ? static_cast<int>(share) : -1);
   }
   return each;
 }
@@ -173,7 +177,7 @@ std::unique_ptr<Model> fit_drivers(const Observations& given, const DriversOptio
                                    const FitContext& context) {
   const Observations data = with_structure(given);
   const std::size_t axis = time_axis_of(data.axes());
-  const auto trees = trees_by_series(data, axis, options.trees);
+  const auto trees = trees_by_series(data, axis, options.trees, context.for_new_data);
   require_copies(data, 8 + 100.0 / static_cast<double>(trees.size()), "drivers");
   const auto learned = std::make_shared<DriversParameters>(
       DriversParameters{Univariate(data, kSourceOptions, context.monitor)});
@@ -182,7 +186,8 @@ std::unique_ptr<Model> fit_drivers(const Observations& given, const DriversOptio
   for (auto& round : learned->rounds) round.resize(trees.size());
   rows.regress([&](std::size_t round, std::size_t s) {
     const bool mended =
-        trees.size() > 1 && count_observed(rows.design.given(s)) < rows.design.time().size;
+        trees.size() > 1 &&
+        (context.for_new_data || count_observed(rows.design.given(s)) < rows.design.time().size);
     if (round == 0 ? !mended : trees[s] < 0) return;
     for (auto& plan : DrivenSeries::plans_for(rows.design, s, variables_of(data, axis))) {
       context.monitor.poll();
@@ -204,7 +209,9 @@ std::vector<Offer> offer_drivers(const Profile& profile, Effort effort) {
   const double sources = std::min<double>(profile.sensors() - 1, DriverDesign::kMostSources);
   const double linear = profile.steps() * (250 + 25 * sources) + 1e4 * (10 + 12 * sources) +
                         2 * kProcessWork * std::min(profile.steps(), 1500.0);
-  const double forests = trees > 0 ? profile.steps() * (50 + 5 * sources) * (4 + trees) : 0;
+  const double forests = trees > 0 ? std::min(profile.steps(), 4000 + profile.steps() / 2) *
+                                         (50 + 5 * sources) * (4 + trees)
+                                   : 0;
   return {
       {.name = "drivers",
        .settings = {{"trees", whole(trees)}},

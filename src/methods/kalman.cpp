@@ -56,7 +56,9 @@ std::unique_ptr<Model> fit_kalman(const Observations& given, const UnivariateOpt
 
 std::vector<Offer> offer_kalman(const Profile& profile, Effort /*effort*/) {
   if (!profile.time) return {};
-  return {{.name = "kalman", .work = Univariate::work(profile, {}), .tier = Offer::Tier::first}};
+  return {{.name = "kalman",
+           .work = Univariate::work(profile, {}),
+           .tier = profile.picture ? Offer::Tier::third : Offer::Tier::first}};
 }
 
 }  // namespace

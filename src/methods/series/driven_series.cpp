@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "methods/series/likelihood.hpp"
 #include "methods/series/series_frame.hpp"
@@ -49,6 +50,42 @@ std::vector<float> scaled_errors(std::vector<float> target, std::span<const floa
     target[t] = scales[t] > 0 ? (target[t] - means[t]) / scales[t] : NAN;
   }
   return target;
+}
+
+/// The least value, where a tenth of the readings have it.
+std::optional<float> floor_of(std::span<const float> series) {
+  float least = std::numeric_limits<float>::max();
+  for (const float value : series) least = value < least ? value : least;
+  const auto count = static_cast<std::size_t>(std::ranges::count(series, least));
+  return 10 * count >= count_observed(series) ? std::optional(least) : std::nullopt;
+}
+
+/// The share of the errors' variance that smoothing leaves in the gaps; all of it without gaps.
+double unexplained_share(const Process& process, const Spacing& spacing,
+                         std::span<const float> errors) {
+  std::vector<float> variances(errors.size());
+  Smoother(process, spacing, errors).variances(variances);
+  const auto gaps = static_cast<double>(errors.size() - count_observed(errors));
+  return gaps > 0
+             ? std::accumulate(variances.begin(), variances.end(), 0.0) / gaps / process.variance()
+             : 1;
+}
+
+/// A forest's predictions: out of bag for the rows that have such, and otherwise from all its
+/// trees.
+std::vector<float> unseen_predictions(const ForestRegressor& forest, const Features& features) {
+  std::vector<float> predictions = forest.out_of_bag();
+  std::vector<std::size_t> rows;
+  for (std::size_t t = 0; t < predictions.size(); ++t) {
+    if (std::isnan(predictions[t])) rows.push_back(t);
+  }
+  Features picked(features.size(), std::vector<float>(rows.size()));
+  for (std::size_t j = 0; j < features.size(); ++j) {
+    for (std::size_t k = 0; k < rows.size(); ++k) picked[j][k] = features[j][rows[k]];
+  }
+  const std::vector<float> rest = forest.predict(picked);
+  for (std::size_t k = 0; k < rows.size(); ++k) predictions[rows[k]] = rest[k];
+  return predictions;
 }
 
 }  // namespace
@@ -98,15 +135,23 @@ DrivenSeries::DrivenSeries(const DriverDesign& design, Plan plan, int trees, std
     const Features features = design.linear_features(plan_.sources, &groups);
     ridge_ = BlockRidge(features, groups, target, run, regression.means);
   }
-  if (trees > 0) {
-    grow(design, target,
-         {.trees = trees, .leaf = 5, .features = 0.8, .rows = 0.6, .run = run, .seed = seed},
-         regression);
-  }
   std::vector<float> errors = scaled_errors(target, regression.means, regression.scales);
-  ProcessSample sample;
-  sample.add(design.time(), errors, 1500);
-  process_ = fit_process(sample);
+  const auto sample = [&] {
+    ProcessSample some;
+    some.add(design.time(), errors, 1500);
+    return some;
+  };
+  process_ = fit_process(sample());
+  // Where the errors around the gaps tell most of those in them, trees have little left to add.
+  if (trees > 0 &&
+      (floor_of(target) || unexplained_share(process_, design.spacing(), errors) > 0.3)) {
+    const double rows = std::min(0.6, 5000 / static_cast<double>(count_observed(target)));
+    grow(design, target,
+         {.trees = trees, .leaf = 5, .features = 0.8, .rows = rows, .run = run, .seed = seed},
+         regression);
+    errors = scaled_errors(target, regression.means, regression.scales);
+    process_ = fit_process(sample(), process_);
+  }
   write(design, regression, std::move(errors), output);
 }
 
@@ -120,7 +165,7 @@ void DrivenSeries::grow(const DriverDesign& design, std::span<const float> targe
   correction_ = ForestRegressor(features, left, options);
   std::vector<float> disagreement;
   std::vector<float> direct = direct_.predict(features, &disagreement);
-  std::vector<float> corrections = correction_.predict(features);
+  const std::vector<float> corrections = unseen_predictions(correction_, features);
 
   // Least squares on the errors out of bag, drawn towards an even blend.
   double aa = 0, ab = 0, bb = 0, ay = 0, by = 0, yy = 1e-12, usual = 1e-12;
@@ -128,7 +173,6 @@ void DrivenSeries::grow(const DriverDesign& design, std::span<const float> targe
     usual += disagreement[t] / static_cast<double>(target.size());
     if (std::isnan(direct_.out_of_bag()[t] + correction_.out_of_bag()[t])) continue;
     direct[t] = direct_.out_of_bag()[t];
-    corrections[t] = correction_.out_of_bag()[t];
     const double a = direct[t] - regression.means[t];
     aa += a * a;
     ab += a * corrections[t];
@@ -149,21 +193,16 @@ void DrivenSeries::grow(const DriverDesign& design, std::span<const float> targe
 
 void DrivenSeries::grow_floor(const Features& features, std::span<const float> target,
                               ForestOptions options, Regression& regression) {
-  float& floor = blend_[3] = std::numeric_limits<float>::max();
-  for (const float value : target) floor = value < floor ? value : floor;
-  if (10 * static_cast<std::size_t>(std::ranges::count(target, floor)) < count_observed(target))
-    return;
+  const auto floor = floor_of(target);
+  if (!floor) return;
+  blend_[3] = *floor;
   std::vector<float> marks;
   for (const float value : target)
-    marks.push_back(std::isnan(value) ? NAN : value == floor ? 1.0F : 0);
+    marks.push_back(std::isnan(value) ? NAN : value == *floor ? 1.0F : 0);
   options.leaf = 2;
   options.features = 1;
   on_floor_ = ForestRegressor(features, marks, options);
-  std::vector<float> chances = on_floor_->predict(features);
-  for (std::size_t t = 0; t < target.size(); ++t) {
-    if (!std::isnan(on_floor_->out_of_bag()[t])) chances[t] = on_floor_->out_of_bag()[t];
-  }
-  settle(chances, regression);
+  settle(unseen_predictions(*on_floor_, features), regression);
 }
 
 void DrivenSeries::blend(std::span<const float> direct, std::span<const float> corrections,
