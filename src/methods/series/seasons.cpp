@@ -11,7 +11,7 @@
 namespace tenfill {
 namespace {
 
-constexpr double kTurn = 2 * std::numbers::pi;
+constexpr double kWholeTurn = 2 * std::numbers::pi;
 
 /// The shortest cycle may have a sharp shape, and so may a few of it (a week's days differ). A much
 /// longer one is smooth. No harmonic is one that the shortest cycle already has.
@@ -42,11 +42,11 @@ Seasons::Seasons(std::span<const double> cycles, const Axis& time)
     std::vector<double> cosines;
     std::vector<double> sines;
     for (double p = 0; p < phases; ++p) {
-      cosines.push_back(std::cos(kTurn * p / phases));
-      sines.push_back(std::sin(kTurn * p / phases));
+      cosines.push_back(std::cos(kWholeTurn * p / phases));
+      sines.push_back(std::sin(kWholeTurn * p / phases));
     }
     for (std::size_t k = 0; k < harmonics.size(); ++k) {
-      frequencies_.insert(frequencies_.end(), 2, kTurn * harmonics[k] / length);
+      frequencies_.insert(frequencies_.end(), 2, kWholeTurn * harmonics[k] / length);
       for (std::size_t p = 0; p < cycle.table.cols(); ++p) {
         const std::size_t at = p * static_cast<std::size_t>(harmonics[k]) % sines.size();
         cycle.table(2 * k, p) = static_cast<float>(cosines[at]);
@@ -132,7 +132,7 @@ void Seasons::estimate(const Process& process, const Smoother& smoother,
   // shorter than two lags.
   std::vector<double> information(size(), 0);
   for (std::size_t k = 0; k < size(); ++k) {
-    if (frequencies_[k] * lag > 0.501 * kTurn) continue;
+    if (frequencies_[k] * lag > 0.501 * kWholeTurn) continue;
     const double spectrum = process.spectrum(frequencies_[k], lag);
     information[k] = std::max(observed / (k == 0 ? 1 : 2) / spectrum, 1 / process.variance());
   }
