@@ -118,8 +118,6 @@ std::vector<Offer> offers_for_list(const Profile& profile, Effort effort) {
          .settings = {{"terms", terms}, {"rank", whole(rank)}},
          .work = sweeps * (cell * profile.cells + rows * columns * (4 + 0.25 * columns)),
          .tier = tier,
-         // Its products can stray far in a lost curve.
-         .good_start = !profile.whole_curves,
          .resumes = true});
   };
   // Short rows tell of few factors, and 13 with the biases and the weights fill one vector.
@@ -153,6 +151,8 @@ std::vector<Offer> offer_bayes(const Profile& profile, Effort effort) {
          .settings = {{"iterations", whole(sweeps)}, {"terms", terms}},
          .work = sweeps * (each * static_cast<double>(shape.size()) * cells + 800 * rows),
          .tier = tier,
+         // Its products can stray far in a lost curve.
+         .good_start = !profile.whole_curves,
          .resumes = true});
   };
   add("cp", 10, Offer::Tier::first);
