@@ -14,13 +14,13 @@ struct WspredOptions : factor::PositiveOptions {
 };
 
 /// (ŷ − y)² + a·(ŷ − m)² = (1 + a)·(ŷ − t)² + a constant, for the target t = (y + a·m)/(1 + a).
-struct Blend {
+struct PairBlend {
   Observations targets;
   /// The sum of the constants.
   double constant = 0;
 };
 
-Blend blend_with_means(const Observations& data, double a) {
+PairBlend blend_with_means(const Observations& data, double a) {
   std::vector<double> targets = factor::group_cells(data, factor::main_pair(data.axes(), 1)).means;
   double constant = 0;
   for (std::size_t k = 0; k < targets.size(); ++k) {
@@ -58,7 +58,7 @@ std::unique_ptr<Model> fit_wspred(const Observations& data, const WspredOptions&
                                   const FitContext& context) {
   const Moments values = moments(data.values());
   const double a = options.average;
-  const Blend blend = blend_with_means(data, a);
+  const PairBlend blend = blend_with_means(data, a);
   const factor::CellList list(blend.targets, values, factor::uncentred(values));
   const double lambda =
       options.lambda.value_or(factor::kPlainRidge.fallback(list.scale().unit, data.order()));

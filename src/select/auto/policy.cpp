@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 namespace tenfill {
 
@@ -20,9 +19,6 @@ Policy::Policy(const Profile& profile, Effort effort)
       std::min(profile.cells, 1e6 * std::pow(profile.cells / 1e6, records ? 0.4 : 0.7));
   double unit = std::max(per_cell * counted, std::min(4e7 + 3e4 * profile.cells, 8e8));
   unit *= effort == Effort::quick ? 0.25 : effort == Effort::thorough ? 10 : 1;
-  if (const char* knob = std::getenv("KNOB")) unit *= std::atof(knob);
-  if (const char* knob = std::getenv("FIRST")) first_share = std::atof(knob);
-  if (const char* knob = std::getenv("FINAL")) final_share = std::atof(knob);
   trial = unit;
   members = unit;
   folds = unit;
