@@ -12,7 +12,7 @@ from frame import Bench, best_seconds
 from package import with_package
 from scipy.io import loadmat
 
-STEPS, ORIGINS = 24, 30
+STEPS, ORIGINS = 24, 20
 
 
 def timed(work: Callable[..., Any], *given: Any, **keywords: Any) -> tuple[Any, float]:
