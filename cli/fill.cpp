@@ -7,6 +7,7 @@
 #include "core/parallel.hpp"
 #include "io/format.hpp"
 #include "run/axes.hpp"
+#include "run/matching.hpp"
 #include "tenfill/inspect.hpp"
 #include "tenfill/model_file.hpp"
 
@@ -84,7 +85,7 @@ void FillJob::load_model() {
   if (options.index.empty()) options.index = saved.index;
   if (options.value.empty()) options.value = saved.value;
   model_ = saved.restore();
-  options.known = variables_of(*model_);
+  options.known = known_columns(*model_, saved.axes);
   model_axes_ = std::move(saved.axes);
 }
 

@@ -17,6 +17,8 @@ void tenfill::fuzz::test(std::string_view input) {
     std::memcpy(&bytes[kChecksumAt], &checksum, sizeof checksum);
     std::memcpy(&bytes[kChecksumAt + sizeof checksum], &length, sizeof length);
   }
-  const std::string again = model_to_bytes(model_from_bytes(file_of(bytes).view));
+  const SavedModel saved = model_from_bytes(file_of(bytes).view);
+  const std::string again = model_to_bytes(saved);
   require(model_to_bytes(model_from_bytes(again)) == again);
+  (void)saved.restore();
 }

@@ -3,6 +3,7 @@
 
 #include "bindings.hpp"
 #include "methods/factor/nmf_model.hpp"
+#include "run/matching.hpp"
 #include "tenfill/complete.hpp"
 #include "tenfill/model_file.hpp"
 #include "tenfill/top.hpp"
@@ -124,7 +125,9 @@ void bind_models(nb::module_& module) {
   nb::class_<Fitted> type(module, "Fitted");
   type.def_prop_ro("axes", [](const Fitted& fitted) { return fitted.saved.axes; })
       .def_prop_ro("summary", [](const Fitted& fitted) { return fitted.saved.summary; })
-      .def_prop_ro("variables", [](const Fitted& fitted) { return variables_of(*fitted.model); })
+      .def_prop_ro(
+          "variables",
+          [](const Fitted& fitted) { return known_columns(*fitted.model, fitted.saved.axes); })
       .def_prop_ro(
           "reading",
           [](const Fitted& fitted) { return Reading(fitted.saved.index, fitted.saved.value); })

@@ -301,6 +301,13 @@ std::vector<double> MatchedPosterior::draw(const Cells& cells, std::uint64_t see
   return in_own_codes(cells, inner_->draw(inward(cells), seed));
 }
 
+std::vector<Variable> known_columns(const Model& model, const std::vector<Axis>& axes) {
+  std::vector<Variable> known = variables_of(model);
+  if (!known.empty() && axes.size() == 3 && axes[0].time && !axes[1].labels.empty())
+    known.push_back({axes[1].name, Kind::id});
+  return known;
+}
+
 std::vector<Variable> variables_of(const Model& model) {
   std::vector<Variable> variables;
   const auto* encoded = dynamic_cast<const EncodedModel*>(&model);

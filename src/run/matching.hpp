@@ -40,4 +40,9 @@ class MatchedPosterior : public Posterior {
   std::unique_ptr<Posterior> inner_;
 };
 
+/// For ReadOptions::known: the model's variables and, where it was fitted to stacked series, an id
+/// without levels that has the name of their axis.
+[[nodiscard]] std::vector<Variable> known_columns(const Model& model,
+                                                  const std::vector<Axis>& axes);
+
 }  // namespace tenfill

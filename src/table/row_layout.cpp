@@ -77,6 +77,10 @@ RowLayout::RowLayout(const Frame& frame, const std::vector<Wish>& wishes,
   std::optional<Stack> stack;
   if (times) {
     stack = find_stack(frame, wishes, *times);
+    const auto key = static_cast<std::size_t>(std::ranges::find_if(wishes, &Wish::names_series) -
+                                              wishes.begin());
+    if (!stack && key < wishes.size() && frame.count_gaps(key) == 0)
+      stack = Stack{{key}, levels_of(frame.columns[key], frame.rows)};
   } else if (auto panel = find_panel(frame, wishes)) {
     times = RowTimes::of_steps(frame, panel->first);
     if (times->times.empty()) times.reset();

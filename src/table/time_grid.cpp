@@ -283,6 +283,11 @@ Axis time_axis_of(const TimeGrid& grid, bool calendar) {
   if (calendar && grid.seconds > 0) {
     axis.clock = Clock{static_cast<double>(grid.moments[0].local) / kSecond, grid.seconds};
   }
+  // One time has no step, but still tells a saved model its hour and season.
+  if (calendar && axis.size == 1 && !axis.clock) {
+    axis.clock =
+        Clock{static_cast<double>(grid.moments[0].local) / kSecond, double{kDay} / kSecond};
+  }
   if (!grid.coordinates.empty()) axis.coordinates = grid.coordinates;
   return axis;
 }

@@ -28,8 +28,14 @@ std::vector<Wish> wishes_of(const Frame& frame, const ReadOptions& options) {
   for (const auto& [name, kind] : options.kinds) wishes[frame.require(name, "--kind")].kind = kind;
   for (const Variable& variable : options.known) {
     const auto column = frame.find(variable.name);
-    if (column && folded(frame.name(*column)) == folded(variable.name))
-      wishes[*column].known = &variable;
+    if (!column || folded(frame.name(*column)) != folded(variable.name)) continue;
+    Wish& wish = wishes[*column];
+    wish.names_series = variable.kind == Kind::id && variable.levels.empty();
+    if (wish.names_series) {
+      wish.kind = Kind::id;
+    } else {
+      wish.known = &variable;
+    }
   }
   for (const std::string& code : options.missing) {
     // A word such as "=NA()" or "<=" is a code itself.
@@ -38,7 +44,8 @@ std::vector<Wish> wishes_of(const Frame& frame, const ReadOptions& options) {
     wishes[frame.require(code.substr(0, mark), "--missing")].missing.push_back(
         code.substr(mark + 1));
   }
-  for (Wish& wish : wishes) wish.unchosen = !options.columns.empty() && !wish.chosen && !wish.driver;
+  for (Wish& wish : wishes)
+    wish.unchosen = !options.columns.empty() && !wish.chosen && !wish.driver;
   return wishes;
 }
 

@@ -22,6 +22,8 @@ struct Wish {
   std::optional<Kind> kind{};
   /// The saved model's variable of its name.
   const Variable* known = nullptr;
+  /// Whether its ids name the series of the model's cube, however few of them the table has.
+  bool names_series = false;
   /// Its own codes of --missing COLUMN=V.
   std::vector<std::string> missing{};
   bool chosen = false;

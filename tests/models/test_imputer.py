@@ -1,6 +1,7 @@
 """`Imputer` on tables as they come."""
 
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -38,6 +39,18 @@ def test_categories_text_and_flags_come_back_in_their_types():
         assert (fitted.transform(GIVEN[:3].assign(build="giant")).build == "giant").all()
     with pytest.raises(ValueError, match="'height' holds labels"):
         fitted.transform(GIVEN.assign(height="tall"))
+
+
+def test_a_pickle_from_the_first_release_still_fills():
+    """Its model is from `tenfill fit rows.npy --set rows=true --ordered none` of that release."""
+    samples = Path(__file__).parent
+    given, then = np.load(samples / "rows-v1.npy")
+    old = tf.Imputer.__new__(tf.Imputer)
+    names = ("method", "settings", "missing_values", "keep_empty_features", "effort", "threads")
+    vars(old).update({name: getattr(tf.Imputer(), name) for name in (*names, "random_state")})
+    old.observed_features_, old.n_features_in_ = np.ones(3, bool), 3
+    old.model_ = tf.load(samples / "rows-v1.model")
+    np.testing.assert_allclose(pickle.loads(pickle.dumps(old)).transform(given), then, rtol=1e-5)
 
 
 def test_words_for_missing():

@@ -159,6 +159,25 @@ def test_later_steps_of_a_cube(dims):
     assert rmse(filled.transpose("time", ...).sel(site=cube.site), SENSORS[730:], GAPPY[730:]) < 0.6
 
 
+def test_one_station_of_a_stacked_table():
+    def stacked(wide):
+        sites = {"hill": ["north", "east"], "vale": ["south", "west"]}
+        parts = {site: wide[own].set_axis(["p", "q"], axis=1) for site, own in sites.items()}
+        return pd.concat(parts, names=["site"]).reset_index()
+
+    model = tf.fit(stacked(GAPPY[:400]), effort="quick", threads=1)
+    new, truth = (stacked(wide[720:]).query("site == 'vale'") for wide in (GAPPY, SENSORS))
+    assert rmse(model.fill(new).q, truth.q, new.q) < 0.8
+    row = model.fill(truth[:1].assign(q=np.nan))
+    assert row.q.item() == pytest.approx(truth.q.iloc[0], abs=2)
+
+
+def test_more_days_of_a_bare_cube():
+    truth, given = (table.to_numpy().reshape(45, 24, 4) for table in (SENSORS, GAPPY))
+    model = tf.fit(given[:20], effort="quick", threads=1)
+    assert rmse(model.fill(given[30:]), truth[30:], given[30:]) < 0.7
+
+
 def test_an_array_of_another_width_is_refused():
     model = tf.fit(PEOPLE[NUMBERS].to_numpy(), "mixture", clusters=1)
     assert model.fill(np.array([[180, np.nan]]))[0, 1] == pytest.approx(84, abs=1)

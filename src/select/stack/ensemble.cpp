@@ -6,6 +6,8 @@
 #include "methods/common/grid_model.hpp"
 #include "methods/common/quiet_monitor.hpp"
 #include "methods/common/registry.hpp"
+#include "problem/profile.hpp"
+#include "problem/structure.hpp"
 #include "select/stack/transform.hpp"
 
 namespace tenfill {
@@ -46,6 +48,19 @@ std::vector<Member> stored_members(const ModelState& ensemble) {
     for (std::size_t k = 0; k + 1 < words.size(); k += 2) member.settings[words[k]] = words[k + 1];
   }
   return members;
+}
+
+/// The parameters of a series suit a grid of another length in time alone, and not more days of the
+/// same hours or a larger image.
+bool can_condition(const Member& member, const Observations& data) {
+  if (!member.model || !member.method->fills_new_rows) return false;
+  if (data.order() != member.model->shape().size() || ordered_axes(data.axes()).empty())
+    return true;
+  std::vector<Axis> fitted = data.axes();
+  for (std::size_t n = 0; n < fitted.size(); ++n) fitted[n].size = member.model->shape()[n];
+  const std::size_t time = time_axis_of(fitted);
+  fitted[time].size = data.shape()[time];
+  return shape_of(fitted) == data.shape();
 }
 
 Clues stored_clues(const ModelState& state) {
@@ -98,7 +113,7 @@ std::shared_ptr<const Posterior> Ensemble::condition(std::size_t member, const O
   const auto& [model, method, settings, powers, plain] = members[member];
   QuietMonitor quiet(context.monitor);
   const FitContext own{.monitor = quiet, .seed = context.seed, .effort = context.effort};
-  if (model && method->fills_new_rows) return model->condition(data, own);
+  if (can_condition(members[member], data)) return model->condition(data, own);
   if (powers.empty()) return method->fit(data, settings, own);
   Transform transform(data, powers);
   std::shared_ptr<const Posterior> refit = method->fit(transform.forward(data), settings, own);
@@ -118,11 +133,11 @@ std::vector<std::shared_ptr<const Posterior>> Ensemble::condition(const Observat
   return posteriors;
 }
 
-std::vector<std::string> Ensemble::refitted() const {
+std::vector<std::string> Ensemble::refitted(const Observations& data) const {
   std::vector<std::string> names;
   for (const Member& member : members) {
     const bool named = std::ranges::count(names, member.method->name) > 0;
-    if (!member.method->fills_new_rows && !named) names.push_back(member.method->name);
+    if (!can_condition(member, data) && !named) names.push_back(member.method->name);
   }
   return names;
 }

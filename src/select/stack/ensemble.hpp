@@ -31,7 +31,7 @@ struct Ensemble {
                                                            const Observations& data,
                                                            const FitContext& context) const;
   /// The methods that must be fitted again for that.
-  [[nodiscard]] std::vector<std::string> refitted() const;
+  [[nodiscard]] std::vector<std::string> refitted(const Observations& data) const;
 
   /// Without the members' fills.
   [[nodiscard]] ModelState state() const;

@@ -118,7 +118,7 @@ std::unique_ptr<Posterior> SettledModel::condition(const Observations& data,
   const StarvedSeries starved(grid, ensemble);
   auto posterior = of(grid, ensemble, ensemble.condition(grid, context, !starved.all()), learned_,
                       context, &starved);
-  if (const auto names = ensemble.refitted(); !names.empty() && !starved.all()) {
+  if (const auto names = ensemble.refitted(grid); !names.empty() && !starved.all()) {
     posterior->summary.notes.push_back(
         "Fitted again to the new data, with the model's settings: " + first_few(names) + ".");
   }

@@ -1,6 +1,7 @@
 #include "select/stack/starved.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/mask.hpp"
 #include "problem/structure.hpp"
@@ -14,11 +15,12 @@ StarvedSeries::StarvedSeries(const Observations& grid, const Ensemble& ensemble)
   const auto is_ordered = [](const Axis& axis) { return axis.ordered == true; };
   if (std::ranges::count_if(axes, is_ordered) != 1) return;
   axis_ = std::ranges::find_if(axes, is_ordered) - axes.begin();
-  const auto refits = [](const Member& member) { return !member.method->fills_new_rows; };
-  const bool has_stand_in = !std::ranges::all_of(ensemble.members, refits);
-  if (!has_stand_in && !ensemble.units.axis()) return;
+  for (std::size_t m = 0; m < ensemble.members.size(); ++m) {
+    if (ensemble.members[m].method->fills_new_rows) able_.push_back(m);
+  }
+  if (able_.empty() && !ensemble.units.axis()) return;
   const auto& periods = axes[axis_].periods;
-  const bool brief = has_stand_in && std::ranges::any_of(ensemble.members, refits) &&
+  const bool brief = !able_.empty() && able_.size() < ensemble.members.size() &&
                      shape_[axis_] < std::max(kFewestToRefit, periods.empty() ? 0 : 2 * periods[0]);
   // A station whose place is known is informed by that.
   bool placed = false;
@@ -40,15 +42,24 @@ void StarvedSeries::mend(const Cells& cells, const std::vector<Prediction>& fits
     const std::size_t outer = offsets[k] / (around.length * around.inner);
     if (!starved_[outer * around.inner + offsets[k] % around.inner]) continue;
     const std::size_t q = units.quantity(cells, k);
-    values[k] = units.plain(0, q);
-    spreads[k] = units.scale(q);
-    double least = HUGE_VAL;
-    for (std::size_t m = 0; m < fits.size(); ++m) {
-      const double spread = fits[m].spreads.empty() ? units.scale(q) : fits[m].spreads[k];
-      if (!ensemble_.members[m].method->fills_new_rows || !(spread < least)) continue;
-      values[k] = units.kept_in_domain(fits[m].values[k], q);
-      spreads[k] = least = spread;
+    if (able_.empty()) {
+      values[k] = units.plain(0, q);
+      spreads[k] = units.scale(q);
+      continue;
     }
+    const auto spread_of = [&](std::size_t m) {
+      return fits[m].spreads.empty() ? units.scale(q) : fits[m].spreads[k];
+    };
+    // The weightiest has earned its place, unless it says that it knows far less than another.
+    const std::size_t surest = *std::ranges::min_element(able_, {}, spread_of);
+    const bool yields =
+        !fits[able_[0]].spreads.empty() && spread_of(able_[0]) > 2 * spread_of(surest);
+    values[k] = units.kept_in_domain(fits[yields ? surest : able_[0]].values[k], q);
+    double discord = 0;
+    for (const std::size_t m : able_) discord += std::pow(fits[m].values[k] - values[k], 2);
+    discord = std::sqrt(discord / static_cast<double>(able_.size()));
+    const double tried = all() ? 0 : std::min(spreads[k], units.scale(q));
+    spreads[k] = std::max({spread_of(surest), tried, discord / 2});
   }
 }
 

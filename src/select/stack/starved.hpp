@@ -13,12 +13,14 @@ class StarvedSeries {
   /// Whether all are, so that no member is worth fitting again.
   [[nodiscard]] bool all() const { return !starved_.empty() && fed_ == 0; }
 
-  /// Gives their cells the answer of the surest member that has parameters, or else the mean.
+  /// Gives their cells the answer of one member that has parameters, or else the mean.
   void mend(const Cells& cells, const std::vector<Prediction>& fits, std::vector<double>& values,
             std::vector<double>& spreads) const;
 
  private:
   const Ensemble& ensemble_;
+  /// The members that have parameters.
+  std::vector<std::size_t> able_;
   /// For each series; empty where the data is no series.
   std::vector<bool> starved_;
   std::size_t fed_ = 0;
