@@ -9,7 +9,8 @@ void tenfill::fuzz::test(std::string_view input) {
   const auto dataset =
       table::sheet_dataset(table::delimited_sheet(file_of(input), ".csv", options), options);
   use(*dataset, input.size() % 5 == 0 ? "out.tsv" : "out.csv");
-  if (dataset->gaps() != nullptr || options.complete_time) return;
+  if (dataset->gaps() != nullptr || options.complete_time || dataset->observations().order() > 2)
+    return;
   // With nothing filled, a wide table comes back byte for byte.
   std::remove("out.csv");
   dataset->write(dataset->observations().values(), "out.csv");

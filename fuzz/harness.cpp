@@ -12,6 +12,10 @@ ReadOptions options_for(std::string_view input) {
       return {.index = {"1:week", "2"}, .day_first = false};
     case 3:
       return {.missing = {"0"}, .day_first = true, .complete_time = true};
+    case 4:
+      return {.day_first = true, .complete_time = true, .horizon = 2};
+    case 5:
+      return {.kinds = {{"2", Kind::id}}, .time = {"1"}};
     default:
       return {};
   }

@@ -109,6 +109,15 @@ TEST_F(Lists, TheWholeGridIsAddedBelowTheRows) {
             "c\";2,5\n");
 }
 
+TEST_F(Lists, FlagsGoWithTheRows) {
+  const auto list = read("user,item,stars\na,x,4\nb,y,\n", kUserItem);
+  const auto out = file("");
+  ASSERT_TRUE(list->write_flags(std::vector{4, kGap, kGap, 3.5}, out));
+  EXPECT_EQ(text_of(out), "user,item,stars\na,x,0\nb,y,1\n");
+  ASSERT_TRUE(list->write_flags(std::vector{4, 2.5, kGap, kGap}, out));
+  EXPECT_EQ(text_of(out), "user,item,stars\na,x,0\nb,y,0\na,y,1\n");
+}
+
 TEST_F(Lists, BadRowsAreNamed) {
   EXPECT_THAT(refusal("user,item,stars\n1,1,4\n1,2\n2,1,3\n", kUserItem),
               HasSubstr("line 3: the row is too short"));

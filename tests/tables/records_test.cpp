@@ -213,6 +213,7 @@ TEST_F(Records, AnArrayGetsOnlyTheNumbers) {
 TEST_F(Records, ACommentMayNameTheColumns) {
   for (const char* text :
        {"# made today\n# STN,  TG\n#\n 7.5, 1\n 2.5,\n", "# STN TG\n7.5 1\n2.5 NA\n"}) {
+    EXPECT_THAT(read(text, {}, ".txt")->warnings(), IsEmpty());
     EXPECT_THAT(read(text, {}, ".txt")->observations().axes()[1].labels, ElementsAre("STN", "TG"));
   }
 }

@@ -33,7 +33,6 @@ class SheetDataset final : public PlannedDataset {
   }
 
   bool write_flags(const Values& grid, const std::filesystem::path& path) const override {
-    if (plan().listed()) return false;
     write_answer({.values = grid, .as_flags = true}, path);
     return true;
   }

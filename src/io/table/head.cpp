@@ -12,7 +12,7 @@ bool is_comment(const Row& row, std::size_t width) {
   const std::string_view first = row.fields[0];
   if (!first.starts_with('#')) return first.starts_with("```");
   const std::string_view line(first.begin(), row.fields.back().end());
-  if (line.starts_with("# ") || line.starts_with("##")) return true;
+  if (line == "#" || line.starts_with("# ") || line.starts_with("##")) return true;
   return width > 1 && row.fields.size() < width && !is_among(first, "#n/a");
 }
 
