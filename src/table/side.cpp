@@ -188,7 +188,7 @@ Observations with_side(const Observations& data, const std::string& axis_name, F
   if (variable) {
     const std::vector<std::size_t> of_level = std::exchange(rows, std::vector(axis.size, kNoRow));
     for (std::size_t row = 0; row < axis.size; ++row) {
-      const double level = data.values()[row * data.shape()[1] + *variable];
+      const double level = data.values()[row * data.shape()[1] + variable.value_or(0)];
       if (!std::isnan(level)) rows[row] = of_level[static_cast<std::size_t>(level)];
     }
   }

@@ -112,9 +112,9 @@ TEST_F(Lists, TheWholeGridIsAddedBelowTheRows) {
 TEST_F(Lists, FlagsGoWithTheRows) {
   const auto list = read("user,item,stars\na,x,4\nb,y,\n", kUserItem);
   const auto out = file("");
-  ASSERT_TRUE(list->write_flags(std::vector{4, kGap, kGap, 3.5}, out));
+  ASSERT_TRUE(list->write_flags(std::vector{4.0, kGap, kGap, 3.5}, out));
   EXPECT_EQ(text_of(out), "user,item,stars\na,x,0\nb,y,1\n");
-  ASSERT_TRUE(list->write_flags(std::vector{4, 2.5, kGap, kGap}, out));
+  ASSERT_TRUE(list->write_flags(std::vector{4.0, 2.5, kGap, kGap}, out));
   EXPECT_EQ(text_of(out), "user,item,stars\na,x,0\nb,y,0\na,y,1\n");
 }
 

@@ -186,8 +186,8 @@ class FrameReader {
 Frame empty_frame(const Table& table, const ReadOrder& order) {
   Frame frame{.writes_na = table.writes_na};
   for (const Column& column : table.columns) {
-    frame.columns.push_back(
-        {.name = column.name, .type = FrameColumn::Type::labels, .style = column.style});
+    frame.columns.push_back(FrameColumn::of_labels(column.name, {}, {}));
+    frame.columns.back().style = column.style;
   }
   // Only a message needs a row's place, so it is found by reading again.
   frame.place = [shape = std::make_shared<const Table>(table), keys = order.keys, from = order.from,
