@@ -56,9 +56,7 @@ def test_every_way_of_holding_a_table_gives_the_same_fill(tenfill, tmp_path, see
     ):
         np.testing.assert_allclose(filled["size"].astype(float), expected["size"], atol=6e-4)
         for name in ("eggs", "bird", "ringed"):
-            assert [str(x).lower() for x in filled[name]] == [
-                str(x).lower() for x in expected[name]
-            ]
+            assert filled[name].tolist() == expected[name].tolist()
 
 
 def typed_arrow():

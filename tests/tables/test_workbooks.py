@@ -180,3 +180,15 @@ def test_damaged_and_mislabelled_workbooks_are_refused(tenfill, tmp_path):
         assert cause in tenfill.refuses("inspect", "in.xlsx")
     (tmp_path / "whole.xlsx").rename(tmp_path / "in.csv")
     assert "extension" in tenfill.refuses("inspect", "in.csv")
+
+
+def test_a_horizon_goes_above_the_newest_row_and_labels_are_tinted(tenfill, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["date", "level", "open"])
+    for day, level, state in [(16, 1.5, True), (15, 2.5, None), (14, 3.5, True), (13, 2.5, False)]:
+        book.active.append([datetime.datetime(2024, 1, day), level, state])
+    book.save(tmp_path / "in.xlsx")
+    tenfill("fill", "in.xlsx", "-o", "out.xlsx", "--horizon", "1", *MEAN)
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    assert [cell.value.day for cell in sheet["A"][1:]] == [17, 16, 15, 14, 13]
+    assert sheet["C4"].value is True and sheet["C4"].fill.patternType == "solid"

@@ -80,7 +80,14 @@ class WorkbookEditor final : public Editor {
 
   void add(const Row& above, std::span<const Edit> edits) override {
     const std::size_t number = sheet_.row_at(above.begin);
-    apply(rows_.add_below(number), number, edits, cells_of(rows_.row(number)));
+    apply(rows_.add_below(number, number), number, edits, cells_of(rows_.row(number)));
+    grown_ = true;
+  }
+
+  void add_above(const Row& below, std::span<const Edit> edits) override {
+    const std::size_t number = sheet_.row_at(below.begin);
+    if (number == 0) return add(below, edits);
+    apply(rows_.add_below(number - 1, number), number, edits, cells_of(rows_.row(number)));
     grown_ = true;
   }
 
@@ -124,7 +131,7 @@ class WorkbookEditor final : public Editor {
         if (const auto style = column_style(column)) attribute(cell, "s") = *style;
         grown_ = true;
       }
-      put(cell, edit, model == models.end() ? pugi::xml_node() : model->second);
+      put(cell, column, edit, model == models.end() ? pugi::xml_node() : model->second);
     }
   }
 
@@ -142,11 +149,21 @@ class WorkbookEditor final : public Editor {
     return found == column_styles_.end() ? std::nullopt : std::optional(found->second);
   }
 
+  bool holds_booleans(std::size_t column) {
+    const auto [known, fresh] = booleans_.emplace(column, false);
+    for (auto row = rows_.rows.begin(); fresh && !known->second && row != rows_.rows.end(); ++row) {
+      const CellNodes cells = cells_of(row->second);
+      known->second =
+          cells.contains(column) && is_among(cells.at(column).attribute("t").value(), "b");
+    }
+    return known->second;
+  }
+
   static bool holds_number(pugi::xml_node cell) {
     return !element(cell, "v").empty() && is_among(cell.attribute("t").as_string("n"), "n");
   }
 
-  void put(pugi::xml_node cell, const Edit& edit, pugi::xml_node model) {
+  void put(pugi::xml_node cell, std::size_t column, const Edit& edit, pugi::xml_node model) {
     const bool iso = is_among(model.attribute("t").value(), "d");
     const auto stamp = edit.fill || (!iso && book_.shown_as(model) == Shown::number)
                            ? std::nullopt
@@ -166,11 +183,14 @@ class WorkbookEditor final : public Editor {
       add_element(cell, "v").text() = fmt::to_string(serial).c_str();
     } else if (numeric) {
       add_element(cell, "v").text() = edit.text.c_str();
+    } else if (is_among(edit.text, "true|false") && holds_booleans(column)) {
+      attribute(cell, "t") = "b";
+      add_element(cell, "v").text() = is_among(edit.text, "true") ? "1" : "0";
     } else if (!edit.text.empty()) {
       attribute(cell, "t") = "inlineStr";
       add_element(add_element(cell, "is"), "t").text() = cell_text(edit.text).c_str();
     }
-    if (edit.fill && numeric) tints_.tint(cell);
+    if (edit.fill && !edit.text.empty()) tints_.tint(cell);
   }
 
   void unlist_chain(const std::string& part, const char* key) {
@@ -213,6 +233,7 @@ class WorkbookEditor final : public Editor {
   Tints tints_;
   SheetRows rows_;
   std::map<std::size_t, unsigned> column_styles_;
+  std::map<std::size_t, bool> booleans_;
   bool grown_ = false;
   bool replaced_formula_ = false;
   std::deque<std::string> texts_;

@@ -52,8 +52,9 @@ pugi::xml_node SheetRows::row(std::size_t number) {
   return found->second;
 }
 
-pugi::xml_node SheetRows::add_below(std::size_t number) {
-  const pugi::xml_node above = row(number);
+pugi::xml_node SheetRows::add_below(std::size_t number, std::size_t like) {
+  (void)row(number);
+  const pugi::xml_node above = row(like);
   pugi::xml_node made = add_element(data_, "row");
   for (const char* name : {"s", "customFormat", "ht", "customHeight"})
     made.append_copy(above.attribute(name));

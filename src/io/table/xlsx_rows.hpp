@@ -20,8 +20,8 @@ class SheetRows {
 
   /// The row of this number, from 0. In a sheet of one column, a gap may have had none.
   [[nodiscard]] pugi::xml_node row(std::size_t number);
-  /// A new row that follows this one, with its height and its cells' styles.
-  [[nodiscard]] pugi::xml_node add_below(std::size_t number);
+  /// A new row that follows this one, with the height and the cells' styles of the row `like`.
+  [[nodiscard]] pugi::xml_node add_below(std::size_t number, std::size_t like);
 
   /// Gives the new rows their places, and stretches tables, filters and rules over them.
   void place_added();
