@@ -1,6 +1,6 @@
 #include "harness.hpp"
 #include "io/table/datasets.hpp"
-#include "io/table/text_sheet.hpp"
+#include "io/table/sheet/text_sheet.hpp"
 
 void tenfill::fuzz::test(std::string_view input) {
   const std::vector<Axis> axes = {

@@ -2,7 +2,7 @@
 
 #include "harness.hpp"
 #include "io/table/datasets.hpp"
-#include "io/table/text_sheet.hpp"
+#include "io/table/sheet/text_sheet.hpp"
 
 void tenfill::fuzz::test(std::string_view input) {
   const ReadOptions options = options_for(input);

@@ -1,5 +1,5 @@
 #include "harness.hpp"
-#include "io/table/coordinates.hpp"
+#include "io/table/coordinates/coordinates.hpp"
 
 void tenfill::fuzz::test(std::string_view input) {
   use(*table::matrix_market_dataset(file_of(input), {}), "out.mtx");

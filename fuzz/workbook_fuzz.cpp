@@ -1,6 +1,6 @@
 #include "harness.hpp"
 #include "io/table/datasets.hpp"
-#include "io/table/xlsx.hpp"
+#include "io/table/xlsx/xlsx.hpp"
 #include "io/zip.hpp"
 
 /// The input is a workbook's parts, with a form feed after each: libzip is not under test.

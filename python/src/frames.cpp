@@ -5,7 +5,7 @@
 #include "core/memory.hpp"
 #include "core/parallel.hpp"
 #include "table/arrow.hpp"
-#include "table/asked.hpp"
+#include "table/list/asked.hpp"
 #include "table/side.hpp"
 #include "tenfill/error.hpp"
 

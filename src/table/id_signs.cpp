@@ -5,7 +5,7 @@
 #include <cmath>
 #include <vector>
 
-#include "table/time_format.hpp"
+#include "table/time/time_format.hpp"
 
 namespace tenfill::table {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/memory.hpp"
-#include "table/time_grid.hpp"
+#include "table/time/time_grid.hpp"
 #include "table/words.hpp"
 #include "tenfill/observations.hpp"
 

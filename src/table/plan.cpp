@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "table/grid_plan.hpp"
-#include "table/list.hpp"
+#include "table/grid/grid_plan.hpp"
+#include "table/list/list.hpp"
 #include "table/typing.hpp"
 #include "tenfill/error.hpp"
 

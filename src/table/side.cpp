@@ -13,7 +13,7 @@
 #include "table/levels.hpp"
 #include "table/names.hpp"
 #include "table/stamp.hpp"
-#include "table/time_format.hpp"
+#include "table/time/time_format.hpp"
 #include "table/typing.hpp"
 #include "tenfill/complete.hpp"
 #include "tenfill/error.hpp"

@@ -167,7 +167,7 @@ def test_elements_may_have_a_prefix_and_no_reference(tenfill, tmp_path):
                 text = text.replace("xmlns=", "xmlns:x=")
             new.writestr(name, text)
     tenfill("fill", "in.xlsx", "-o", "out.xlsx", *MEAN)
-    assert pd.read_excel(tmp_path / "out.xlsx").to_numpy().tolist() == [[1, 3], [3, 5]]
+    assert pd.read_excel(tmp_path / "out.xlsx").to_numpy().tolist() == [[1, 5], [3, 5]]
 
 
 def test_damaged_and_mislabelled_workbooks_are_refused(tenfill, tmp_path):

@@ -6,9 +6,9 @@
 #include "io/mask.hpp"
 #include "io/table/export.hpp"
 #include "io/table/row_sink.hpp"
-#include "io/table/sheet_frame.hpp"
-#include "io/table/sheet_patcher.hpp"
-#include "table/asked.hpp"
+#include "io/table/sheet/sheet_frame.hpp"
+#include "io/table/sheet/sheet_patcher.hpp"
+#include "table/list/asked.hpp"
 #include "table/typing.hpp"
 #include "table/words.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "io/table/table.hpp"
-#include "table/list.hpp"
+#include "io/table/sheet/table.hpp"
+#include "table/list/list.hpp"
 
 namespace tenfill::table {
 

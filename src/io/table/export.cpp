@@ -8,7 +8,7 @@
 
 #include "io/format.hpp"
 #include "io/sink.hpp"
-#include "io/table/coordinates.hpp"
+#include "io/table/coordinates/coordinates.hpp"
 #include "io/table/row_sink.hpp"
 #include "table/words.hpp"
 

@@ -2,11 +2,11 @@
 
 #include "io/format.hpp"
 #include "io/naming.hpp"
-#include "io/table/coordinates.hpp"
+#include "io/table/coordinates/coordinates.hpp"
 #include "io/table/datasets.hpp"
 #include "io/table/open.hpp"
-#include "io/table/text_sheet.hpp"
-#include "io/table/xlsx.hpp"
+#include "io/table/sheet/text_sheet.hpp"
+#include "io/table/xlsx/xlsx.hpp"
 
 namespace tenfill::io {
 namespace {

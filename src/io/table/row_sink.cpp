@@ -8,8 +8,8 @@
 
 #include "io/format.hpp"
 #include "io/sink.hpp"
-#include "io/table/text_sheet.hpp"
-#include "io/table/xlsx.hpp"
+#include "io/table/sheet/text_sheet.hpp"
+#include "io/table/xlsx/xlsx.hpp"
 #include "table/words.hpp"
 
 namespace tenfill::table {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string_view>
 
-#include "io/table/table.hpp"
+#include "io/table/sheet/table.hpp"
 
 namespace tenfill::table {
 

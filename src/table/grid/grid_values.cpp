@@ -1,0 +1,107 @@
+#include "table/grid/grid_values.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/memory.hpp"
+#include "core/parallel.hpp"
+#include "table/typing.hpp"
+
+namespace tenfill::table {
+namespace {
+
+bool is_own_block(const Frame& frame, const RowLayout& layout,
+                  const std::vector<std::size_t>& variables) {
+  if (!layout.slots.empty() || layout.slot_count() != frame.rows || layout.dating) return false;
+  const auto start = [&](std::size_t column) {
+    return frame.columns[column].numbers.block.visit(
+        [](auto block) { return static_cast<const void*>(block.data()); });
+  };
+  for (std::size_t k = 0; k < variables.size(); ++k) {
+    const Numbers& numbers = frame.columns[variables[k]].numbers;
+    if (layout.roles[variables[k]].levels || numbers.first != k ||
+        numbers.stride != variables.size() || numbers.block.size() != frame.rows * numbers.stride ||
+        start(variables[k]) != start(variables[0]))
+      return false;
+  }
+  return true;
+}
+
+/// Calls put(row, value) for the rows [from, to) of a variable.
+template <class Put>
+void read_variable(const Frame& frame, const RowLayout& layout, std::size_t column,
+                   std::size_t from, std::size_t to, Put put) {
+  if (const auto& levels = layout.roles[column].levels) {
+    for (std::size_t row = from; row < to; ++row)
+      put(row, levels->codes[row] == kUnseen ? NAN : static_cast<double>(levels->codes[row]));
+  } else if (layout.dating == column) {
+    for (std::size_t row = from; row < to; ++row)
+      put(row, static_cast<double>(layout.times->times[row].utc()) / kDay);
+  } else {
+    const Numbers& numbers = frame.columns[column].numbers;
+    numbers.block.visit([&](auto block) {
+      for (std::size_t row = from; row < to; ++row)
+        put(row, block[numbers.first + row * numbers.stride]);
+    });
+  }
+}
+
+template <class T>
+Values gather_grid(const Frame& frame, const RowLayout& layout,
+                   const std::vector<std::size_t>& variables) {
+  constexpr std::size_t kBandCells = 4096;
+  constexpr std::size_t kBandsInTask = 64;
+  const std::size_t width = variables.size();
+  const std::size_t slots = layout.slot_count();
+  require_memory(static_cast<double>(slots) * static_cast<double>(width) * sizeof(T),
+                 fmt::format("a table of {} x {} cells", slots, width));
+  const bool moved = !layout.slots.empty() || slots > frame.rows;
+  Buffer<T> grid(slots * width);
+  if (moved) std::ranges::fill(grid, NAN);
+  // A band of rows stays in cache while each column is copied into it.
+  const std::size_t band = std::max<std::size_t>(kBandCells / width, 16);
+  const std::size_t share = layout.is_cube() ? frame.rows : band * kBandsInTask;
+  run_tasks((frame.rows + share - 1) / share, [&](std::size_t task) {
+    const std::size_t end = std::min(frame.rows, (task + 1) * share);
+    for (std::size_t from = task * share; from < end; from += band) {
+      for (std::size_t k = 0; k < width; ++k) {
+        read_variable(frame, layout, variables[k], from, std::min(end, from + band),
+                      [&](std::size_t row, double value) {
+                        T& cell = grid[layout.slot(row) * width + k];
+                        if (!moved || std::isnan(cell)) cell = static_cast<T>(value);
+                      });
+      }
+    }
+  });
+  return grid;
+}
+
+}  // namespace
+
+Values grid_values(const Frame& frame, const RowLayout& layout,
+                   const std::vector<std::size_t>& variables, const ReadOptions& options) {
+  const bool narrow = std::ranges::all_of(variables, [&](std::size_t column) {
+    return frame.columns[column].numbers.block.precision() == Precision::float32 &&
+           layout.dating != column;
+  });
+  Values grid = is_own_block(frame, layout, variables) ? frame.columns[variables[0]].numbers.block
+                : narrow ? gather_grid<float>(frame, layout, variables)
+                         : gather_grid<double>(frame, layout, variables);
+  const double least = options.non_negative_for.empty() ? -std::numeric_limits<double>::max() : 0;
+  const bool faulty = grid.visit([least](auto cells) {
+    return std::ranges::any_of(cells,
+                               [least](double cell) { return cell < least || cell == HUGE_VAL; });
+  });
+  for (std::size_t row = 0; faulty && row < frame.rows; ++row) {
+    for (const std::size_t column : variables) {
+      if (!layout.roles[column].levels && layout.dating != column)
+        check_number(frame, row, column, options);
+    }
+  }
+  return grid;
+}
+
+}  // namespace tenfill::table

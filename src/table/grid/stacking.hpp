@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "table/levels.hpp"
+#include "table/time/row_times.hpp"
+
+namespace tenfill::table {
+
+/// Stations or subjects, each with at most one row for a time.
+struct Stack {
+  std::vector<std::size_t> columns;
+  Levels entities;
+  /// The number of different times.
+  std::size_t steps = 0;
+};
+
+/// The different times in order, and which of them each row has.
+struct DistinctTimes {
+  explicit DistinctTimes(const std::vector<Moment>& times);
+
+  std::vector<Moment> moments;
+  std::vector<Index> steps;
+};
+
+/// Looks for the one or two columns that tell the rows of one time apart. Where each station has a
+/// clock of its own, it moves the times to their common steps.
+[[nodiscard]] std::optional<Stack> find_stack(const Frame& frame, const std::vector<Wish>& wishes,
+                                              RowTimes& times);
+
+/// In a table without times: a column that counts visits or steps, and the stack that it makes.
+[[nodiscard]] std::optional<std::pair<std::size_t, Stack>> find_panel(
+    const Frame& frame, const std::vector<Wish>& wishes);
+
+}  // namespace tenfill::table
