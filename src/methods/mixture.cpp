@@ -215,18 +215,20 @@ void offer_clusters(const Profile& profile, Effort effort, std::vector<Offer>& o
   double numbers = 0;
   for (const Block& block : blocks)
     numbers += records::is_multinomial(block) ? 0 : static_cast<double>(block.width);
-  if (numbers > 400) return;
+
   const double gaps = numbers * (1 - profile.observed / profile.cells);
+  // Past about 100 columns, a bank no longer stays in the cache.
   const double bank_row =
-      40 + profile.columns() + numbers * numbers / 3 + gaps * (8 + gaps * (2 + gaps / 4));
-  const double most = std::min(std::exp2(std::floor(std::log2(rows / 12))),
+      (40 + profile.columns() + numbers * numbers / 3 + gaps * (8 + gaps * (2 + gaps / 4))) *
+      std::clamp(numbers / 60, 1.0, 4.0);
+  const double most = std::min(std::exp2(std::floor(std::log2(rows / std::max(numbers, 12.0)))),
                                effort == Effort::thorough ? 128.0 : 64.0);
   // Few rows cannot show what neighbours are worth, and of very many it would search too few.
   const bool near = rows >= 250 && rows <= 2 * kMostMixtureRows &&
                     blocks.size() <= records::Donors::kMostVariables;
   bool led = false;
   for (const double clusters : {most, most / 4, most / 16}) {
-    if (clusters < 2) continue;
+    if (clusters < 2 || numbers > static_cast<double>(kMostFullColumns)) continue;
     const double starts =
         std::max(at_effort(std::clamp(64 / clusters, rows > 12000 ? 2.0 : 4.0, 8.0), effort), 2.0);
     const bool costly = numbers * numbers * clusters > 40000 && clusters > std::max(most / 16, 4.0);
