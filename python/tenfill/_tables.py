@@ -66,9 +66,8 @@ def _code_text(code: Any) -> str:
 
 def reading_of(options: Options) -> _native.Reading:
     reading = _native.Reading()
-    by_column: Mapping[Any, Any] = (
-        options.missing if isinstance(options.missing, Mapping) else {None: options.missing}
-    )
+    given: Any = options.missing
+    by_column = given if isinstance(given, Mapping) else {None: given}
     reading.missing = [
         _code_text(code) if column is None else f"{column}={_code_text(code)}"
         for column, codes in by_column.items()
