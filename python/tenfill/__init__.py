@@ -22,8 +22,8 @@ from ._result import Result
 from ._summary import Errors, FillWarning, Step, Summary
 
 if TYPE_CHECKING:
-    from ._estimators import Imputer as Imputer
     from ._estimators import MaskedNMF as MaskedNMF
+    from ._imputer import Imputer as Imputer
 
 __version__ = _native.version()
 __all__ = [
@@ -46,13 +46,13 @@ __all__ = [
 ]
 
 #: These need scikit-learn, which is optional and slow to import.
-_ESTIMATORS = ("Imputer", "MaskedNMF")
+_ESTIMATORS = {"Imputer": "._imputer", "MaskedNMF": "._estimators"}
 
 
 def __getattr__(name: str) -> Any:
     if name not in _ESTIMATORS:
         raise AttributeError(f"module 'tenfill' has no attribute '{name}'")
-    return getattr(importlib.import_module("._estimators", __name__), name)
+    return getattr(importlib.import_module(_ESTIMATORS[name], __name__), name)
 
 
 _accessor.register_with_xarray()

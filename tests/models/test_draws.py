@@ -67,6 +67,14 @@ def test_the_draws_of_a_long_gap_hang_together():
     assert np.corrcoef(misses[:, 1:].ravel(), misses[:, :-1].ravel())[0, 1] > 0.7
 
 
+def test_a_total_over_a_week_has_its_true_doubt():
+    given = with_gaps(sensors(1000), 0.1)
+    given[400:568] = np.nan
+    totals = [draw.north[400:568].sum() for draw in tf.fill(given, draws=40, threads=1)]
+    # The weather is a sum of shocks of 0.4 that fade by 0.9 a step.
+    assert tf.pool(totals, 0).std_error == pytest.approx(0.4 / (1 - 0.9) * 168**0.5, rel=0.45)
+
+
 def test_draws_need_held_out_cells():
     tiny = np.array([1, np.nan, 3, 4])
     with pytest.warns(tf.FillWarning, match="too few"):

@@ -45,7 +45,7 @@ def test_a_pickle_from_the_first_release_still_fills():
     """Its model is from `tenfill fit rows.npy --set rows=true --ordered none` of that release."""
     samples = Path(__file__).parent
     given, then = np.load(samples / "rows-v1.npy")
-    old = tf.Imputer.__new__(tf.Imputer)
+    old = object.__new__(pickle.loads(b"ctenfill._estimators\nImputer\n."))
     names = ("method", "settings", "missing_values", "keep_empty_features", "effort", "threads")
     vars(old).update({name: getattr(tf.Imputer(), name) for name in (*names, "random_state")})
     old.observed_features_, old.n_features_in_ = np.ones(3, bool), 3

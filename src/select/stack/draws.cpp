@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <unordered_map>
 #include <utility>
 
 #include "core/normal.hpp"
 #include "core/random.hpp"
+#include "methods/common/registry.hpp"
 #include "problem/structure.hpp"
 #include "problem/tally.hpp"
 
@@ -33,23 +35,25 @@ double lognormal(double mean, double spread, double noise) {
   return mean * std::exp(std::sqrt(variance) * noise - variance / 2);
 }
 
-/// Replaces a category's probabilities by a 1 and 0s. A member has drawn the level `drawn` from its
-/// own `shares`, which are empty where none has. That level stays as often as the probabilities
-/// allow (a maximal coupling), so that it suits what was drawn beside it.
-void draw_level(std::span<double> channels, std::span<const double> shares, std::size_t drawn,
-                Random& random) {
-  const double total = std::reduce(channels.begin(), channels.end());
-  for (double& share : channels) share = total > 0 ? share / total : 1;
-  std::size_t level = drawn;
-  if (shares.empty() || random.uniform() * shares[drawn] > channels[drawn]) {
-    for (std::size_t l = 0; l < shares.size(); ++l)
-      channels[l] = std::max(channels[l] - shares[l], 0.0);
-    double left = random.uniform() * std::reduce(channels.begin(), channels.end());
-    for (level = 0; level + 1 < channels.size() && left >= channels[level]; ++level)
-      left -= channels[level];
-  }
+/// Replaces a category's weights by a 1 and 0s: the level at this point, from 0 to 1, of their sum.
+void pick_level(std::span<double> channels, double point) {
+  double left = point * std::reduce(channels.begin(), channels.end());
+  std::size_t level = 0;
+  for (; level + 1 < channels.size() && left >= channels[level]; ++level) left -= channels[level];
   std::ranges::fill(channels, 0);
   channels[level] = 1;
+}
+
+/// The same where a member has drawn the level `drawn` from its own `shares`. That level stays as
+/// often as the probabilities allow (a maximal coupling), so that it suits what was drawn beside
+/// it.
+void draw_level(std::span<double> channels, std::span<const double> shares, std::size_t drawn,
+                Random& random) {
+  const double total = std::max(std::reduce(channels.begin(), channels.end()), 1e-300);
+  const bool stays = random.uniform() * shares[drawn] <= channels[drawn] / total;
+  for (std::size_t l = 0; l < channels.size(); ++l)
+    channels[l] = stays ? (l == drawn ? 1 : 0) : std::max(channels[l] / total - shares[l], 0.0);
+  pick_level(channels, random.uniform());
 }
 
 /// A member's draw, and what it expected. Both are empty where there is no such member.
@@ -100,8 +104,14 @@ std::vector<double> with_noise(Prediction estimate, const MemberDraw& member, co
         return all.empty() ? all : all.subspan(k, width);
       };
       const auto drawn = part(member.values);
-      draw_level(std::span(means).subspan(k, width), part(member.expected.values),
-                 std::ranges::max_element(drawn) - drawn.begin(), random);
+      const auto channels = std::span(means).subspan(k, width);
+      const auto is_mark = [](double value) { return std::abs(value * (1 - value)) < 1e-3; };
+      if (!drawn.empty() && std::ranges::all_of(drawn, is_mark)) {
+        draw_level(channels, part(member.expected.values),
+                   std::ranges::max_element(drawn) - drawn.begin(), random);
+      } else {
+        pick_level(channels, normal_cdf(noise[k]));
+      }
       k += width - 1;
       continue;
     }
@@ -128,6 +138,32 @@ std::vector<double> small_sample_factors(const Observations& table, std::size_t 
     factors.push_back(std::sqrt((1 + spent) / (1 - spent)));
   }
   return factors;
+}
+
+/// Over about how many steps of an axis a member's noise goes together: the variance of its sums
+/// over blocks of steps, as a multiple of that of independent noise.
+double memory_of(const Posterior& posterior, const Cells& cells, std::size_t axis,
+                 const Units& units) {
+  constexpr std::size_t kBlock = 32;
+  const std::size_t trials = std::clamp<std::size_t>(10'000 / (cells.size() + 1), 1, 8);
+  const std::size_t step = strides(posterior.shape())[axis];
+  const auto offsets = cells.offsets(posterior.shape());
+  MemberDraw member{{}, prediction_of(posterior, cells)};
+  Random random(0, 4);
+  double together = 0;
+  double apart = 1e-9;
+  for (std::uint64_t seed = 0; seed < trials; ++seed) {
+    member.values = posterior.draw(cells, seed);
+    const auto noise = noise_of(member, cells, units, random);
+    std::unordered_map<std::size_t, double> sums;
+    for (std::size_t k = 0; k < noise.size(); ++k) {
+      double& sum = sums[offsets[k] - cells.axis(axis)[k] % kBlock * step];
+      together += noise[k] * (noise[k] + 2 * sum);
+      apart += noise[k] * noise[k];
+      sum += noise[k];
+    }
+  }
+  return together / apart;
 }
 
 }  // namespace
@@ -159,29 +195,58 @@ std::vector<bool> JointDrawer::agreement(const Prediction& blend, const Predicti
   return agrees;
 }
 
-void JointDrawer::choose(const Prediction& blend, const Cells& cells) {
+void JointDrawer::choose_for_records(const Prediction& blend, const Cells& cells) {
   const Ensemble& ensemble = ensemble_.get();
-  const bool records = grid_.order() == 2 && ordered_axes(grid_.axes()).empty();
-  Monitor unwatched;
+  widening_ = small_sample_factors(grid_, ensemble.units.quantities());
   for (const bool plain : {true, false}) {
     for (std::size_t m = 0; m < ensemble.members.size(); ++m) {
-      const Member& member = ensemble.members[m];
-      if (!member.method->fills_new_rows || (plain && !(records && member.plain))) continue;
-      auto posterior = ensemble.condition(m, grid_, {unwatched});
-      if (posterior->draw(cells, 0).empty()) continue;
-      adopted_ = records ? agreement(blend, prediction_of(*posterior, cells), cells)
-                         : std::vector(ensemble.units.quantities(), false);
+      auto posterior = !plain || ensemble.members[m].plain ? if_it_draws(m, cells) : nullptr;
+      if (!posterior) continue;
+      adopted_ = agreement(blend, prediction_of(*posterior, cells), cells);
       if (plain && std::ranges::count(adopted_, false) > 0) continue;
       posterior_ = std::move(posterior);
-      if (records) widening_ = small_sample_factors(grid_, ensemble.units.quantities());
       return;
     }
   }
 }
 
+void JointDrawer::choose_for_grid(const Cells& cells) {
+  constexpr double kClearlyLonger = 1.3;
+  constexpr std::size_t kFewestReadings = 100;
+  const Ensemble& ensemble = ensemble_.get();
+  const auto ordered = ordered_axes(grid_.axes());
+  adopted_.assign(ensemble.units.quantities(), false);
+  double longest = 0;
+  const auto consider = [&](std::shared_ptr<const Posterior> posterior) {
+    if (!posterior) return;
+    const double memory =
+        ordered.empty() ? 1 : memory_of(*posterior, cells, ordered[0], ensemble.units);
+    if (posterior_ && memory <= kClearlyLonger * longest) return;
+    posterior_ = std::move(posterior);
+    longest = memory;
+  };
+  for (std::size_t m = 0; m < ensemble.members.size(); ++m) consider(if_it_draws(m, cells));
+  // The race may have dropped every method that knows how long a series remembers.
+  if (ordered.size() != 1 || grid_.count() < kFewestReadings) return;
+  Monitor unwatched;
+  consider(find_base_method("kalman")->fit(grid_, {}, {unwatched})->condition(grid_, {unwatched}));
+}
+
+std::shared_ptr<const Posterior> JointDrawer::if_it_draws(std::size_t member,
+                                                          const Cells& cells) const {
+  const Ensemble& ensemble = ensemble_.get();
+  if (!ensemble.members[member].method->fills_new_rows) return nullptr;
+  Monitor unwatched;
+  auto posterior = ensemble.condition(member, grid_, {unwatched});
+  return posterior->draw(cells, 0).empty() ? nullptr : posterior;
+}
+
 std::vector<double> JointDrawer::draw(Prediction blend, const Cells& cells, const Units& units,
                                       std::uint64_t seed) {
-  std::call_once(chosen_, [&] { choose(blend, cells); });
+  std::call_once(chosen_, [&] {
+    const bool records = grid_.order() == 2 && ordered_axes(grid_.axes()).empty();
+    records ? choose_for_records(blend, cells) : choose_for_grid(cells);
+  });
   if (!posterior_) return independent_draw(std::move(blend), cells, units, seed);
   const MemberDraw member{posterior_->draw(cells, seed), prediction_of(*posterior_, cells)};
   for (std::size_t k = 0; k < cells.size(); ++k) {

@@ -29,7 +29,13 @@ class JointDrawer {
 
  private:
   /// Finds the member to draw from, and the variables that take its estimate.
-  void choose(const Prediction& blend, const Cells& cells);
+  void choose_for_records(const Prediction& blend, const Cells& cells);
+  /// Takes the weightiest member, unless another's errors last clearly longer. Single cells chose
+  /// the weights, and too short a memory makes a total over a gap seem sure.
+  void choose_for_grid(const Cells& cells);
+  /// The member's posterior, or null.
+  [[nodiscard]] std::shared_ptr<const Posterior> if_it_draws(std::size_t member,
+                                                             const Cells& cells) const;
   /// For each quantity, whether the blend adds nothing to this member's estimate.
   [[nodiscard]] std::vector<bool> agreement(const Prediction& blend, const Prediction& own,
                                             const Cells& cells) const;
