@@ -10,14 +10,15 @@ Policy::Policy(const Profile& profile, Effort effort)
   // What a cell is worth: a rating or a record's cell tells more than one of a dense grid, whose
   // neighbours tell nearly the same.
   const bool records = profile.dense() && profile.ordered == 0 && profile.data.order() == 2;
-  const double per_cell = !profile.dense()  ? 40'000
-                          : records         ? 30'000
-                          : profile.picture ? 6000
+  const double per_cell = !profile.dense()  ? 15'000
+                          : records         ? 22'000
+                          : profile.picture ? 5000
                                             : 3500;
-  // Past a million cells, more data makes up for a shorter search.
+  // Past this many cells, more data makes up for a shorter search.
+  const double plenty = records ? 2e5 : 1e6;
   const double counted =
-      std::min(profile.cells, 1e6 * std::pow(profile.cells / 1e6, records ? 0.4 : 0.7));
-  double unit = std::max(per_cell * counted, std::min(4e7 + 3e4 * profile.cells, 8e8));
+      std::min(profile.cells, plenty * std::pow(profile.cells / plenty, records ? 0.35 : 0.6));
+  double unit = std::max(per_cell * counted, std::min(3e7 + 3e4 * profile.cells, 8e8));
   unit *= effort == Effort::quick ? 0.25 : effort == Effort::thorough ? 10 : 1;
   trial = unit;
   members = unit;

@@ -71,7 +71,7 @@ void Race::qualify(bool keep_all) {
 }
 
 // The other offers of the methods that lead are the likeliest to add something, so they have an
-// allowance of their own. The rest get what the first heat has left.
+// allowance of their own. The rest get what the first heat has left, and no more than it took.
 std::vector<std::size_t> Race::challengers(double allowance, double spent) const {
   std::vector<const Method*> leaders;
   if (const auto in = running(); !in.empty()) {
@@ -95,7 +95,7 @@ std::vector<std::size_t> Race::challengers(double allowance, double spent) const
   };
   double left = allowance;
   for (const Method* method : leaders) admit(method, left);
-  left = std::min(left, allowance - spent);
+  left = std::min({left, allowance - spent, spent});
   admit(nullptr, left);
   return admitted;
 }
