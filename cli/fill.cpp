@@ -159,6 +159,8 @@ void FillJob::fill_list_gaps() {
       write_gaps(*dataset_, values, path, outputs);
     });
     if (flags_.empty()) return;
+    if (io::flags_by_row(*dataset_, flags_))
+      return io::write_row_flags(*dataset_, result.filled, flags_, outputs);
     std::vector<double> grid = data_.to(Storage::dense).values().copy<double>();
     const auto offsets = gaps.offsets(data_.shape());
     for (std::size_t k = 0; k < offsets.size(); ++k) {

@@ -81,4 +81,10 @@ struct Format {
 /// Every extension that this build knows, for messages.
 [[nodiscard]] std::string known_extensions();
 
+/// Whether the flags of a long table are one for each of its rows, and so need no grid.
+[[nodiscard]] bool flags_by_row(const Dataset& dataset, const std::filesystem::path& path);
+/// Writes those, given a value or NaN for each of Dataset::gaps.
+void write_row_flags(const Dataset& dataset, const Values& values,
+                     const std::filesystem::path& path, Outputs& outputs);
+
 }  // namespace tenfill::io

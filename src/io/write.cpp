@@ -7,6 +7,7 @@
 #include "io/format.hpp"
 #include "io/formats/formats.hpp"
 #include "io/naming.hpp"
+#include "table/plan.hpp"
 
 namespace tenfill {
 namespace {
@@ -132,7 +133,20 @@ void check_output(const Dataset& dataset, const Path& path) {
   check_target(named_format(path).name, path);
 }
 
+bool io::flags_by_row(const Dataset& dataset, const Path& path) {
+  const auto* table = dynamic_cast<const table::PlannedDataset*>(&dataset);
+  return table != nullptr && table->plan().listed() && named_format(path).sheet &&
+         io::format_named(dataset.format)->sheet;
+}
+
+void io::write_row_flags(const Dataset& dataset, const Values& values, const Path& path,
+                         Outputs& outputs) {
+  dynamic_cast<const table::PlannedDataset&>(dataset).write_answer(
+      {values, false, true}, stage_for(named_format(path).name, path, outputs));
+}
+
 void check_flags_output(const Dataset& dataset, const Path& path) {
+  if (io::flags_by_row(dataset, path)) return check_target(named_format(path).name, path);
   require_grid_memory(dataset.observations());
   check_fit(as_flags(dataset, known_of(dataset)), path);
   check_target(named_format(path).name, path);

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "core/mask.hpp"
+#include "core/wording.hpp"
 #include "problem/structure.hpp"
 #include "problem/units.hpp"
 #include "problem/wild.hpp"
@@ -138,10 +139,11 @@ Shape best_order(const Observations& grid, std::optional<std::size_t> units, boo
   if (units) {
     std::rotate(&order[*units], &order[*units] + 1, order.data() + order.size());
   } else if (grid.order() == 2) {
-    const bool wide = !keep_rows && axes[1].size > axes[0].size;
-    if (axes[0].ordered == axes[1].ordered ? wide && axes[0].ordered != true
-                                           : axes[1].ordered == true)
-      order = {1, 0};
+    const bool series = axes[1].time || (axes[1].ordered == true && axes[0].ordered != true &&
+                                         !axes[1].periods.empty());
+    const bool wide = axes[1].size > axes[0].size && axes[0].ordered != true &&
+                      (!keep_rows || axes[1].ordered == true);
+    if (!axes[0].time && (series || wide)) order = {1, 0};
   }
   return order;
 }
@@ -150,9 +152,19 @@ Shape best_order(const Observations& grid, std::optional<std::size_t> units, boo
 /// from hiding the others.
 void orient_bare(PosedProblem& problem, const Observations& whole,
                  const std::vector<std::vector<Index>>& kept, const Posing& posing) {
+  constexpr std::size_t kFewestInOrder = 20;
   std::optional<std::size_t> units = units_axis(problem.data);
   if (!posing.search && units && *units + 1 != whole.order()) units.reset();
   if (posing.search) {
+    std::vector<Axis> axes = problem.data.axes();
+    for (std::size_t n = 0; n < axes.size(); ++n) {
+      axes[n].name = axis_name(axes, n);
+      // A table's few columns are alike because they are related, wherever they stand.
+      const bool columns =
+          axes.size() == 2 && axes[n].size < kFewestInOrder && axes[1 - n].size >= 3 * axes[n].size;
+      if (columns && !axes[n].ordered) axes[n].ordered = false;
+    }
+    problem.data = problem.data.with_axes(std::move(axes));
     if (!units) problem.data = with_structure(problem.data);
     const Shape order = best_order(problem.data, units, posing.for_new_data);
     problem.data = Layout(problem.data.shape(), order).inward(problem.data);

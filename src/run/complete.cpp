@@ -132,13 +132,23 @@ Completion complete_gaps(const Observations& data, const Cells& gaps, const Requ
   const bool fill_all = rules.fill_all || cell_count(data.shape()) / 2 > data.count() + gaps.size();
   if (fill_all && !rules.max_gap) return complete_at(data, gaps, job, rules);
 
-  const LeftOut left = find_left_out(data.with_schema({}).to(Storage::dense),
-                                     {.fill_all = fill_all, .max_gap = rules.max_gap});
-  const auto offsets = gaps.offsets(data.shape());
-  std::vector<std::size_t> wanted;
-  for (std::size_t k = 0; k < offsets.size(); ++k) {
-    if (offsets[k] != SIZE_MAX && !left.has(offsets[k])) wanted.push_back(k);
+  LeftOut left;
+  std::vector<bool> stays;
+  if (fill_all && data.storage() == Storage::list) {
+    stays = in_long_runs(data, gaps, *rules.max_gap);
+    left.notes = {"Left missing: the gaps in runs of more than " + counted(*rules.max_gap, "step") +
+                  "."};
+  } else {
+    left = find_left_out(data.with_schema({}).to(Storage::dense),
+                         {.fill_all = fill_all, .max_gap = rules.max_gap});
+    for (const std::size_t at : gaps.offsets(data.shape()))
+      stays.push_back(at == SIZE_MAX || left.has(at));
   }
+  std::vector<std::size_t> wanted;
+  for (std::size_t k = 0; k < stays.size(); ++k) {
+    if (!stays[k]) wanted.push_back(k);
+  }
+  if (wanted.size() == gaps.size()) left.notes.clear();
   Completion result = complete_at(data, gaps.pick(wanted), job, rules);
   result.filled = scattered(result.filled, wanted, gaps.size());
   if (rules.level) {

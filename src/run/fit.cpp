@@ -29,7 +29,8 @@ std::unique_ptr<Model> decoded_model(const Observations& source, PosedProblem pr
   describe_columns(*model, grid, request.unwanted, for_new_data);
   if (for_new_data) {
     model->summary.notes.emplace_back(
-        "The model keeps parameters, names, labels and the gaps' fills, not the observed values.");
+        "The model keeps parameters, names, labels and the gaps' fills, and no observed value that "
+        "another line here does not name.");
   }
   if (for_new_data && model->summary.expected) keep_last_steps(*model, grid);
   return model;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <set>
 #include <utility>
@@ -183,6 +184,34 @@ void leave_absent(const Observations& grid, const CellMask& observed,
 }
 
 }  // namespace
+
+std::vector<bool> in_long_runs(const Observations& list, const Cells& gaps, std::size_t most) {
+  const std::size_t axis = run_axis(list.axes());
+  // A cell as its fibre, and then its step.
+  const auto key = [&](const Cells& cells, std::size_t k) {
+    std::array<Index, kMaxOrder + 1> indices{};
+    for (std::size_t n = 0; n < cells.order(); ++n)
+      indices[n == axis ? kMaxOrder : n] = cells.axis(n)[k];
+    return indices;
+  };
+  std::vector<std::array<Index, kMaxOrder + 1>> observed;
+  for (std::size_t k = 0; k < list.count(); ++k) observed.push_back(key(list.cells(), k));
+  std::ranges::sort(observed);
+  std::vector<bool> too_long(gaps.size());
+  for (std::size_t k = 0; k < gaps.size(); ++k) {
+    const auto gap = key(gaps, k);
+    const auto same_fibre = [&](const auto& cell) {
+      return std::equal(gap.begin(), gap.end() - 1, cell.begin());
+    };
+    const auto next = std::ranges::lower_bound(observed, gap);
+    const std::size_t first =
+        next != observed.begin() && same_fibre(next[-1]) ? next[-1].back() + 1 : 0;
+    const std::size_t end =
+        next != observed.end() && same_fibre(*next) ? next->back() : list.shape()[axis];
+    too_long[k] = end > gap.back() && end - first > most;
+  }
+  return too_long;
+}
 
 LeftOut find_left_out(const Observations& grid, const FillRules& rules) {
   LeftOut left{.cells = {grid.shape(), {}}};

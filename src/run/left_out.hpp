@@ -27,4 +27,9 @@ struct LeftOut {
 /// longer than FillRules::max_gap.
 [[nodiscard]] LeftOut find_left_out(const Observations& grid, const FillRules& rules);
 
+/// For a list too sparse to be made a grid: whether each of its gaps lies in a run of more than
+/// `most` missing steps.
+[[nodiscard]] std::vector<bool> in_long_runs(const Observations& list, const Cells& gaps,
+                                             std::size_t most);
+
 }  // namespace tenfill

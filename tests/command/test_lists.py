@@ -135,3 +135,25 @@ def test_a_file_of_coordinates_gets_the_cells_that_it_leaves_out(tenfill, tmp_pa
     (tmp_path / "in.tns").write_text("1 1 1\n1 2 2\n2 1 3\n")
     assert tenfill("fill", "in.tns", "-o", "out.tns", "--method", "mean")["filled"] == 1
     assert np.loadtxt(tmp_path / "out.tns")[-1].tolist() == [2, 2, 2]
+
+
+def test_flags_and_max_gap_keep_a_sparse_list_a_list(tenfill, tmp_path):
+    # Its grid would have ten billion cells.
+    rows = [f"u{k},f{k * 7 % 100_000},{k % 5 + 1}" for k in range(100_000)]
+    (tmp_path / "in.csv").write_text("\n".join(["user,film,stars", *rows, "u1,f0,", ""]))
+    words = [
+        "in.csv",
+        "--index",
+        "user,film",
+        "--value",
+        "stars",
+        "--method",
+        "mean",
+        "-o",
+        "o.csv",
+    ]
+    assert tenfill("fill", *words, "--flags", "flags.csv")["filled"] == 1
+    flags = [line[-1] for line in (tmp_path / "flags.csv").read_text().splitlines()[1:]]
+    assert flags == ["0"] * 100_000 + ["1"]
+    assert tenfill("fill", *words, "--max-gap", "99998")["left_missing"] == 1
+    assert tenfill("fill", *words, "--max-gap", "99999")["left_missing"] == 0

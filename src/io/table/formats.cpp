@@ -1,5 +1,6 @@
 // The entries of the format table for tables and lists, and read_cells.
 
+#include "io/foreign.hpp"
 #include "io/format.hpp"
 #include "io/naming.hpp"
 #include "io/table/coordinates/coordinates.hpp"
@@ -16,9 +17,11 @@ std::shared_ptr<table::Sheet> open_sheet(const Path& path, const ReadOptions& op
 #ifdef TENFILL_WITH_XLSX
   if (extension == ".xlsx") return table::workbook_sheet(read_file(path), options.sheet);
 #endif
-  if (extension == ".xls" || extension == ".ods" || extension == ".xlsm" || extension == ".xlsb") {
-    throw InputError("of spreadsheet formats tenfill reads .xlsx; save it as that, or as CSV");
+  if (const Format* format = find_format(path); format != nullptr && format->typed) {
+    throw InputError(
+        "cells to ask for and side tables are read from text or .xlsx; save it as CSV");
   }
+  refuse_foreign(path);
   return table::delimited_sheet(read_unpacked(path), extension, options);
 }
 

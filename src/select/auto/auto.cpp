@@ -151,6 +151,15 @@ std::unique_ptr<Model> blend(Race& race, const Profile& profile, const Units& un
   summary.stopped = "the search ended";
   summary.notes = {what_was_chosen(validation, candidates)};
   summary.candidates = std::move(candidates);
+  for (const Member& member : whole.members) {
+    // They say what their parameters give away, which matters once they are saved.
+    for (const std::string& note : member.model->summary.notes) {
+      const std::string line = "With " + member.method->name + ", " + note + ".";
+      if (context.for_new_data && member.method->fills_new_rows &&
+          std::ranges::count(summary.notes, line) == 0)
+        summary.notes.push_back(line);
+    }
+  }
   if (!validation.finds_structure)
     summary.warnings.emplace_back("nothing predicts the gaps, so they hold only the mean");
   return model;

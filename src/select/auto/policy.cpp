@@ -20,6 +20,8 @@ Policy::Policy(const Profile& profile, Effort effort)
       std::min(profile.cells, plenty * std::pow(profile.cells / plenty, records ? 0.35 : 0.6));
   double unit = std::max(per_cell * counted, std::min(3e7 + 3e4 * profile.cells, 8e8));
   unit *= effort == Effort::quick ? 0.25 : effort == Effort::thorough ? 10 : 1;
+  // A few thousand rows rank the candidates, and those for records cost much.
+  if (records) sample_cells = 200'000;
   trial = unit;
   members = unit;
   folds = unit;

@@ -40,9 +40,18 @@ class RunGaps final : public GapMaker {
             static_cast<double>(std::max(lane.observed, std::size_t{1}) * lane.width) * kLaneShare;
     }
     next_ = runs_.size();
-    std::size_t cells = 0;
-    for (const Lanes::Run& run : runs_) cells += run.length;
-    shaped_ = cells > 2 * runs_.size();
+    // Scattered gaps make a few runs by chance, and longer ones the more of them there are.
+    const double share =
+        1 - static_cast<double>(grid.count()) / static_cast<double>(grid.values().size());
+    const double too_long = std::max(std::log(1e-3) / std::log(share), 2.0);
+    double cells = 0;
+    double in_runs = 0;
+    for (const Lanes::Run& run : runs_) {
+      const auto length = static_cast<double>(run.length);
+      cells += length;
+      in_runs += length > too_long ? length : 0;
+    }
+    shaped_ = in_runs > 0.1 * cells;
   }
 
   [[nodiscard]] bool shaped() const override { return shaped_; }
@@ -87,7 +96,8 @@ class RunGaps final : public GapMaker {
     }
     std::vector<Unvalidated> found;
     for (const auto& [v, entry] : longest) {
-      if (2 * entry.longest_real > 3 * entry.longest_held) found.push_back(entry);
+      if (2 * entry.longest_real > 3 * entry.longest_held + (entry.longest_held > 0 ? 6 : 0))
+        found.push_back(entry);
     }
     return found;
   }
