@@ -65,7 +65,9 @@ def typed_column(name: str, column: Any) -> _native.Frame:
     if dtype.kind in "iuf" or held in _NUMBER_OBJECTS:
         precision = np.float32 if number_type(column) == np.float32 else np.float64
         plain = isinstance(dtype, np.dtype) and dtype.kind != "O"
-        numbers = np.require(column if plain else column.to_numpy(precision, na_value=np.nan), precision, "A")
+        numbers = np.require(
+            column if plain else column.to_numpy(precision, na_value=np.nan), precision, "A"
+        )
         whole = dtype.kind in "iu" or held == "integer"
         if not whole or not (np.abs(numbers) >= _LONG_ID).any():
             return _of_numbers(name, numbers)

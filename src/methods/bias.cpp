@@ -38,7 +38,7 @@ Method bias_method() {
                  "for any number of axes.",
        .storage = Storage::list,
        .fills_new_rows = true,
-.search = search_bias,
+       .search = search_bias,
        .restore = factor::restore_factors,
        .offer = offer_bias},
       fit_bias);

@@ -33,13 +33,13 @@ std::optional<MissingCode> detached_code(const Values& values, double code) {
   return MissingCode{code, count, true};
 }
 
-struct Tally {
+struct CodeCount {
   double value;
   std::size_t count;
 };
 
 /// How often each value occurs in an even sample, in rising order of the values.
-std::vector<Tally> tally_sample(const Values& values) {
+std::vector<CodeCount> tally_sample(const Values& values) {
   constexpr std::size_t kSample = 50'000;
   std::vector<double> sample;
   // An uneven step, so that the sample does not keep to some of the columns.
@@ -49,7 +49,7 @@ std::vector<Tally> tally_sample(const Values& values) {
     if (!std::isnan(value)) sample.push_back(value);
   }
   std::ranges::sort(sample);
-  std::vector<Tally> tallies;
+  std::vector<CodeCount> tallies;
   for (const double value : sample) {
     if (tallies.empty() || tallies.back().value != value) tallies.push_back({value, 0});
     ++tallies.back().count;
@@ -63,7 +63,7 @@ std::optional<MissingCode> spiked_code(const Values& values) {
   constexpr std::size_t kAround = 3;
   const auto tallies = tally_sample(values);
   if (tallies.size() < kFewestValues) return {};
-  std::optional<Tally> found;
+  std::optional<CodeCount> found;
   for (std::size_t k = 0; k < tallies.size(); ++k) {
     const auto [value, count] = tallies[k];
     if (count < 3 || (found && found->count > count)) continue;

@@ -38,8 +38,9 @@ std::string iso_text(Moment moment, bool clock) {
   // A long table has a label for each of its times, and a format string takes five times as long.
   char digits[] = "0000-00-00 00:00:00";
   int at = 0;
-  for (const Ticks pair : {Ticks{date.year / 100 % 100}, Ticks{date.year % 100}, Ticks{date.month},
-                           Ticks{date.day}, time / kHour, time / kMinute % 60, time / kSecond % 60}) {
+  for (const Ticks pair :
+       {Ticks{date.year / 100 % 100}, Ticks{date.year % 100}, Ticks{date.month}, Ticks{date.day},
+        time / kHour, time / kMinute % 60, time / kSecond % 60}) {
     digits[at] = static_cast<char>('0' + std::abs(pair) / 10);
     digits[at + 1] = static_cast<char>('0' + std::abs(pair) % 10);
     at += at == 0 ? 2 : 3;

@@ -62,8 +62,9 @@ TEST_F(Tune, ReportsThatGivenSettingsOverfitAndLeavesThemAlone) {
     EXPECT_EQ(tuning.settings, given);
     const Summary& summary = tuning.model->summary;
     EXPECT_EQ(summary.history.size(), 150);
-    EXPECT_THAT(tuning.overfit, testing::Optional(AllOf(HasSubstr("overfit"), HasSubstr("rank=100"),
-                                                        HasSubstr("leave out"))));
+    EXPECT_THAT(tuning.overfit,
+                ::testing::Optional(
+                    AllOf(HasSubstr("overfit"), HasSubstr("rank=100"), HasSubstr("leave out"))));
   }
 }
 

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "dense_kernels/every_target.hpp"
 #include "core/parallel.hpp"
+#include "dense_kernels/every_target.hpp"
 #include "kernels/forest.hpp"
 #include "kernels/tree_nodes.hpp"
 #include "tenfill/error.hpp"

@@ -68,9 +68,10 @@ using Put = std::function<void(std::string_view)>;
 void encode(const StoredArray& array, const Coding& coding, Hidden hidden, const Values& grid,
             const Put& put);
 
-/// The array in a shape that is nowhere shorter. Its new cells hold `padding`, or 0 where an integer
-/// would have to be NaN.
-[[nodiscard]] StoredArray resized(const StoredArray& array, const Shape& shape, long double padding);
+/// The array in a shape that is nowhere shorter. Its new cells hold `padding`, or 0 where an
+/// integer would have to be NaN.
+[[nodiscard]] StoredArray resized(const StoredArray& array, const Shape& shape,
+                                  long double padding);
 
 /// A grid as a row-major array of its own precision, sharing its numbers.
 [[nodiscard]] StoredArray stored_grid(const Shape& shape, const Values& grid);

@@ -121,9 +121,10 @@ class BmpFile final : public ImageFile {
     const Raster& raster = filled.front();
     const std::string_view old = original.view;
     const bool indexed = !raster.palette.empty();
-    std::string file = old.empty()             ? blank_bmp(raster, "")
-                       : indexed || takes_any_pixels(old) ? std::string(old)
-                                               : blank_bmp(raster, old.substr(kBmpResolution, 8));
+    std::string file = old.empty() ? blank_bmp(raster, "")
+                       : indexed || takes_any_pixels(old)
+                           ? std::string(old)
+                           : blank_bmp(raster, old.substr(kBmpResolution, 8));
     const BmpHeader header(file);
     const std::size_t size = header.bits / 8;
     for (std::size_t row = 0; row < raster.rows; ++row) {
@@ -180,7 +181,7 @@ std::unique_ptr<ImageFile> open_bmp(const Bytes& file) {
   auto image = std::make_unique<BmpFile>();
   image->kind = "BMP image";
   image->frames = {header.palette.empty() || header.grey() ? bmp_pixels(header, file)
- : bmp_indices(header, file.view)};
+                                                           : bmp_indices(header, file.view)};
   image->original = file;
   return image;
 }

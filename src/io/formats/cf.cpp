@@ -52,7 +52,8 @@ Coding cf_coding(const FileVariable& variable, StoredArray& array) {
   const std::string& sign = variable["_Unsigned"].text;
   const Scalar::Kind stated = array.type.kind;
   if (stated == Scalar::integer && table::is_among(sign, "true")) array.type.kind = Scalar::natural;
-  if (stated == Scalar::natural && table::is_among(sign, "false")) array.type.kind = Scalar::integer;
+  if (stated == Scalar::natural && table::is_among(sign, "false"))
+    array.type.kind = Scalar::integer;
   const auto stored = [&](std::vector<long double> numbers) {
     if (array.type.kind == stated) return numbers;
     const long double span = array.type.highest() - array.type.lowest() + 1;

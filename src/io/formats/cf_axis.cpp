@@ -57,7 +57,8 @@ const FileVariable* coordinate_of(const VariableFile& file, const FileVariable& 
   const FileVariable* own = file.find(dimension.coordinate);
   if (own != nullptr && (own->array.shape == Shape{size} || own->words.size() == size)) return own;
   for (const FileVariable* other : file.coordinates_of(data)) {
-    if (other->lies_along(dimension) && is_time(*other) && strictly_monotonic(file.values(*other))) {
+    if (other->lies_along(dimension) && is_time(*other) &&
+        strictly_monotonic(file.values(*other))) {
       return other;
     }
   }
@@ -105,8 +106,8 @@ const FileVariable* find_stations(const VariableFile& file, const FileVariable& 
   for (const FileVariable& other : file.variables) {
     if (other.array.shape.size() != 1 || !other.array.type.supported()) continue;
     const bool counts = other["sample_dimension"].text == data.dimensions.front().name;
-    const bool indices =
-        other.attributes.contains("instance_dimension") && other.lies_along(data.dimensions.front());
+    const bool indices = other.attributes.contains("instance_dimension") &&
+                         other.lies_along(data.dimensions.front());
     if (!counts && !indices) continue;
     const std::vector<double> numbers = file.values(other).copy<double>();
     for (std::size_t k = 0; k < numbers.size(); ++k) {
@@ -176,7 +177,8 @@ Values continued(const FileVariable& coordinate, const Values& positions, std::s
   const double last = all.back();
   const double step = std::copysign(usual_step(positions), last - all.front());
   const auto time = CfTime::of(coordinate);
-  const std::vector<double> months = time ? time->next_months(positions, steps) : std::vector<double>();
+  const std::vector<double> months =
+      time ? time->next_months(positions, steps) : std::vector<double>();
   for (std::size_t k = 0; k < steps; ++k) {
     all.push_back(months.empty() ? last + static_cast<double>(k + 1) * step : months[k]);
   }
@@ -223,7 +225,8 @@ void unravel_ragged(const VariableFile& file, const FileVariable& data, ArrayCon
       content.places[at * width + cell] = (row * across.size + stations[at]) * width + cell;
     }
   }
-  if (lined_up) along = coordinate_axis(leaf_name(coordinate->name), along.size, *coordinate, marks);
+  if (lined_up)
+    along = coordinate_axis(leaf_name(coordinate->name), along.size, *coordinate, marks);
   along.ordered = true;
   content.axes.front() = across;
   content.axes.insert(content.axes.begin(), std::move(along));

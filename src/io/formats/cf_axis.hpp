@@ -7,7 +7,8 @@
 
 namespace tenfill::io {
 
-/// The axes of a variable. The one that horizon_axis names is `horizon` steps longer than the file's.
+/// The axes of a variable. The one that horizon_axis names is `horizon` steps longer than the
+/// file's.
 [[nodiscard]] std::vector<Axis> cf_axes(const VariableFile& file, const FileVariable& data,
                                         std::size_t horizon = 0);
 

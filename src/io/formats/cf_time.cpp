@@ -132,9 +132,10 @@ std::vector<std::string> CfTime::dates(const Values& times) const {
   bool clock = false;
   for (std::size_t at = 0; at < times.size(); ++at) {
     const double time = seconds(times[at]);
-    if (time > kFarthestSeconds || time < month_start(kFirstGregorianMonth) * kDaySeconds) return {};
-    moments.push_back({std::llround(time * 1e3) * (table::kSecond / 1000),
-                       std::llround(zone_) * table::kSecond});
+    if (time > kFarthestSeconds || time < month_start(kFirstGregorianMonth) * kDaySeconds)
+      return {};
+    moments.push_back(
+        {std::llround(time * 1e3) * (table::kSecond / 1000), std::llround(zone_) * table::kSecond});
     if (at > 0 && moments[at].local == moments[at - 1].local) return {};
     clock |= moments.back().local % table::kDay != 0;
   }
@@ -161,7 +162,8 @@ void CfTime::describe(const Values& times, Axis& axis) const {
   bool even = true;
   for (std::size_t at = 1; at < times.size(); ++at) {
     double steps = std::abs(times[at] - times[at - 1]) * unit_ / step;
-    if (steps > 0.5 && std::abs(steps - std::round(steps)) < kNearlyWhole) steps = std::round(steps);
+    if (steps > 0.5 && std::abs(steps - std::round(steps)) < kNearlyWhole)
+      steps = std::round(steps);
     even &= steps == 1;
     places.push_back(places.back() + steps);
   }

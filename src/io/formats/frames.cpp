@@ -111,8 +111,9 @@ std::unique_ptr<Dataset> read_frames(const Path& folder, const ReadOptions& opti
       return std::pair(fmt::format("{}", file.no_data.value_or(NAN)), file.packings);
     };
     if (!files.empty() && coding_of(*image) != coding_of(*files.front().image)) {
-      throw InputError(fmt::format("the frames differ in their no-data value, scale or offset: {} and {}",
-                                   frames.front().name, path.filename().string()));
+      throw InputError(
+          fmt::format("the frames differ in their no-data value, scale or offset: {} and {}",
+                      frames.front().name, path.filename().string()));
     }
     if (frames.empty()) {
       StoredArray{raster.type, {paths.size(), raster.rows, raster.columns, raster.bands}}

@@ -132,7 +132,8 @@ void H5File::set_attribute(const std::string& dataset, const std::string& name,
   if (H5Aexists(owner, name.c_str()) > 0) h5_written(H5Adelete(owner, name.c_str()));
   const H5Id attribute(H5Acreate2(owner, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT));
   h5_written(attribute);
-  h5_written(H5Awrite(attribute, type, text ? value.text.data() : value.stored().bytes.view.data()));
+  h5_written(
+      H5Awrite(attribute, type, text ? value.text.data() : value.stored().bytes.view.data()));
 }
 
 void write_changed_copy(const Dataset& dataset, const Bytes& original, const Path& copy,

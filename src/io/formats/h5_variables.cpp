@@ -112,8 +112,10 @@ struct H5Filter {
   std::array<char, 32> title{};
 };
 
-constexpr std::array<H5Filter, 4> kLossyFilters{
-    {{H5Z_FILTER_SCALEOFFSET, {"scale-offset"}}, {32013, {"ZFP"}}, {32017, {"SZ"}}, {32024, {"SZ3"}}}};
+constexpr std::array<H5Filter, 4> kLossyFilters{{{H5Z_FILTER_SCALEOFFSET, {"scale-offset"}},
+                                                 {32013, {"ZFP"}},
+                                                 {32017, {"SZ"}},
+                                                 {32024, {"SZ3"}}}};
 
 std::vector<H5Filter> h5_filters(hid_t creation) {
   std::vector<H5Filter> filters(std::max(H5Pget_nfilters(creation), 0));

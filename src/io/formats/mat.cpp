@@ -25,8 +25,9 @@ class Mat5Dataset final : public ArrayDataset {
     require_mat5_room(static_cast<double>(layers().front().array.size()));
     refuse_horizon();
     if (targets().size() == 1 && name() == first_) return;
-    throw InputError("one array at a time is written back into a MAT-file before version 7.3; "
-                     "name one with --variable and the others with --drivers, or write a .npy file");
+    throw InputError(
+        "one array at a time is written back into a MAT-file before version 7.3; "
+        "name one with --variable and the others with --drivers, or write a .npy file");
   }
 
   void write(const Values& grid, const Path& path) const override {
@@ -137,8 +138,7 @@ std::unique_ptr<Dataset> read_mat5(const Path& path, Bytes original, const ReadO
     around = frames.surround(place.variable, cell_count(array.shape), place.fields);
     array.take(mat5_numbers(file.get(), variables[place.variable], place.fields));
   }
-  return std::make_unique<Mat5Dataset>(content, options, std::move(frames),
-                                       std::move(around));
+  return std::make_unique<Mat5Dataset>(content, options, std::move(frames), std::move(around));
 }
 
 std::unique_ptr<Dataset> read_mat73(const Path& path, Bytes original, ReadOptions options) {

@@ -17,7 +17,8 @@
 namespace tenfill::io {
 namespace {
 
-/// HDF5 has a variable that is named like a dimension, and is not its coordinate, under another name.
+/// HDF5 has a variable that is named like a dimension, and is not its coordinate, under another
+/// name.
 const FileVariable* dataset_of(const std::vector<FileVariable>& datasets, const std::string& name) {
   const Path other = Path(name).parent_path() / ("_nc4_non_coord_" + leaf_name(name));
   auto found = std::ranges::find(datasets, other.string(), &FileVariable::name);
@@ -50,7 +51,8 @@ class NetcdfDataset final : public CfDataset {
     const std::vector<Rewrite> changes = rewrites(grid);
     write_changed_copy(*this, original_, path, changes, [&] {
       if (horizon() > 0 && !growing().unlimited) {
-        copy_lengthened(NetcdfFile(source, NetcdfFile::Mode::read), growing().name, horizon(), path);
+        copy_lengthened(NetcdfFile(source, NetcdfFile::Mode::read), growing().name, horizon(),
+                        path);
       }
       NetcdfFile file(path, NetcdfFile::Mode::update);
       file.define(changes);
@@ -74,7 +76,8 @@ class NetcdfDataset final : public CfDataset {
           shape[n] += horizon();
         }
       }
-      if (shape != variable.array.shape) file.grow(dataset_of(datasets_, variable.name)->name, shape);
+      if (shape != variable.array.shape)
+        file.grow(dataset_of(datasets_, variable.name)->name, shape);
     }
     for (const Rewrite& change : changes) {
       const FileVariable* dataset = dataset_of(datasets_, change.name);

@@ -36,7 +36,8 @@ void copy_storage(const NetcdfFile& from, int variable, const NetcdfFile& to) {
   from.check(nc_inq_var_deflate(from.id(), variable, &shuffle, nullptr, &level));
   from.check(nc_inq_var_filter_ids(from.id(), variable, &filters, nullptr));
   if (order == NC_ENDIAN_BIG) to.check(nc_def_var_endian(to.id(), variable, order));
-  if (storage == NC_CHUNKED) to.check(nc_def_var_chunking(to.id(), variable, storage, chunk.data()));
+  if (storage == NC_CHUNKED)
+    to.check(nc_def_var_chunking(to.id(), variable, storage, chunk.data()));
   if (filters > 0) to.check(nc_def_var_deflate(to.id(), variable, shuffle, 1, std::max(level, 1)));
 }
 
@@ -83,8 +84,8 @@ void copy_lengthened(const NetcdfFile& file, const std::string& dimension, std::
     std::size_t size = 0;
     file.check(nc_inq_dim(file.id(), id, name.data(), &size));
     if (name.data() == dimension) size += steps;
-    copy.check(nc_def_dim(copy.id(), name.data(), file.unlimited(file.id(), id) ? NC_UNLIMITED : size,
-                          &new_ids[id]));
+    copy.check(nc_def_dim(copy.id(), name.data(),
+                          file.unlimited(file.id(), id) ? NC_UNLIMITED : size, &new_ids[id]));
   }
   copy_attributes(file, NC_GLOBAL, copy);
   // Variables are numbered in their order, so alike in both files.

@@ -27,19 +27,21 @@ struct NcType {
 };
 
 constexpr std::array<NcType, 10> kNetcdfTypes{{
-      {NC_BYTE, {Scalar::integer, 1}, std::nullopt},
-      {NC_UBYTE, kUint8, std::nullopt},
-      {NC_SHORT, {Scalar::integer, 2}, NC_FILL_SHORT},
-      {NC_USHORT, kUint16, NC_FILL_USHORT},
-      {NC_INT, {Scalar::integer, 4}, NC_FILL_INT},
-      {NC_UINT, {Scalar::natural, 4}, NC_FILL_UINT},
-      {NC_INT64, {Scalar::integer, 8}, NC_FILL_INT64},
-      {NC_UINT64, {Scalar::natural, 8}, NC_FILL_UINT64},
-      {NC_FLOAT, kFloat32, NC_FILL_FLOAT},
-      {NC_DOUBLE, kFloat64, NC_FILL_DOUBLE},
-  }};
+    {NC_BYTE, {Scalar::integer, 1}, std::nullopt},
+    {NC_UBYTE, kUint8, std::nullopt},
+    {NC_SHORT, {Scalar::integer, 2}, NC_FILL_SHORT},
+    {NC_USHORT, kUint16, NC_FILL_USHORT},
+    {NC_INT, {Scalar::integer, 4}, NC_FILL_INT},
+    {NC_UINT, {Scalar::natural, 4}, NC_FILL_UINT},
+    {NC_INT64, {Scalar::integer, 8}, NC_FILL_INT64},
+    {NC_UINT64, {Scalar::natural, 8}, NC_FILL_UINT64},
+    {NC_FLOAT, kFloat32, NC_FILL_FLOAT},
+    {NC_DOUBLE, kFloat64, NC_FILL_DOUBLE},
+}};
 
-nc_type netcdf_id(Scalar type) { return std::ranges::find(kNetcdfTypes, type, &NcType::scalar)->id; }
+nc_type netcdf_id(Scalar type) {
+  return std::ranges::find(kNetcdfTypes, type, &NcType::scalar)->id;
+}
 
 NcType netcdf_type(nc_type id) {
   const auto found = std::ranges::find(kNetcdfTypes, id, &NcType::id);
@@ -77,7 +79,8 @@ void find_coordinates(std::vector<FileVariable>& variables) {
 
 }  // namespace
 
-NetcdfFile::NetcdfFile(const Path& path, Mode mode, int format) : lock_(lock_libraries()), mode_(mode) {
+NetcdfFile::NetcdfFile(const Path& path, Mode mode, int format)
+    : lock_(lock_libraries()), mode_(mode) {
   // NetCDF-C would fetch a name that reads as a URL, which a canonical path never does.
   const Path local = std::filesystem::canonical(path);
   int id = -1;
@@ -199,7 +202,8 @@ FileVariable NetcdfFile::variable(int group, int id, const std::string& prefix) 
     check(nc_inq_attname(group, id, at, name.data()));
     found.attributes[name.data()] = attribute(group, id, name.data());
   }
-  const bool texts = shape.size() == (type == NC_STRING ? 1 : 2) && (type == NC_STRING || type == NC_CHAR);
+  const bool texts =
+      shape.size() == (type == NC_STRING ? 1 : 2) && (type == NC_STRING || type == NC_CHAR);
   if (texts && cell_count(shape) <= kMostLetters &&
       (found.dimensions[0].name == leaf || found.attributes.contains("cf_role"))) {
     found.words = words(group, id, shape);
@@ -207,7 +211,8 @@ FileVariable NetcdfFile::variable(int group, int id, const std::string& prefix) 
   return found;
 }
 
-void NetcdfFile::collect(int group, const std::string& prefix, std::vector<FileVariable>& found) const {
+void NetcdfFile::collect(int group, const std::string& prefix,
+                         std::vector<FileVariable>& found) const {
   int count = 0;
   check(nc_inq_nvars(group, &count));
   for (int id = 0; id < count; ++id) found.push_back(variable(group, id, prefix));

@@ -24,7 +24,8 @@ class NpzDataset final : public ArrayDataset {
       const Layer& layer = layers()[at];
       std::string& member = members.emplace_back(npy_header(layer.array));
       member.reserve(member.size() + layer.array.size());
-      put_filled(grid, [&](std::string_view piece) { member += piece; }, at);
+      put_filled(
+          grid, [&](std::string_view piece) { member += piece; }, at);
       entries.push_back({member_of(layer.variable.name), member});
     }
     archive_.write(path, entries);

@@ -55,7 +55,8 @@ void set_png_palette(const PngState& state, const Palette& palette) {
   while (!opacities.empty() && opacities.back() == UINT8_MAX) opacities.pop_back();
   png_set_PLTE(state.png, state.info, colours.data(), static_cast<int>(colours.size()));
   if (opacities.empty()) return;
-  png_set_tRNS(state.png, state.info, opacities.data(), static_cast<int>(opacities.size()), nullptr);
+  png_set_tRNS(state.png, state.info, opacities.data(), static_cast<int>(opacities.size()),
+               nullptr);
 }
 
 Palette png_palette(const PngState& state) {
@@ -91,10 +92,12 @@ class PngFile final : public ImageFile {
     };
     png_set_write_fn(state.png, &sink, put, [](png_structp) {});
     png_set_compression_level(state.png, 4);
-    png_set_IHDR(
-        state.png, state.info, raster.columns, raster.rows, static_cast<int>(raster.bits > 0 ? raster.bits : 8 * raster.type.size),
-        !raster.palette.empty() ? PNG_COLOR_TYPE_PALETTE : (raster.bands == 3 ? PNG_COLOR_MASK_COLOR : 0) | (raster.alpha ? PNG_COLOR_MASK_ALPHA : 0),
-        PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    png_set_IHDR(state.png, state.info, raster.columns, raster.rows,
+                 static_cast<int>(raster.bits > 0 ? raster.bits : 8 * raster.type.size),
+                 !raster.palette.empty() ? PNG_COLOR_TYPE_PALETTE
+                                         : (raster.bands == 3 ? PNG_COLOR_MASK_COLOR : 0) |
+                                               (raster.alpha ? PNG_COLOR_MASK_ALPHA : 0),
+                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     if (!raster.palette.empty()) set_png_palette(state, raster.palette);
     png_write_info_before_PLTE(state.png, state.info);
     write_chunks(state.png, PNG_HAVE_IHDR);
@@ -144,8 +147,7 @@ void keep_png_chunks(const PngState& state, bool expanded, PngFile& image) {
     if (name == "eXIf") image.notes.exif = data;
     if (name == "iCCP") image.notes.colour_profile = unpacked_profile(data);
     // These describe a depth that is gone, or where Apple's encoder cut the pixels.
-    if (name == "iDOT" || (expanded && (name == "bKGD" || name == "sBIT")))
-      continue;
+    if (name == "iDOT" || (expanded && (name == "bKGD" || name == "sBIT"))) continue;
     image.chunks.push_back({name, data, chunk.location});
   }
 }
@@ -194,7 +196,7 @@ std::unique_ptr<ImageFile> open_png(const Bytes& file) {
   }
   const bool expanded = png_get_color_type(state.png, state.info) != PNG_COLOR_TYPE_PALETTE &&
                         (png_get_bit_depth(state.png, state.info) < 8 ||
-                        png_get_valid(state.png, state.info, PNG_INFO_tRNS) != 0);
+                         png_get_valid(state.png, state.info, PNG_INFO_tRNS) != 0);
   auto image = std::make_unique<PngFile>();
   image->kind = "PNG image";
   image->frames = {read_png_pixels(state)};

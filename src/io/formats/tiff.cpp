@@ -75,7 +75,8 @@ void TiffFile::read_frame(const TiffHandle& tiff) {
   classes |= raster.palette.empty() && raster.bands == 1 && !tinted &&
              tiff.number<std::uint16_t>(TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_PALETTE;
   // Many small pages may each pass the test of memory, and together exhaust it.
-  StoredArray{raster.type, {TIFFNumberOfDirectories(tiff), raster.rows, raster.columns, raster.bands}}
+  StoredArray{raster.type,
+              {TIFFNumberOfDirectories(tiff), raster.rows, raster.columns, raster.bands}}
       .require_room();
 }
 

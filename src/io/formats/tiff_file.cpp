@@ -167,7 +167,8 @@ TiffTag TiffHandle::tag(std::uint32_t id) const {
 void TiffHandle::set_tag(const TiffTag& tag) const {
   static std::string title = "GeoTIFF";
   const auto type = static_cast<TIFFDataType>(tag.type);
-  const TIFFFieldInfo field{tag.id, TIFF_VARIABLE2, TIFF_VARIABLE2, type, FIELD_CUSTOM, 1, 1, title.data()};
+  const TIFFFieldInfo field{tag.id, TIFF_VARIABLE2, TIFF_VARIABLE2, type, FIELD_CUSTOM, 1,
+                            1,      title.data()};
   TIFFMergeFieldInfo(tiff_, &field, 1);
   TIFFSetField(tiff_, tag.id, static_cast<std::uint32_t>(tag.bytes.size() / TIFFDataWidth(type)),
                tag.bytes.data());

@@ -21,7 +21,8 @@ void set_tiff_layout(const TiffHandle& tiff, const Raster& raster) {
   set_tiff_number(tiff, TIFFTAG_IMAGELENGTH, raster.rows);
   set_tiff_number(tiff, TIFFTAG_IMAGEWIDTH, raster.columns);
   set_tiff_number(tiff, TIFFTAG_SAMPLESPERPIXEL, raster.bands + (raster.alpha ? 1 : 0));
-  set_tiff_number(tiff, TIFFTAG_BITSPERSAMPLE, raster.bits > 0 ? raster.bits : 8 * raster.type.size);
+  set_tiff_number(tiff, TIFFTAG_BITSPERSAMPLE,
+                  raster.bits > 0 ? raster.bits : 8 * raster.type.size);
   set_tiff_number(tiff, TIFFTAG_SAMPLEFORMAT,
                   raster.type.kind == Scalar::real      ? SAMPLEFORMAT_IEEEFP
                   : raster.type.kind == Scalar::integer ? SAMPLEFORMAT_INT
@@ -69,7 +70,8 @@ Palette tiff_palette(const TiffHandle& tiff, const Raster& raster) {
   const auto last = static_cast<std::size_t>(raster.highest());
   Palette palette;
   for (std::size_t at = 0; at <= last; ++at) {
-    const std::size_t grey = (colours == PHOTOMETRIC_MINISWHITE ? last - at : at) * UINT8_MAX / last;
+    const std::size_t grey =
+        (colours == PHOTOMETRIC_MINISWHITE ? last - at : at) * UINT8_MAX / last;
     const auto level = [&](const std::uint16_t* map) {
       return static_cast<std::uint8_t>(mapped ? map[at] >> 8 : grey);
     };
@@ -108,7 +110,8 @@ Raster tiff_layout(const TiffHandle& tiff) {
   raster.alpha = raster.bands > 1 && count > 0 && extra[count - 1] != EXTRASAMPLE_UNSPECIFIED;
   if (raster.alpha) --raster.bands;
   // Programs disagree on the order of the bytes in 24 bits.
-  const bool odd = raster.bits > 0 && (raster.type.kind != Scalar::natural || bits == 24 || bits > 32);
+  const bool odd =
+      raster.bits > 0 && (raster.type.kind != Scalar::natural || bits == 24 || bits > 32);
   const bool luma = colours == PHOTOMETRIC_YCBCR && (bits != 8 || raster.pixel_size() != 3);
   if (odd || luma || format > SAMPLEFORMAT_VOID || colours == PHOTOMETRIC_LOGL ||
       colours == PHOTOMETRIC_LOGLUV) {
@@ -129,8 +132,9 @@ Raster read_tiff_page(const TiffHandle& tiff, std::optional<long double> no_data
   }
   if (TIFFIsCODECConfigured(compression) == 0) {
     const TIFFCodec* codec = TIFFFindCODEC(compression);
-    throw InputError(fmt::format("tenfill cannot unpack its compression {} ({}); save it with deflate",
-                                 compression, codec == nullptr ? "unknown" : codec->name));
+    throw InputError(
+        fmt::format("tenfill cannot unpack its compression {} ({}); save it with deflate",
+                    compression, codec == nullptr ? "unknown" : codec->name));
   }
   raster.palette = tiff_palette(tiff, raster);
   if (tiff.number<std::uint16_t>(TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_YCBCR) {
@@ -149,7 +153,8 @@ Raster read_tiff_page(const TiffHandle& tiff, std::optional<long double> no_data
 TiffPage locate_tiff_page(const TiffHandle& tiff) {
   TiffPage page{TIFFCurrentDirOffset(tiff), tiff.number<std::uint32_t>(TIFFTAG_IMAGEWIDTH),
                 (tiff.number<std::uint32_t>(TIFFTAG_SUBFILETYPE) & FILETYPE_MASK) != 0};
-  const std::uint32_t count = (TIFFIsTiled(tiff) != 0 ? TIFFNumberOfTiles : TIFFNumberOfStrips)(tiff);
+  const std::uint32_t count =
+      (TIFFIsTiled(tiff) != 0 ? TIFFNumberOfTiles : TIFFNumberOfStrips)(tiff);
   for (std::uint32_t block = 0; block < count; ++block) page.extents.push_back(tiff.extent(block));
   return page;
 }
@@ -163,9 +168,10 @@ void encode_tiff_page(const TiffHandle& tiff, const Raster& raster, TiffPage& pa
     predictor = tiff.number<std::uint16_t>(TIFFTAG_PREDICTOR);
   } else if (compression != COMPRESSION_NONE && compression != COMPRESSION_PACKBITS) {
     compression = page.changed[TIFFTAG_COMPRESSION] = COMPRESSION_ADOBE_DEFLATE;
-    page.dropped = {TIFFTAG_PREDICTOR,     TIFFTAG_JPEGTABLES,    TIFFTAG_LERC_PARAMETERS,
+    page.dropped = {TIFFTAG_PREDICTOR, TIFFTAG_JPEGTABLES, TIFFTAG_LERC_PARAMETERS,
                     TIFFTAG_GROUP3OPTIONS, TIFFTAG_GROUP4OPTIONS};
-    for (int tag = TIFFTAG_JPEGPROC; tag <= TIFFTAG_JPEGACTABLES; ++tag) page.dropped.push_back(tag);
+    for (int tag = TIFFTAG_JPEGPROC; tag <= TIFFTAG_JPEGACTABLES; ++tag)
+      page.dropped.push_back(tag);
   }
   if (tiff.number<std::uint16_t>(TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_YCBCR) {
     page.changed[TIFFTAG_PHOTOMETRIC] = PHOTOMETRIC_RGB;

@@ -19,7 +19,9 @@ using Extent = TiffPage::Extent;
 class TiffBytes {
  public:
   explicit TiffBytes(std::string_view file)
-      : bytes(file), swapped_(file.starts_with("MM")), word_(get(2, 2) == TIFF_VERSION_BIG ? 8 : 4) {}
+      : bytes(file),
+        swapped_(file.starts_with("MM")),
+        word_(get(2, 2) == TIFF_VERSION_BIG ? 8 : 4) {}
 
   /// Changes a page's directory where it lies, for blocks that now lie at `extents`.
   void update(const TiffPage& page, const std::vector<Extent>& extents) {
@@ -134,7 +136,8 @@ std::string patched_tiff(std::string_view file, const std::vector<TiffPage>& pag
   constexpr std::string_view kUnedited = "KNOWN_INCOMPATIBLE_EDITION=NO\n ";
   const std::string_view start = file.substr(0, 1024);
   const std::size_t promise = start.find(kUnedited);
-  const bool cloud = promise != start.npos && start.find("BLOCK_LEADER=SIZE_AS_UINT4") != start.npos;
+  const bool cloud =
+      promise != start.npos && start.find("BLOCK_LEADER=SIZE_AS_UINT4") != start.npos;
   std::vector<MovingBlock> blocks;
   std::set<std::uint64_t> fixed;
   std::vector<std::vector<Extent>> placed(pages.size());

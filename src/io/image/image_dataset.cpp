@@ -28,7 +28,8 @@ bool palettes_are_paint(const std::vector<Frame>& frames, const ImageFile& file)
   if (is_grey_ramp(first)) return false;
   return std::ranges::any_of(frames, [](const Frame& frame) {
     const Bytes& indices = frame.raster.samples;
-    return !has_few_values(decode({.type = kUint8, .shape = {indices.view.size()}, .bytes = indices}));
+    return !has_few_values(
+        decode({.type = kUint8, .shape = {indices.view.size()}, .bytes = indices}));
   });
 }
 
@@ -46,7 +47,8 @@ void add_image_axes(const std::vector<Axis>& stack, const Raster& raster, ArrayC
 }
 
 /// Joins so many bands of all frames, from the `first`, and marks the pixels that are not shown.
-void join_frames(const std::vector<Frame>& frames, std::size_t first, std::size_t bands, Layer& layer) {
+void join_frames(const std::vector<Frame>& frames, std::size_t first, std::size_t bands,
+                 Layer& layer) {
   layer.array.require_room();
   Buffer<char> joined(layer.array.size());
   char* end = joined.data();
@@ -59,7 +61,8 @@ void join_frames(const std::vector<Frame>& frames, std::size_t first, std::size_
     }
     for (std::size_t at = 0; at < raster.rows * raster.columns; ++at) {
       const char* pixel = &raster.samples.view[at * raster.pixel_size()];
-      if (raster.hides(at) || (raster.alpha && is_transparent(pixel + raster.bands * size, raster.type))) {
+      if (raster.hides(at) ||
+          (raster.alpha && is_transparent(pixel + raster.bands * size, raster.type))) {
         layer.hidden.resize(cell_count(layer.array.shape));
         std::fill_n(&layer.hidden[(end - joined.data()) / size], bands, 1);
       }
@@ -92,7 +95,8 @@ ArrayContent image_content(std::vector<Frame>& frames, const ImageFile& file) {
     throw InputError(fmt::format("the frames differ: {} is {}, and {} is {}", frames.front().name,
                                  first.layout(), frame.name, frame.raster.layout()));
   }
-  ArrayContent content{.layers = {}, .kind = file.kind, .warnings = file.warnings, .shows_stored = true};
+  ArrayContent content{
+      .layers = {}, .kind = file.kind, .warnings = file.warnings, .shows_stored = true};
   // Whether frames follow each other in time or space, or are unrelated, only the data can tell.
   std::vector<Axis> stack = file.stack;
   if (stack.empty() && frames.size() > 1) stack = {{.size = frames.size(), .name = "frame"}};

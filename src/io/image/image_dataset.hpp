@@ -42,8 +42,8 @@ class ImageDataset : public ArrayDataset {
 };
 
 /// The dataset of one image file.
-[[nodiscard]] std::unique_ptr<Dataset> image_dataset(std::unique_ptr<ImageFile> file, const Path& path,
-                                                     const ReadOptions& options);
+[[nodiscard]] std::unique_ptr<Dataset> image_dataset(std::unique_ptr<ImageFile> file,
+                                                     const Path& path, const ReadOptions& options);
 
 /// Sets the functions that read a format of images.
 template <std::unique_ptr<ImageFile> (*open)(const Bytes&)>

@@ -31,7 +31,9 @@ std::size_t nearest_entry(const Palette& palette, const char* pixel) {
 }  // namespace
 
 bool is_grey_ramp(const Palette& palette) {
-  const auto grey = [](const Colour& entry) { return entry[0] == entry[1] && entry[0] == entry[2]; };
+  const auto grey = [](const Colour& entry) {
+    return entry[0] == entry[1] && entry[0] == entry[2];
+  };
   const auto level = [](const Colour& entry) { return entry[0]; };
   return std::ranges::all_of(palette, grey) &&
          (std::ranges::is_sorted(palette, std::less(), level) ||
@@ -41,7 +43,8 @@ bool is_grey_ramp(const Palette& palette) {
 Raster in_colours(const Raster& indexed) {
   const Palette& palette = indexed.palette;
   Raster colours{indexed.rows, indexed.columns, 3};
-  colours.alpha = std::ranges::any_of(palette, [](const Colour& one) { return one[3] < UINT8_MAX; });
+  colours.alpha =
+      std::ranges::any_of(palette, [](const Colour& one) { return one[3] < UINT8_MAX; });
   colours.shown = indexed.shown;
   char* into = colours.allocate();
   for (std::size_t at = 0; at < indexed.samples.view.size(); at += indexed.pixel_size()) {

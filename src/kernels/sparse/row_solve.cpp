@@ -159,10 +159,11 @@ class RowSolver {
     const bool draw = how_.move == RowMove::draw;
     if (draw) draw_normals(how_.noise, rows_, size_, noise_.data());
     const float past = how_.overshoot;
- const Floats share = hn::Set(kTag, draw ? 1 - past * past : 0);
- Floats change = how_.move == RowMove::non_negative
+    const Floats share = hn::Set(kTag, draw ? 1 - past * past : 0);
+    Floats change = how_.move == RowMove::non_negative
                         ? batch_.descend(starts_.data(), descent_passes())
-                        : batch_.solve(noise_.data(), hn::Sqrt(hn::Mul(per_weight, share)), hn::Set(kTag, 1 + past));
+                        : batch_.solve(noise_.data(), hn::Sqrt(hn::Mul(per_weight, share)),
+                                       hn::Set(kTag, 1 + past));
     for (std::size_t i = 0; i < size_; ++i) {
       const Floats x = at(batch_.x(), i);
       const Floats slope = at(slopes_.data(), i);

@@ -23,13 +23,16 @@ std::size_t columns_of(std::span<const Term> terms, std::size_t axis) {
 }
 
 bool copy_terms(const Factorisation& from, Factorisation& to) {
-  if (from.shape() != to.shape() || !std::ranges::equal(from.terms(), to.terms(), {}, &Term::axes, &Term::axes)) return false;
+  if (from.shape() != to.shape() ||
+      !std::ranges::equal(from.terms(), to.terms(), {}, &Term::axes, &Term::axes))
+    return false;
   for (std::size_t t = 0; t < to.terms().size(); ++t) {
     for (std::size_t n = 0; n < to.order(); ++n) {
       if (!to.terms()[t].has(n)) continue;
       const auto old = from.block(t, n);
       const auto block = to.block(t, n);
-      for (std::size_t i = 0; i < block.rows; ++i) std::copy_n(&old(i, 0), std::min(old.cols, block.cols), &block(i, 0));
+      for (std::size_t i = 0; i < block.rows; ++i)
+        std::copy_n(&old(i, 0), std::min(old.cols, block.cols), &block(i, 0));
     }
   }
   return true;

@@ -17,7 +17,7 @@ constexpr std::size_t kProbes = 64;
 constexpr std::size_t kWidestSpelled = 4096;
 
 /// What one column's cells have shown so far.
-struct Tally {
+struct ContentCount {
   void add(const Table& table, std::string_view field, std::size_t offset) {
     const std::string_view text = bare(field);
     const Content kind = content_of(text, table.missing);
@@ -101,7 +101,8 @@ bool sample_rows(const Table& table, bool every_row, const std::function<void(co
   return false;
 }
 
-char decimal_mark(const Table& table, std::size_t column, const Tally& tally, long table_votes) {
+char decimal_mark(const Table& table, std::size_t column, const ContentCount& tally,
+                  long table_votes) {
   const long votes = tally.point_votes != 0 ? tally.point_votes : table_votes;
   if (votes != 0 || tally.open.empty()) return votes < 0 ? ',' : '.';
   // All marks in the table are followed by three digits. Beside 987, 1.234 may be a thousand.
@@ -117,7 +118,7 @@ char decimal_mark(const Table& table, std::size_t column, const Tally& tally, lo
                   shown(tally.open)));
 }
 
-void conclude(Column& column, const Tally& tally, char mark) {
+void conclude(Column& column, const ContentCount& tally, char mark) {
   const StyleTally& reading = mark == '.' ? tally.point : tally.comma;
   column.kind = tally.kind();
   column.numbers = tally.count(Content::number);
@@ -135,18 +136,19 @@ void conclude(Column& column, const Tally& tally, char mark) {
 void survey(Table& table, std::optional<char> decimal, bool every_row) {
   const std::size_t width = table.layout.names.size();
   if (width == 0) throw InputError("it is empty: there are no cells");
-  require_memory(static_cast<double>(width) * (sizeof(Tally) + sizeof(Column)),
+  require_memory(static_cast<double>(width) * (sizeof(ContentCount) + sizeof(Column)),
                  fmt::format("a table of {} columns", width));
   table.columns.resize(width);
   for (std::size_t k = 0; k < width; ++k) table.columns[k].name = table.layout.names[k];
-  std::vector<Tally> tallies(width);
+  std::vector<ContentCount> tallies(width);
   table.exhaustive = sample_rows(table, every_row, [&](const Row& row) {
     for (std::size_t k = 0; k < width; ++k) tallies[k].add(table, row.fields[k], row.begin);
   });
   long votes = 0;
-  table.writes_na = std::ranges::any_of(
-      tallies, [](const Tally& tally) { return tally.na && tally.kind() == Content::number; });
-  for (const Tally& tally : tallies)
+  table.writes_na = std::ranges::any_of(tallies, [](const ContentCount& tally) {
+    return tally.na && tally.kind() == Content::number;
+  });
+  for (const ContentCount& tally : tallies)
     votes += tally.kind() == Content::number ? tally.point_votes : 0;
   for (std::size_t k = 0; k < width; ++k) {
     conclude(table.columns[k], tallies[k],

@@ -37,8 +37,9 @@ AxisDesign design_axis(const CellList& list, const Axis& axis, std::size_t n,
                        const DesignChoices& choices) {
   constexpr std::size_t kLeastRowsForFeatures = 30;
   AxisDesign design{.in_order = choices.walk && axis.size > 2 && axis.ordered.value_or(true)};
-  design.chained = design.in_order && (is_ordered(axis) || (axis.covariates.empty() && looks_ordered(list, n)));
- design.covariates = axis.covariates;
+  design.chained =
+      design.in_order && (is_ordered(axis) || (axis.covariates.empty() && looks_ordered(list, n)));
+  design.covariates = axis.covariates;
   design.implicit = choices.implicit && !design.chained && list.order() > 1 &&
                     list.density() < 0.5 && axis.size >= kLeastRowsForFeatures;
   return design;

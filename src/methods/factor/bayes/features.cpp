@@ -185,7 +185,8 @@ FactorMatrix label_columns(const Values& labels, std::size_t most) {
   for (std::size_t k = 0; k < columns.columns(); ++k) {
     for (const std::size_t i : groups[k]) columns.row(i)[k] = 1;
     // The unseen row stands at the mean.
-    columns.row(labels.size())[k] = static_cast<float>(groups[k].size()) / static_cast<float>(labels.size());
+    columns.row(labels.size())[k] =
+        static_cast<float>(groups[k].size()) / static_cast<float>(labels.size());
   }
   return columns;
 }
@@ -217,7 +218,8 @@ void add_covariates(FeatureBuilder& builder, const std::vector<Covariate>& covar
     numbers.push_back(covariate.values);
     const Moments all = moments(covariate.values);
     const auto values = covariate.values.copy<double>();
-    if (std::ranges::any_of(values, [&](double x) { return x > all.least && x < all.most; })) curved.push_back(covariate.values);
+    if (std::ranges::any_of(values, [&](double x) { return x > all.least && x < all.most; }))
+      curved.push_back(covariate.values);
   }
   builder.add(number_columns(numbers, rows, 1), numbers.size(), Basis::row);
   builder.add(number_columns(curved, rows, 2), curved.size(), Basis::row);
@@ -247,7 +249,7 @@ void add_implicit(FeatureBuilder& builder, const CellList& list, std::size_t axi
     const std::size_t count = std::min({kVectors, shape[axis] / 4, shape[*partner] / 2, room / 2});
     if (count > 0) builder.add(meeting_vectors(list, axis, *partner, count, seed), 3, Basis::cells);
   }
-  }
+}
 
 }  // namespace
 

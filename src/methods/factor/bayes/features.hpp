@@ -13,9 +13,9 @@ struct Features {
 };
 
 /// A constant, which gives each column of the factors a mean; the axis's covariates; and implicit
-/// feedback, since which cells of a row are listed says much about their values: the row's count and
-/// its place along the axis, the counts of its partners, where its cells lie along chained axes, and
-/// the leading singular vectors of who meets whom.
+/// feedback, since which cells of a row are listed says much about their values: the row's count
+/// and its place along the axis, the counts of its partners, where its cells lie along chained
+/// axes, and the leading singular vectors of who meets whom.
 [[nodiscard]] Features features_of(const CellList& list, std::size_t axis,
                                    const std::vector<AxisDesign>& axes, std::uint64_t seed);
 

@@ -5,7 +5,6 @@
 
 #include "methods/factor/bayes/doubt.hpp"
 
-
 namespace tenfill::factor {
 namespace {
 
@@ -111,7 +110,8 @@ Step Sampler::advance(int sweep) {
 double Sampler::draw_axis(std::size_t axis, int sweep) {
   AxisPrior& prior = *priors_[axis];
   // The prior of rows that come from another chain has to catch up with them.
-  for (int round = 1; warm_ && sweep == 0 && round <= 8; ++round) prior.draw(key(-round, axis, 0), choices_.scales);
+  for (int round = 1; warm_ && sweep == 0 && round <= 8; ++round)
+    prior.draw(key(-round, axis, 0), choices_.scales);
   if (sweep >= kHeldSweeps) prior.draw(key(sweep, axis, 0), draws_scales(sweep));
   const auto describe = [&](std::size_t row, float* precision, float* mean) {
     prior.describe(row, precision, mean);
@@ -119,7 +119,12 @@ double Sampler::draw_axis(std::size_t axis, int sweep) {
   };
   const bool overshoots = sweep >= 2 * kHeldSweeps && precision_ < kOvershootBelow;
   const float overshoot = overshoots ? kOvershoot : 0;
-  const auto errors = engine_.solve(axis, {.prior = describe, .move = sparse::RowMove::draw, .noise = key(sweep, axis, 1), .overshoot = overshoot}, prior.chained());
+  const auto errors = engine_.solve(axis,
+                                    {.prior = describe,
+                                     .move = sparse::RowMove::draw,
+                                     .noise = key(sweep, axis, 1),
+                                     .overshoot = overshoot},
+                                    prior.chained());
   double squares = 0;
   for (const sparse::RowErrors& row : errors) squares += row.before;
   const bool robust =
@@ -218,7 +223,9 @@ std::unique_ptr<Model> Sampler::finish() {
   Variances spreads = variances();
   priors_.clear();  // On a long list the mean needs their memory.
   model_.tables.clear();
-  return std::make_unique<SampledModel>(FactorModel("bayes", with_tables(average_.finish()), std::move(spreads), habits_of(list_)), std::move(model_), precision_);
+  return std::make_unique<SampledModel>(
+      FactorModel("bayes", with_tables(average_.finish()), std::move(spreads), habits_of(list_)),
+      std::move(model_), precision_);
 }
 
 void Sampler::archive(Archive& archive) {

@@ -14,7 +14,6 @@ struct SampledModel : FactorModel {
 
   Factorisation last;
   double precision;
-  
 };
 
 /// The Gibbs sampler of `bayes`. A sweep draws each axis's prior, its rows and their noise, and
