@@ -85,7 +85,7 @@ def _changed(column: pd.Series, changes: Changes, sources: Rows, codes: list[flo
 
 def _as_series(cells: Any) -> pd.Series:
     """Without a dtype, pandas would look into objects for a better one."""
-    plain = isinstance(cells, pd.arrays.NumpyExtensionArray) and cells.dtype.name == "object"
+    plain = isinstance(cells, pd.api.extensions.ExtensionArray) and cells.dtype.name == "object"
     return pd.Series(cells, dtype=object if plain else None, copy=False)
 
 

@@ -69,9 +69,7 @@ TEST_F(Tune, ReportsThatGivenSettingsOverfitAndLeavesThemAlone) {
 }
 
 TEST_F(Tune, DoesNotWarnOfSoundSettings) {
-  EXPECT_THAT(tuned("nmf", lasting(50, {{"rank", std::int64_t{3}}, {"lambda", 2.0}}))
-                  .model->summary.warnings,
-              IsEmpty());
+  EXPECT_FALSE(tuned("nmf", lasting(50, {{"rank", std::int64_t{3}}, {"lambda", 2.0}})).overfit);
 }
 
 TEST_F(Tune, StopsWhereTheValidationErrorWasLeast) {

@@ -104,8 +104,9 @@ std::vector<Part> named_parts(const Frame& frame, const std::vector<std::size_t>
 double part_of(Unit unit, Ticks local, bool last) {
   const Date date = Date::of(local);
   const auto count = [&](Ticks since, Ticks length) {
+    const Ticks whole = (local - since) / length;
     return last ? static_cast<double>(local - since) / static_cast<double>(length)
-                : static_cast<double>((local - since) / length);
+                : static_cast<double>(whole);
   };
   switch (unit) {
     case Unit::year:
