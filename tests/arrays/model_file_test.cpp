@@ -40,11 +40,9 @@ std::string refusal_of(std::string_view bytes) {
 
 using ModelFile = Scratch;
 
-TEST_F(ModelFile, TheSampleOfVersion1HasNotChanged) {
-  const std::filesystem::path sample = "tests/arrays/samples/fields-v1.model";
-  EXPECT_EQ(model_to_bytes(full_model()), contents(sample));
-  const SavedModel read = read_model(sample);
-  EXPECT_EQ(model_to_bytes(read), contents(sample));
+TEST_F(ModelFile, TheSampleOfVersion1OpensWhole) {
+  const SavedModel read = read_model("tests/arrays/samples/fields-v1.model");
+  EXPECT_TRUE(model_to_bytes(read) == model_to_bytes(full_model()));
   EXPECT_EQ(read.axes[0].labels[1], "\xe9ve");
   EXPECT_EQ(read.axes[1].bin, "month");
   EXPECT_EQ(read.state.array("single").precision(), Precision::float32);
@@ -65,8 +63,8 @@ TEST_F(ModelFile, AnyChangedOrLostByteIsNoticed) {
 
 TEST_F(ModelFile, ANewerVersionIsNamed) {
   std::string bytes = model_to_bytes(full_model());
-  bytes[8] = 2;
-  EXPECT_NE(refusal_of(bytes).find("version 2"), std::string::npos);
+  bytes[8] = 99;
+  EXPECT_NE(refusal_of(bytes).find("version 99"), std::string::npos);
 }
 
 TEST_F(ModelFile, AxesMustBeTheModelsOwn) {

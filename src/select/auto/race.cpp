@@ -54,7 +54,8 @@ void Race::qualify(bool keep_all) {
     const double with = work + first_work(entry);
     const bool affordable = with <= policy_.first_tier * policy_.trial;
     const bool due = entry.entrant.offer.tier == Offer::Tier::first && (affordable || !any);
-    if (!keep_all && !entry.plain() && !due) continue;
+    // The entries are in the order of their tiers, and some data gets no early offer.
+    if (!keep_all && !entry.plain() && !due && !first.empty()) continue;
     any |= !entry.plain();
     first.push_back(e);
     work = with;
