@@ -80,8 +80,12 @@ void Race::fit_fold(const Job& job) {
                      .effort = context_.effort,
                      .share = job.share,
                      .for_new_data = context_.for_new_data};
-  if (fit) context.resume = fit->fitted();
-  if (entry.parent) context.start = start_from(entry, entries_[*entry.parent], job.fold);
+  // A fit that goes on needs no start, and must not read its parent's, which may go on beside it.
+  if (fit) {
+    context.resume = fit->fitted();
+  } else if (entry.parent) {
+    context.start = start_from(entry, entries_[*entry.parent], job.fold);
+  }
   std::shared_ptr<const Posterior> model;
   if (offer.tuned && job.fold == 0 && !fit) {
     const Observations held =
