@@ -2,6 +2,7 @@
 
 #include "cli/arguments.hpp"
 #include "cli/signals.hpp"
+#include "io/format.hpp"
 
 namespace tenfill::cli {
 namespace {
@@ -90,7 +91,7 @@ Path Answers::draw_path(std::size_t number) const {
     throw InputError("--draws writes files beside OUT, which must be a file");
   Path stem = values.stem();
   std::string extensions = values.extension().string();
-  if (extensions == ".gz") {
+  if (io::names_gzip(values)) {
     extensions.insert(0, stem.extension().string());
     stem = stem.stem();
   }

@@ -37,6 +37,8 @@ def test_they_are_the_same_however_they_are_asked_for(result, tenfill, tmp_path)
     tenfill("fill", "in.csv", "-o", "out.csv", "--draws", 2)
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "out.2.csv"), second, atol=0.01)
     assert (tmp_path / "out.1.csv").exists() and not (tmp_path / "out.3.csv").exists()
+    tenfill("fill", "in.csv", "-o", "out.csv.GZ", "--draws", 2)
+    assert (tmp_path / "out.2.csv.GZ").exists()
 
 
 def test_a_pooled_regression_finds_the_slope(result):
