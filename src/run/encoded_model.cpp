@@ -168,8 +168,10 @@ std::vector<double> EncodedModel::spread(const Cells& cells) const {
   const Cells channels = inward(cells);
   std::vector<double> spreads = inner_->spread(channels);
   if (spreads.empty()) return spreads;
-  for_each_unknown(channels, inner_->predict(channels),
-                   [&](std::size_t k) { spreads[k] = means_.get().spread(channels, k); });
+  if (means_.valid()) {
+    for_each_unknown(channels, inner_->predict(channels),
+                     [&](std::size_t k) { spreads[k] = means_.get().spread(channels, k); });
+  }
   spreads = problem_.encoder.decode_spreads(cells, channel_values(channels), std::move(spreads));
   for_each_censored(cells, [&](std::size_t k, std::size_t place) {
     spreads[k] = problem_.censored.moments(place).second;
@@ -181,14 +183,18 @@ Intervals EncodedModel::intervals(const Cells& cells, double level) const {
   const Cells channels = inward(cells);
   const double z = normal_quantile((1 + level) / 2);
   Intervals band = inner_->intervals(channels, level);
-  for_each_unknown(channels, inner_->predict(channels), [&](std::size_t k) {
-    band.lower[k] = means_.get().value(channels, k) - z * means_.get().spread(channels, k);
-    band.upper[k] = means_.get().value(channels, k) + z * means_.get().spread(channels, k);
-  });
+  if (means_.valid()) {
+    for_each_unknown(channels, inner_->predict(channels), [&](std::size_t k) {
+      band.lower[k] = means_.get().value(channels, k) - z * means_.get().spread(channels, k);
+      band.upper[k] = means_.get().value(channels, k) + z * means_.get().spread(channels, k);
+    });
+  }
   const auto& entries = problem_.encoder.entries();
   if (entries.empty()) return band;
   const std::vector<double> values = predict(cells);
-  const std::vector<double> spreads = spread(cells);
+  const bool bearings = std::ranges::any_of(
+      entries, [](const Encoder::Entry& entry) { return entry.domain.kind == Kind::circular; });
+  const std::vector<double> spreads = bearings ? spread(cells) : std::vector<double>();
   Intervals result{values, values};
   for (std::size_t k = 0, at = 0; k < values.size(); ++k) {
     const std::size_t v = problem_.encoder.variable_of(cells, k);

@@ -146,11 +146,13 @@ void leave_land(const VariableFile& file, const FileVariable& data, const ReadOp
   for (const FileVariable& mask : file.variables) {
     const std::optional<Shape> steps = steps_over(mask, data);
     if (!steps || &mask == &data) continue;
+    const std::vector<Region> regions = surfaces_of(file, mask, data, *steps);
+    if (regions.empty()) continue;
     std::set<std::string> left;
-    for (const Region& region : surfaces_of(file, mask, data, *steps)) {
-      for (Layer& layer : content.layers) {
-        if (layer.variable.driver) continue;
-        const Values values = values_with(layer, options);
+    for (Layer& layer : content.layers) {
+      if (layer.variable.driver) continue;
+      const Values values = values_with(layer, options);
+      for (const Region& region : regions) {
         if (!keeps_out_of(values, region)) continue;
         layer.destine(never_seen(region, values, data.array.shape, *steps), Fate::leave);
         left.insert(layer.variable.name);

@@ -75,8 +75,12 @@ ModelState Transform::state() const {
 
 bool Transform::has_logarithms() const { return std::ranges::count(powers_, 0.0) > 0; }
 
+bool Transform::is_linear() const {
+  return std::ranges::count(powers_, 1.0) == std::ssize(powers_);
+}
+
 Observations Transform::warped(const Observations& data) const {
-  if (increments_.empty() && std::ranges::count(powers_, 1.0) == std::ssize(powers_)) return data;
+  if (increments_.empty() && is_linear()) return data;
   return data.values().visit([&]<class T>(std::span<const T> given) {
     Buffer<T> all(given.begin(), given.end());
     for_each_observed(data, [&](std::size_t at, std::size_t v, double value) {
@@ -207,7 +211,8 @@ std::vector<double> TransformedModel::spread(const Cells& cells) const {
   if (!total_spreads_.empty()) return read_grid(shape(), total_spreads_, cells);
   std::vector<double> spreads = inner_->spread(cells);
   if (spreads.empty() || transform_.keeps_spreads()) return spreads;
-  const auto slopes = transform_.slopes(inner_->predict(cells), cells);
+  const auto slopes = transform_.slopes(
+      transform_.is_linear() ? std::vector<double>(cells.size()) : inner_->predict(cells), cells);
   for (std::size_t k = 0; k < spreads.size(); ++k) spreads[k] *= slopes[k];
   return spreads;
 }

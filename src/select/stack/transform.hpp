@@ -23,6 +23,8 @@ class Transform {
   /// Whether `back` gives a variable's increments, which running_totals must sum.
   [[nodiscard]] bool has_increments() const { return !increments_.empty(); }
   [[nodiscard]] bool has_logarithms() const;
+  /// Whether the slopes are the same at every value.
+  [[nodiscard]] bool is_linear() const;
   /// Whether spreads stay on this scale, as in models of version 1.
   [[nodiscard]] bool keeps_spreads() const { return keeps_spreads_; }
 
