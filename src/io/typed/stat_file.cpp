@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <optional>
-#include <unordered_map>
 
 #include "io/typed/stat_table.hpp"
+#include "table/ids.hpp"
 #include "table/words.hpp"
 
 namespace tenfill::io {
@@ -71,16 +71,12 @@ double storable_in(readstat_type_t type, double number) {
 }
 
 FrameColumn text_column(const StatColumn& column) {
-  std::unordered_map<std::string_view, Index> places;
-  std::vector<std::string> labels;
+  table::IdTable labels;
   std::vector<Index> codes(column.texts.size(), kUnseen);
   for (std::size_t row = 0; row < codes.size(); ++row) {
-    if (column.is_missing(column.at(row))) continue;
-    const auto [place, fresh] = places.emplace(column.texts[row], labels.size());
-    if (fresh) labels.push_back(column.texts[row]);
-    codes[row] = place->second;
+    if (!column.is_missing(column.at(row))) codes[row] = labels.add(column.texts[row]);
   }
-  return FrameColumn::of_labels(column.name, std::move(codes), std::move(labels));
+  return FrameColumn::of_labels(column.name, std::move(codes), labels.texts());
 }
 
 class StatFile final : public TypedFile {
@@ -114,6 +110,7 @@ class StatFile final : public TypedFile {
     for (std::size_t k = 0; k < clocks_.size(); ++k) {
       const StatColumn& old = table_.columns[k];
       const table::ColumnChanges& own = changes.columns[k];
+      if (changes.sources.empty() && own.rows.empty() && own.copies.empty()) continue;
       std::vector<StatValue> values(result->table_.rows);
       for (std::size_t row = 0; row < values.size(); ++row) {
         const std::size_t from = changes.sources.empty() ? row : changes.sources[row];
@@ -121,7 +118,9 @@ class StatFile final : public TypedFile {
       }
       for (std::size_t n = 0; n < own.copies.size(); ++n)
         values[own.copies[n]] = old.at(own.like[n]);
-      for (std::size_t n = 0; n < own.rows.size(); ++n) values[own.rows[n]] = new_value(k, own, n);
+      const auto labels = labels_of(old);
+      for (std::size_t n = 0; n < own.rows.size(); ++n)
+        values[own.rows[n]] = new_value(k, labels, own, n);
       StatColumn& column = result->table_.columns[k];
       column.numbers.clear();
       column.tags.clear();
@@ -178,13 +177,13 @@ class StatFile final : public TypedFile {
     return made;
   }
 
-  [[nodiscard]] StatValue new_value(std::size_t k, const table::ColumnChanges& changes,
-                                    std::size_t n) const {
+  [[nodiscard]] StatValue new_value(std::size_t k, const std::map<double, std::string>& labels,
+                                    const table::ColumnChanges& changes, std::size_t n) const {
     const StatColumn& column = table_.columns[k];
     if (column.holds_text()) return {.text = changes.texts[n]};
     if (const auto& clock = clocks_[k]) return {clock->number(changes.times[n])};
     if (changes.texts.empty()) return {storable_in(column.type, changes.numbers[n])};
-    for (const auto& [code, label] : labels_of(column)) {
+    for (const auto& [code, label] : labels) {
       if (label == changes.texts[n]) return {code};
     }
     return {};
