@@ -8,75 +8,36 @@ namespace tenfill::python {
 namespace {
 
 using IndexArray = nb::ndarray<const Index, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
-using FateArray = nb::ndarray<const std::uint8_t, nb::c_contig, nb::device::cpu>;
 
 Values copy_of(const Values& values) { return values.copy<double>(); }
 
-/// Kinds and roles cross as their words.
+/// Kinds cross as their words.
 void bind_schema(nb::module_& module) {
   nb::class_<Variable>(module, "Variable")
       .def(
           "__init__",
           [](Variable* variable, std::string name, const std::optional<std::string>& kind,
-             std::vector<std::string> levels, bool driver, double least, double most) {
+             std::vector<std::string> levels) {
             const auto stated = kind ? std::optional(kind_named(*kind)) : std::nullopt;
-            new (variable)
-                Variable{std::move(name), stated, std::move(levels), driver, least, most};
+            new (variable) Variable{std::move(name), stated, std::move(levels)};
           },
           nb::arg("name") = "", nb::arg("kind") = nb::none(),
-          nb::arg("levels") = std::vector<std::string>(), nb::arg("driver") = false,
-          nb::arg("least") = Variable().least, nb::arg("most") = Variable().most)
+          nb::arg("levels") = std::vector<std::string>())
       .def_ro("name", &Variable::name)
-      .def_prop_ro("kind",
-                   [](const Variable& variable) {
-                     return variable.kind ? std::optional(std::string(to_text(*variable.kind)))
-                                          : std::nullopt;
-                   })
-      .def_ro("levels", &Variable::levels)
-      .def_ro("driver", &Variable::driver)
-      .def_ro("least", &Variable::least)
-      .def_ro("most", &Variable::most);
-  nb::enum_<Fate>(module, "Fate", nb::is_arithmetic())
-      .value("fill", Fate::fill)
-      .value("leave", Fate::leave)
-      .value("absent", Fate::absent);
+      .def_ro("driver", &Variable::driver);
   nb::class_<Schema>(module, "Schema")
-      .def(
-          "__init__",
-          [](Schema* schema, std::vector<Variable> variables, std::optional<std::size_t> axis,
-             const std::optional<FateArray>& fates) {
-            new (schema) Schema{.axis = axis, .variables = std::move(variables)};
-            if (!fates) return;
-            const auto* first = reinterpret_cast<const Fate*>(fates->data());
-            schema->fates = std::make_shared<const std::vector<Fate>>(first, first + fates->size());
-          },
-          nb::arg("variables") = std::vector<Variable>(), nb::arg("axis") = nb::none(),
-          nb::arg("fates") = nb::none())
-      .def_ro("axis", &Schema::axis)
-      .def_ro("variables", &Schema::variables, nb::rv_policy::copy);
+      .def("__init__", [](Schema* schema, std::vector<Variable> variables, std::size_t axis) {
+        new (schema) Schema{.axis = axis, .variables = std::move(variables)};
+      });
 }
 
-void bind_axis_facts(nb::module_& module) {
+void bind_clock(nb::module_& module) {
   nb::class_<Clock>(module, "Clock")
       .def(nb::init<double, double, double>(), nb::arg("start"), nb::arg("step"),
            nb::arg("year") = Clock().year)
       .def_ro("start", &Clock::start)
       .def_ro("step", &Clock::step)
       .def_ro("year", &Clock::year);
-  nb::enum_<Covariate::Role>(module, "Role")
-      .value("number", Covariate::Role::number)
-      .value("label", Covariate::Role::label)
-      .value("latitude", Covariate::Role::latitude)
-      .value("longitude", Covariate::Role::longitude)
-      .value("position", Covariate::Role::position);
-  nb::class_<Covariate>(module, "Covariate")
-      .def("__init__",
-           [](Covariate* covariate, std::string name, Covariate::Role role, const Numbers& values) {
-             new (covariate) Covariate{std::move(name), role, copy_of(view_of(values))};
-           })
-      .def_ro("name", &Covariate::name)
-      .def_ro("role", &Covariate::role)
-      .def("values", [](const Covariate& one) { return array_of(copy_of(one.values)); });
 }
 
 void bind_axes(nb::module_& module) {
@@ -90,19 +51,18 @@ void bind_axes(nb::module_& module) {
           nb::arg("size"), nb::arg("name") = "", nb::arg("ordered") = nb::none(),
           nb::arg("periods") = std::vector<std::size_t>(), nb::arg("time") = false)
       .def_ro("size", &Axis::size)
-      .def_rw("name", &Axis::name)
-      .def_rw("labels", &Axis::labels)
-      .def_rw("ordered", &Axis::ordered)
-      .def_rw("periods", &Axis::periods)
-      .def_rw("time", &Axis::time)
+      .def_ro("name", &Axis::name)
+      .def_ro("labels", &Axis::labels)
+      .def_ro("ordered", &Axis::ordered)
+      .def_ro("periods", &Axis::periods)
+      .def_ro("time", &Axis::time)
       .def_prop_rw(
           "clock", [](const Axis& axis) { return axis.clock; },
           [](Axis& axis, std::optional<Clock> clock) { axis.clock = clock; })
       .def_prop_rw(
           "coordinates", [](const Axis& axis) { return array_of(copy_of(axis.coordinates)); },
           [](Axis& axis, const Numbers& places) { axis.coordinates = copy_of(view_of(places)); },
-          nb::rv_policy::automatic)
-      .def_rw("covariates", &Axis::covariates, nb::rv_policy::copy);
+          nb::rv_policy::automatic);
   module.def("find_axis", [](const std::vector<Axis>& axes, const std::string& name) {
     return find_axis(axes, name);
   });
@@ -130,7 +90,6 @@ void bind_observations(nb::module_& module) {
                   })
       .def_prop_ro("count", &Observations::count)
       .def_prop_ro("axes", [](const Observations& data) { return data.axes(); })
-      .def_prop_ro("schema", [](const Observations& data) { return data.schema(); })
       .def("with_axes", &Observations::with_axes)
       .def("with_schema", &Observations::with_schema)
       .def("with_ordered", &with_ordered)
@@ -157,7 +116,7 @@ Values view_of(const Numbers& array) {
 
 void bind_data(nb::module_& module) {
   bind_schema(module);
-  bind_axis_facts(module);
+  bind_clock(module);
   bind_axes(module);
   bind_observations(module);
 }

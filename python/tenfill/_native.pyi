@@ -1,4 +1,3 @@
-import enum
 import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -17,54 +16,19 @@ class NoSuchCandidateError(ValueError): ...
 
 class Variable:
     name: str
-    kind: str | None
-    levels: list[str]
     driver: bool
-    least: float
-    most: float
     def __init__(
-        self,
-        name: str = "",
-        kind: str | None = None,
-        levels: Sequence[str] = (),
-        driver: bool = False,
-        least: float = ...,
-        most: float = ...,
+        self, name: str = "", kind: str | None = None, levels: Sequence[str] = ()
     ) -> None: ...
-
-class Fate(enum.IntEnum):
-    fill = 0
-    leave = 1
-    absent = 2
 
 class Schema:
-    axis: int | None
-    variables: list[Variable]
-    def __init__(
-        self,
-        variables: Sequence[Variable] = (),
-        axis: int | None = None,
-        fates: NDArray[np.uint8] | None = None,
-    ) -> None: ...
+    def __init__(self, variables: Sequence[Variable], axis: int, /) -> None: ...
 
 class Clock:
     start: float
     step: float
     year: float
     def __init__(self, start: float, step: float, year: float = ...) -> None: ...
-
-class Role(enum.Enum):
-    number = 0
-    label = 1
-    latitude = 2
-    longitude = 3
-    position = 4
-
-class Covariate:
-    name: str
-    role: Role
-    def __init__(self, name: str, role: Role, values: _Floats, /) -> None: ...
-    def values(self) -> _Floats: ...
 
 class Axis:
     size: int
@@ -75,7 +39,6 @@ class Axis:
     time: bool
     clock: Clock | None
     coordinates: _Floats
-    covariates: list[Covariate]
     def __init__(
         self,
         size: int,
@@ -167,7 +130,6 @@ class Cube:
 class Observations:
     count: int
     axes: Sequence[Axis]
-    schema: Schema
     @staticmethod
     def dense(axes: Sequence[Axis], grid: _Floats, /) -> Observations: ...
     @staticmethod

@@ -18,8 +18,6 @@ class LabelReader {
   /// recur.
   LabelReader(const Table& table, std::size_t column, const IndexColumn* index);
 
-  [[nodiscard]] std::size_t column() const { return column_; }
-
   Index read(const Row& row) {
     const std::string_view field = row.fields[column_];
     if (!hashed_) return read_time(row, field);
