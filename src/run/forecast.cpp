@@ -7,6 +7,7 @@
 
 #include "core/mask.hpp"
 #include "core/memory.hpp"
+#include "core/state.hpp"
 #include "core/wording.hpp"
 #include "problem/profile.hpp"
 
@@ -105,8 +106,7 @@ std::unique_ptr<Posterior> forecast(const Model& model, const std::vector<Axis>&
   const Values& window = dynamic_cast<const EncodedModel&>(model).window();
   const AroundAxis around(model.shape(), axis);
   const std::size_t kept = window.size() / (around.outer * around.inner);
-  if (kept == 0 || kept > around.length)
-    throw InputError("the model is damaged: see its last steps");
+  require_whole(kept > 0 && kept <= around.length, "last steps");
   if (steps > 10 * around.length) {
     throw InputError(
         fmt::format("a time lies {} after the data, which has {}; a forecast goes no more than ten "

@@ -5,6 +5,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "core/normal.hpp"
 #include "tenfill/compare.hpp"
 
 namespace tenfill {
@@ -25,8 +26,6 @@ std::vector<double> mid_ranks(std::vector<double> values) {
   return values;
 }
 
-double normal_share_below(double z) { return std::erfc(-z / std::numbers::sqrt2) / 2; }
-
 /// The range that `count` standard normal numbers stay within with probability 0.95.
 double studentized_range(double count) {
   constexpr double kStep = 0.05;
@@ -36,7 +35,7 @@ double studentized_range(double count) {
     const double range = (low + high) / 2;
     double share = 0;
     for (double z = -8; z < 8; z += kStep) {
-      const double between = normal_share_below(z + range) - normal_share_below(z);
+      const double between = normal_cdf(z + range) - normal_cdf(z);
       share += std::exp(-z * z / 2) * std::pow(between, count - 1);
     }
     (share * count * kStep / std::sqrt(2 * std::numbers::pi) < 0.95 ? low : high) = range;
@@ -80,7 +79,7 @@ double signed_rank_tail(const std::vector<double>& ranks, double sum) {
   if (ranks.size() > kMostForExact) {
     const double mean = std::accumulate(ranks.begin(), ranks.end(), 0.0) / 2;
     const double variance = std::inner_product(ranks.begin(), ranks.end(), ranks.begin(), 0.0) / 4;
-    return normal_share_below((sum - mean) / std::sqrt(variance));
+    return normal_cdf((sum - mean) / std::sqrt(variance));
   }
   // Doubled, tied ranks are whole numbers too.
   std::vector<double> chances(static_cast<std::size_t>(2 * sum) + 1, 0);

@@ -59,6 +59,13 @@ std::size_t extent_along(const GapCorrelation& correlation, std::size_t axis, st
 
 }  // namespace
 
+CellMask wanted_gaps(const Observations& grid, std::span<const std::uint8_t> unwanted) {
+  CellMask gaps = observed_mask(grid);
+  for (std::size_t at = 0; at < gaps.marks.size(); ++at)
+    gaps.marks[at] = gaps.marks[at] == 0 && (unwanted.empty() || unwanted[at] == 0) ? 1 : 0;
+  return gaps;
+}
+
 Shape gap_extent(const CellMask& gaps, std::span<const std::uint8_t> unwanted) {
   const GapCorrelation correlation(gaps, unwanted);
   Shape extent;

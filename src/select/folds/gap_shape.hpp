@@ -6,6 +6,10 @@
 
 namespace tenfill {
 
+/// The gaps of a grid, less those marked `unwanted`.
+[[nodiscard]] CellMask wanted_gaps(const Observations& grid,
+                                   std::span<const std::uint8_t> unwanted);
+
 /// The extent along each axis of a tile that holds typical gaps whole: 1 where they are scattered,
 /// the whole axis where they are whole fibres. Cells marked `unwanted` count as neither.
 [[nodiscard]] Shape gap_extent(const CellMask& gaps, std::span<const std::uint8_t> unwanted);

@@ -9,6 +9,7 @@
 #include "core/random.hpp"
 #include "problem/layout.hpp"
 #include "problem/structure.hpp"
+#include "select/folds/gap_shape.hpp"
 
 namespace tenfill {
 namespace {
@@ -63,9 +64,7 @@ GridPart grid_part(const Observations& grid, std::span<const std::uint8_t> unwan
       break;
     longest = longest * 9 / 10;
   }
-  CellMask gaps = observed_mask(grid);
-  for (std::size_t at = 0; at < gaps.marks.size(); ++at)
-    gaps.marks[at] = gaps.marks[at] == 0 && (unwanted.empty() || unwanted[at] == 0) ? 1 : 0;
+  const CellMask gaps = wanted_gaps(grid, unwanted);
   std::vector<std::vector<Index>> kept(box.size());
   for (std::size_t n = 0; n < box.size(); ++n) {
     if (box[n] == grid.shape()[n]) continue;

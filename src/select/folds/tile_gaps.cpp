@@ -14,10 +14,7 @@ class TileGaps final : public GapMaker {
   TileGaps(const Observations& data, std::span<const std::uint8_t> unwanted)
       : data_(data), unwanted_(unwanted), used_(data.values().size(), false) {
     if (data_.storage() == Storage::list) return;
-    gaps_ = observed_mask(data_);
-    for (std::size_t at = 0; at < gaps_.marks.size(); ++at) {
-      gaps_.marks[at] = gaps_.marks[at] == 0 && (unwanted.empty() || unwanted[at] == 0) ? 1 : 0;
-    }
+    gaps_ = wanted_gaps(data_, unwanted);
     extent_ = gap_extent(gaps_, unwanted);
     if (cell_count(extent_) > 1) scattered_ = unmark_scattered(gaps_, unwanted);
     if (scattered_ > 0) extent_ = gap_extent(gaps_, unwanted);

@@ -103,11 +103,7 @@ class GridPlan final : public Plan {
   }
 
   [[nodiscard]] std::optional<Observations> as_array(const Values& grid) const override {
-    std::vector<std::size_t> kept;
-    for (std::size_t k = 0; k < variables_.size(); ++k) {
-      if (!layout_.roles[variables_[k]].levels && layout_.dating != variables_[k])
-        kept.push_back(k);
-    }
+    const std::vector<std::size_t> kept = number_variables();
     if (kept.size() == variables_.size() && layout_.present.empty() && !layout_.is_cube())
       return std::nullopt;
     if (kept.empty()) throw InputError("an array holds numbers, and the table has only labels");
@@ -169,12 +165,17 @@ class GridPlan final : public Plan {
     return true;
   }
 
-  [[nodiscard]] Values masked(const Values& grid, const MaskReader& read_mask) const {
-    std::vector<std::size_t> numeric;
+  [[nodiscard]] std::vector<std::size_t> number_variables() const {
+    std::vector<std::size_t> found;
     for (std::size_t k = 0; k < variables_.size(); ++k) {
       if (!layout_.roles[variables_[k]].levels && layout_.dating != variables_[k])
-        numeric.push_back(k);
+        found.push_back(k);
     }
+    return found;
+  }
+
+  [[nodiscard]] Values masked(const Values& grid, const MaskReader& read_mask) const {
+    const std::vector<std::size_t> numeric = number_variables();
     const std::vector<std::uint8_t> mask = read_mask({frame_.rows, numeric.size()});
     std::vector<double> cells = grid.copy<double>();
     for (std::size_t at = 0; at < mask.size(); ++at) {
