@@ -11,6 +11,17 @@ LIBS := -lfmt -lz -lzip -lpugixml -lutf8proc -lnifti2
 %.fuzzer: %_fuzz.o tables.o arrays.o
 	$(CXX) $(CHECKS) -fsanitize=fuzzer -no-pie -Wl,--unresolved-symbols=ignore-all $^ $(LIBS) -o $@
 
+# Upgrading and restoring a model reach every method, so those come from the sanitizers' build.
+# What the groups hold too is taken from the groups, which have the fuzzer's instrumentation.
+METHODS := $(ROOT)/build/sanitize/src/libtenfill_numeric.a
+model.fuzzer: $(METHODS)
+model.fuzzer: LIBS += -Wl,--allow-multiple-definition -fopenmp -lhwy -lopenblas
+
+$(METHODS): FORCE
+	cd $(ROOT) && cmake --log-level=WARNING --preset sanitize > /dev/null && \
+	  cmake --build --preset sanitize --target tenfill_numeric > /dev/null
+FORCE:
+
 %.o: %.cpp
 	$(CXX) $(CXXFLAGS) -c $< -o $@
 
