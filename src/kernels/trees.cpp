@@ -6,6 +6,9 @@
 #include <numeric>
 
 #include "core/random.hpp"
+#include "kernels/scratch.hpp"
+#include "kernels/tree_sum.hpp"
+#include "kernels/wide.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
@@ -20,12 +23,14 @@ struct BinnedFeature {
   std::vector<std::uint8_t> bins;
 };
 
+/// `rows` are in random order.
 BinnedFeature binned(const std::vector<float>& column, std::span<const std::size_t> rows) {
-  constexpr std::size_t kSample = 2000;
+  constexpr std::size_t kSample = 600;
+  std::vector<float> values(rows.size());
+  for (std::size_t k = 0; k < rows.size(); ++k) values[k] = column[rows[k]];
   std::vector<float> sample;
-  for (std::size_t k = 0; k < rows.size(); k += rows.size() / kSample + 1) {
-    if (!std::isnan(column[rows[k]])) sample.push_back(column[rows[k]]);
-  }
+  std::copy_if(values.data(), values.data() + std::min(kSample, values.size()),
+               std::back_inserter(sample), [](float value) { return !std::isnan(value); });
   std::ranges::sort(sample);
   BinnedFeature feature{{std::numeric_limits<float>::lowest()}, {}};
   for (std::size_t k = 1; k + 1 < kBins && !sample.empty(); ++k) {
@@ -35,23 +40,25 @@ BinnedFeature binned(const std::vector<float>& column, std::span<const std::size
     const float edge = sample[static_cast<std::size_t>(share * static_cast<double>(sample.size()))];
     if (edge > feature.edges.back()) feature.edges.push_back(edge);
   }
-  for (const std::size_t row : rows) {
-    int bin = 0;
-    for (const float edge : feature.edges) bin += column[row] > edge ? 1 : 0;
-    feature.bins.push_back(static_cast<std::uint8_t>(bin));
-  }
+  feature.bins.resize(rows.size());
+  std::array<float, kBins> edges;
+  edges.fill(HUGE_VALF);
+  std::ranges::copy(feature.edges, edges.begin());
+  widely([edges, count = rows.size(), from = values.data(), to = feature.bins.data()] {
+#pragma omp simd
+    for (std::size_t k = 0; k < count; ++k) {
+      int bin = 0;
+#pragma GCC unroll 32
+      for (std::size_t e = 0; e < kBins; ++e) bin += from[k] > edges[e] ? 1 : 0;
+      to[k] = static_cast<std::uint8_t>(bin);
+    }
+  });
   return feature;
 }
 
-struct Pull {
-  float gradient = 0;
-  float weight = 0;
-
-  void add(const Pull& other) {
-    gradient += other.gradient;
-    weight += other.weight;
-  }
-};
+/// A gradient and its weight, which are added as one vector.
+using Pull = float __attribute__((vector_size(8)));
+enum PullPart { kGradient, kWeight };
 
 struct Question {
   double gain = -1;
@@ -59,101 +66,135 @@ struct Question {
   std::size_t edge = 0;
 };
 
-/// Grows one tree after another on the rows that have weight.
+/// Grows one tree after another on the rows that have weight. Of many rows, each tree chooses its
+/// questions on another part, and its leaves on all.
 class Grower {
  public:
   Grower(const Features& features, std::span<const float> target, std::span<const float> weights,
          const TreeOptions& options)
-      : options_(options) {
+      : options_(options), random_(options.seed), features_(features.size()) {
     std::vector<std::size_t> rows;
     double total = 0;
     for (std::size_t row = 0; row < weights.size(); ++row) {
       if (weights[row] > 0) rows.push_back(row);
       total += weights[row];
     }
+    random_.shuffle(rows);
     for (const std::size_t row : rows) {
       target_.push_back(target[row]);
-      pulls_.push_back(
-          {0, static_cast<float>(weights[row] * static_cast<double>(rows.size()) / total)});
+      weights_.push_back(
+          static_cast<float>(weights[row] * static_cast<double>(rows.size()) / total));
     }
-    for (const auto& column : features) features_.push_back(binned(column, rows));
+    share_loop(features.size(), rows.size() > 2000,
+               [&](std::size_t f) { features_[f] = binned(features[f], rows); });
     sums_.assign(rows.size(), 0);
+    pulls_.resize(rows.size());
+    part_ = even_piece(rows.size(), kPartRows);
   }
 
-  void grow(Random& random, std::vector<Index>& asked, std::vector<float>& thresholds,
-            std::vector<float>& leaves) {
+  void grow(std::vector<Index>& asked, std::vector<float>& thresholds, std::vector<float>& leaves) {
     // Caps the step of one wild row, since a Newton step on a logarithm overshoots.
     constexpr float kWildest = 8;
+    const bool squared = options_.loss == TreeOptions::Loss::squared;
     for (std::size_t k = 0; k < sums_.size(); ++k) {
-      const float miss = options_.loss == TreeOptions::Loss::squared
-                             ? target_[k] - sums_[k]
-                             : std::min(target_[k] * std::exp(-sums_[k]) - 1, kWildest);
-      pulls_[k].gradient = pulls_[k].weight * miss;
+      const float miss = squared ? target_[k] - sums_[k] : std::min(target_[k] - 1, kWildest);
+      pulls_[k] = Pull{weights_[k] * miss, weights_[k]};
     }
     leaf_.assign(sums_.size(), 0);
     for (int level = 0; level < options_.depth; ++level) {
-      const Question best = best_question(random, level);
+      first_ = first_ + part_ < sums_.size() ? first_ + part_ : 0;
+      const Question best = best_question(std::size_t{1} << level);
       const BinnedFeature& feature = features_[best.feature];
       asked.push_back(static_cast<Index>(best.feature));
       thresholds.push_back(feature.edges[best.edge]);
-      for (std::size_t k = 0; k < leaf_.size(); ++k) {
-        leaf_[k] = static_cast<std::uint8_t>(2 * leaf_[k] + (feature.bins[k] > best.edge ? 1 : 0));
-      }
+      std::ranges::transform(leaf_, feature.bins, leaf_.begin(),
+                             [edge = static_cast<std::uint8_t>(best.edge)](auto leaf, auto bin) {
+                               return static_cast<std::uint8_t>(2 * leaf + (bin > edge ? 1 : 0));
+                             });
     }
-    std::vector<Pull> totals(std::size_t{1} << options_.depth);
-    for (std::size_t k = 0; k < leaf_.size(); ++k) totals[leaf_[k]].add(pulls_[k]);
-    const std::size_t first = leaves.size();
+    std::vector<Pull> totals(std::size_t{1} << options_.depth, Pull{});
+    for (std::size_t k = 0; k < leaf_.size(); ++k) totals[leaf_[k]] += pulls_[k];
+    std::vector<float> steps;
     for (const Pull& total : totals) {
       leaves.push_back(
-          static_cast<float>(options_.rate * total.gradient / (total.weight + options_.ridge)));
+          static_cast<float>(options_.rate * total[kGradient] / (total[kWeight] + options_.ridge)));
+      steps.push_back(squared ? leaves.back() : std::exp(-leaves.back()));
     }
-    for (std::size_t k = 0; k < leaf_.size(); ++k) sums_[k] += leaves[first + leaf_[k]];
+    // Under the gamma loss, the target itself is divided by what the trees expect.
+    for (std::size_t k = 0; squared && k < leaf_.size(); ++k) sums_[k] += steps[leaf_[k]];
+    for (std::size_t k = 0; !squared && k < leaf_.size(); ++k) target_[k] *= steps[leaf_[k]];
   }
 
  private:
-  Question best_question(Random& random, int level) {
+  static constexpr std::size_t kPartRows = 5000;
+  /// So many features share one pass over the rows.
+  static constexpr std::size_t kAtOnce = 4;
+
+  Question best_question(std::size_t nodes) {
     std::vector<std::size_t> order(features_.size());
     std::iota(order.begin(), order.end(), 0);
-    random.shuffle(order);
-    order.resize(
-        static_cast<std::size_t>(std::ceil(options_.features * static_cast<double>(order.size()))));
+    random_.shuffle(order);
+    const auto wanted =
+        static_cast<std::size_t>(std::ceil(options_.features * static_cast<double>(order.size())));
     Question best;
-    for (const std::size_t f : order) {
-      const auto gains = gains_of(features_[f], std::size_t{1} << level);
-      for (std::size_t edge = 0; edge < features_[f].edges.size(); ++edge) {
-        if (gains[edge] > best.gain) best = {gains[edge], f, edge};
+    for (std::size_t first = 0; first < wanted; first += kAtOnce) {
+      std::array<std::size_t, kAtOnce> some;
+      for (std::size_t j = 0; j < kAtOnce; ++j) some[j] = order[(first + j) % order.size()];
+      count_bins(some, nodes);
+      for (std::size_t j = 0; j < std::min(kAtOnce, wanted - first); ++j) {
+        const auto gains = gains_of(&histograms_[j * kBins], nodes);
+        for (std::size_t edge = 0; edge < features_[some[j]].edges.size(); ++edge) {
+          if (gains[edge] > best.gain) best = {gains[edge], some[j], edge};
+        }
       }
     }
     return best;
   }
 
-  std::array<float, kBins> gains_of(const BinnedFeature& feature, std::size_t nodes) {
-    histogram_.assign(nodes * kBins, {});
-    for (std::size_t k = 0; k < leaf_.size(); ++k) {
-      histogram_[leaf_[k] * kBins + feature.bins[k]].add(pulls_[k]);
+  /// For each node, a histogram of each of the features.
+  void count_bins(const std::array<std::size_t, kAtOnce>& some, std::size_t nodes) {
+    histograms_.assign(nodes * kAtOnce * kBins, Pull{});
+    const std::uint8_t* bins[kAtOnce];
+    for (std::size_t j = 0; j < kAtOnce; ++j) bins[j] = features_[some[j]].bins.data();
+    Pull* const histograms = histograms_.data();
+    const Pull* const pulls = pulls_.data();
+    const std::uint8_t* const leaf = leaf_.data();
+    for (std::size_t k = first_, end = std::min(first_ + part_, leaf_.size()); k < end; ++k) {
+      const Pull pull = pulls[k];
+      Pull* node = histograms + leaf[k] * kAtOnce * kBins;
+#pragma GCC unroll 4
+      for (std::size_t j = 0; j < kAtOnce; ++j) node[j * kBins + bins[j][k]] += pull;
     }
+  }
+
+  std::array<float, kBins> gains_of(Pull* below, std::size_t nodes) const {
     const auto ridge = static_cast<float>(options_.ridge);
     std::array<float, kBins> gains{};
-    for (std::size_t node = 0; node < nodes; ++node) {
-      Pull* below = &histogram_[node * kBins];
-      for (std::size_t bin = 1; bin < kBins; ++bin) below[bin].add(below[bin - 1]);
+    for (std::size_t node = 0; node < nodes; ++node, below += kAtOnce * kBins) {
+      std::partial_sum(below, below + kBins, below);
       const Pull all = below[kBins - 1];
       for (std::size_t bin = 0; bin < kBins; ++bin) {
-        const float above = all.gradient - below[bin].gradient;
-        gains[bin] += below[bin].gradient * below[bin].gradient / (below[bin].weight + ridge) +
-                      above * above / (all.weight - below[bin].weight + ridge);
+        const Pull sides = {below[bin][kGradient], all[kGradient] - below[bin][kGradient]};
+        const Pull weights = {below[bin][kWeight], all[kWeight] - below[bin][kWeight]};
+        const Pull both = sides * sides / (weights + ridge);
+        gains[bin] += both[0] + both[1];
       }
     }
     return gains;
   }
 
   const TreeOptions& options_;
+  Random random_;
   std::vector<BinnedFeature> features_;
   std::vector<float> target_;
+  std::vector<float> weights_;
   std::vector<float> sums_;
   std::vector<Pull> pulls_;
-  std::vector<Pull> histogram_;
+  std::vector<Pull> histograms_;
   std::vector<std::uint8_t> leaf_;
+  /// The rows that choose the present question.
+  std::size_t first_ = 0;
+  std::size_t part_ = 0;
 };
 
 }  // namespace
@@ -169,10 +210,8 @@ Trees::Trees(const Features& features, std::span<const float> target,
              std::span<const float> weights, const TreeOptions& options)
     : depth_(options.depth) {
   Grower grower(features, target, weights, options);
-  Random random(options.seed);
-  for (int tree = 0; tree < options.trees && !features.empty(); ++tree) {
-    grower.grow(random, asked_, thresholds_, leaves_);
-  }
+  for (int tree = 0; tree < options.trees && !features.empty(); ++tree)
+    grower.grow(asked_, thresholds_, leaves_);
 }
 
 Trees::Trees(const ModelState& state, std::size_t features)
@@ -201,22 +240,10 @@ void Trees::add(const Trees& other, double share) {
 }
 
 std::vector<float> Trees::sum(const Features& features) const {
-  constexpr std::size_t kBlock = 256;
-  std::vector<float> sums(features.front().size(), 0);
-  for (std::size_t from = 0; from < sums.size(); from += kBlock) {
-    const std::size_t count = std::min(kBlock, sums.size() - from);
-    for (std::size_t tree = 0; tree * depth_ < asked_.size(); ++tree) {
-      std::array<int, kBlock> leaf{};
-      for (std::size_t at = tree * depth_; at < (tree + 1) * depth_; ++at) {
-        const float* column = &features[asked_[at]][from];
-        const float threshold = thresholds_[at];
-        for (std::size_t k = 0; k < count; ++k)
-          leaf[k] += leaf[k] + (column[k] > threshold ? 1 : 0);
-      }
-      const float* values = &leaves_[tree << depth_];
-      for (std::size_t k = 0; k < count; ++k) sums[from + k] += values[leaf[k]];
-    }
-  }
+  std::vector<float> sums(features.front().size());
+  std::vector<const float*> columns;
+  for (const Index feature : asked_) columns.push_back(features[feature].data());
+  sum_leaves({depth_, columns, thresholds_.data(), leaves_.data()}, sums);
   return sums;
 }
 

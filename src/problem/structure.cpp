@@ -7,6 +7,7 @@
 #include "core/mask.hpp"
 #include "core/moments.hpp"
 #include "core/random.hpp"
+#include "kernels/wide.hpp"
 #include "problem/profile.hpp"
 #include "tenfill/summary.hpp"
 
@@ -201,9 +202,10 @@ double Variogram::next() const {
 
 double Variogram::at(std::size_t lag) const {
   PairSum sum;
-  for (std::size_t first = 0; lag < length_ && first < fibres_.size(); first += length_) {
-    sum.add(&fibres_[first], &fibres_[first + lag], length_ - lag);
-  }
+  widely([&] {
+    for (std::size_t first = 0; lag < length_ && first < fibres_.size(); first += length_)
+      sum.add(&fibres_[first], &fibres_[first + lag], length_ - lag);
+  });
   return sum.half_mean();
 }
 

@@ -171,10 +171,11 @@ Observations with_side(const Observations& data, const std::string& axis_name, F
 
   std::vector<Axis> axes = data.axes();
   const bool is_axis = std::ranges::count(axes, axis_name, &Axis::name) > 0;
-  const auto variable = is_axis ? std::nullopt : id_variable(data, axis_name);
+  const std::size_t column = is_axis ? SIZE_MAX : id_variable(data, axis_name).value_or(SIZE_MAX);
+  const bool variable = column != SIZE_MAX;
   Axis& axis = axes[variable ? 0 : find_axis(axes, axis_name)];
   Axis of_levels;
-  if (variable) of_levels.labels = data.schema().variables[*variable].levels;
+  if (variable) of_levels.labels = data.schema().variables[column].levels;
   of_levels.size = of_levels.labels.size();
   const Axis& named = variable ? of_levels : axis;
   std::vector<std::string> ids = ids_in(side, key);
@@ -188,7 +189,7 @@ Observations with_side(const Observations& data, const std::string& axis_name, F
   if (variable) {
     const std::vector<std::size_t> of_level = std::exchange(rows, std::vector(axis.size, kNoRow));
     for (std::size_t row = 0; row < axis.size; ++row) {
-      const double level = data.values()[row * data.shape()[1] + variable.value_or(0)];
+      const double level = data.values()[row * data.shape()[1] + column];
       if (!std::isnan(level)) rows[row] = of_level[static_cast<std::size_t>(level)];
     }
   }

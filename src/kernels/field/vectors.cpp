@@ -8,19 +8,26 @@ namespace tenfill {
 double dot(std::span<const float> a, std::span<const float> b) {
   // Blocks are summed in float32, and the blocks in order, whatever the threads.
   constexpr std::size_t kBlock = 2048;
-  constexpr std::size_t kLanes = 16;
-  std::vector<double> sums((a.size() + kBlock - 1) / kBlock);
-  share_loop(sums.size(), sums.size() >= 16, [&](std::size_t block) {
+  constexpr std::size_t kLanes = 32;
+  const auto sum_of = [&](std::size_t block) {
     const std::size_t end = std::min(a.size(), (block + 1) * kBlock);
     float lanes[kLanes] = {};
     std::size_t k = block * kBlock;
-    for (; k + kLanes <= end; k += kLanes) {
+    widely([&] {
+      float own[kLanes] = {};
+      for (; k + kLanes <= end; k += kLanes) {
 #pragma omp simd
-      for (std::size_t lane = 0; lane < kLanes; ++lane) lanes[lane] += a[k + lane] * b[k + lane];
-    }
+        for (std::size_t lane = 0; lane < kLanes; ++lane) own[lane] += a[k + lane] * b[k + lane];
+      }
+      std::copy_n(own, kLanes, lanes);
+    });
     for (; k < end; ++k) lanes[0] += a[k] * b[k];
-    sums[block] = std::accumulate(lanes, lanes + kLanes, 0.0);
-  });
+    return std::reduce(lanes, lanes + kLanes, 0.0);
+  };
+  if (a.size() <= kBlock) return sum_of(0);
+  std::vector<double> sums(divide_up(a.size(), kBlock));
+  share_loop(sums.size(), sums.size() >= 16,
+             [&](std::size_t block) { sums[block] = sum_of(block); });
   return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 

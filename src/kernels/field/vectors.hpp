@@ -5,6 +5,7 @@
 
 #include "core/memory.hpp"
 #include "kernels/scratch.hpp"
+#include "kernels/wide.hpp"
 
 namespace tenfill {
 
@@ -15,12 +16,17 @@ using Field = Buffer<float>;
 template <class Body>
 void for_each_cell(std::size_t count, Body body) {
   constexpr std::size_t kWorthThreads = std::size_t{1} << 15;
-  share_range(count, count >= kWorthThreads ? free_threads() : 1,
-              [&body](std::size_t, std::size_t first, std::size_t length) {
-                // A copy, whose captures no store can change.
-                Body own = body;
+  // The cuts fall between whole vectors, so that the threads change no rounding.
+  constexpr std::size_t kRun = 64;
+  share_range(divide_up(count, kRun), count >= kWorthThreads ? free_threads() : 1,
+              [&](std::size_t, std::size_t first, std::size_t runs) {
+                widely([&] {
+                  // A copy, whose captures no store can change.
+                  Body own = body;
+                  const std::size_t end = std::min(count, (first + runs) * kRun);
 #pragma omp simd
-                for (std::size_t k = first; k < first + length; ++k) own(k);
+                  for (std::size_t k = first * kRun; k < end; ++k) own(k);
+                });
               });
 }
 

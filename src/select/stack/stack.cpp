@@ -262,7 +262,7 @@ void Stack::fit_correction(const StackProblem& problem, Estimates& cross_fitted)
   }
   // The same loss as the blend's, since the misses are in spreads.
   const CrossedTrees trees(correction_features(held, cross_fitted), misses, spreads, gaps,
-                           {.trees = 70, .depth = 4, .rate = 0.1, .features = 0.35, .ridge = 100});
+                           {.trees = 48, .depth = 4, .rate = 0.14, .features = 0.35, .ridge = 100});
   double along = 0;
   double size = 0;
   double squares = 0;
