@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 #include <numeric>
 
 #include "core/moments.hpp"
@@ -14,8 +13,6 @@
 
 namespace tenfill {
 namespace {
-
-constexpr float kNoPrediction = std::numeric_limits<float>::quiet_NaN();
 
 /// Calls reached(row, leaf) for each tree and each of the rows [first, end), tree by tree. Many
 /// walks take their steps in turn, without a branch, so that none waits for memory.
@@ -83,38 +80,41 @@ std::vector<std::uint8_t> bag_of(std::size_t rows, const ForestOptions& options,
   return bag;
 }
 
-BinnedRows binned_rows(const Features& features, std::span<const Bins> bins,
-                       std::span<const std::size_t> picked) {
-  BinnedRows rows(picked.size(), bins.size());
-  for (std::size_t k = 0; k < picked.size(); ++k) {
-    for (std::size_t f = 0; f < bins.size(); ++f) rows.row(k)[f] = bins[f](features[f][picked[k]]);
-  }
-  return rows;
+std::vector<Bins> bins_for(const Features& features) {
+  std::vector<Bins> bins;
+  for (const auto& column : features) bins.emplace_back(column);
+  return bins;
 }
 
 }  // namespace
 
 Forest::Forest(const BinnedRows& rows, std::span<const float> target, std::size_t classes,
-               const ForestOptions& options, std::vector<float>* out_of_bag)
+               const ForestOptions& options, OwnRows* own)
     : classes_(classes) {
   if (rows.features > kMostFeatures || classes > kMostClasses || rows.bytes.size() > UINT32_MAX) {
     throw FitError("a forest was given too many features, classes or rows");
   }
-  if (rows.rows == 0) return;
+  std::vector<std::size_t> known;
+  for (std::size_t row = 0; row < rows.rows; ++row) {
+    if (!std::isnan(target[row])) known.push_back(row);
+  }
+  if (own != nullptr) own->out_of_bag = own->spreads = std::vector<float>(rows.rows, 0);
+  if (known.empty()) return;
   std::vector<float> dice(tree::Nursery::kDice + rows.stride);
   Random thrower(options.seed);
   for (float& die : dice) die = static_cast<float>(thrower() >> 40) * 0x1p-24F;
   const tree::Nursery nursery{rows, classes > 0, options, dice};
-  std::vector<std::size_t> order(rows.rows);
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<std::size_t> order = known;
   if (classes > 0) std::ranges::stable_sort(order, {}, [&](std::size_t k) { return target[k]; });
 
   std::vector<std::vector<tree::Node>> trees(options.trees);
   std::vector<std::vector<std::uint8_t>> bags(trees.size());
   run_tasks(trees.size(), [&](std::size_t t) {
     Random random(options.seed, t + 1);
-    bags[t] = bag_of(rows.rows, options, random);
-    std::vector<tree::Example> examples(rows.rows + 1);
+    const auto bag = bag_of(known.size(), options, random);
+    bags[t].resize(rows.rows);
+    for (std::size_t k = 0; k < known.size(); ++k) bags[t][known[k]] = bag[k];
+    std::vector<tree::Example> examples(known.size() + 1);
     std::size_t count = 0;
     for (const std::size_t k : order) {
       examples[count] = {static_cast<std::uint32_t>(k * rows.stride), target[k]};
@@ -127,22 +127,29 @@ Forest::Forest(const BinnedRows& rows, std::span<const float> target, std::size_
     roots_.push_back(static_cast<Index>(nodes_.size()));
     nodes_.insert(nodes_.end(), grown.begin(), grown.end());
   }
-  if (out_of_bag == nullptr) return;
-  out_of_bag->assign(rows.rows, 0);
-  std::vector<float> counts(rows.rows, 0);
+  if (own == nullptr) return;
   share_range(rows.rows, divide_up(rows.rows, 4096), [&](auto, auto first, auto count) {
+    struct Sums {
+      float all = 0, squares = 0, unseen = 0, votes = 0;
+    };
+    std::vector<Sums> sums(count);
     for (std::size_t t = 0; t < trees.size(); ++t) {
       walk_trees(nodes_.data(), {&roots_[t], 1}, rows, first, first + count,
                  [&](std::size_t row, tree::Node leaf) {
+                   const float value = tree::value(leaf);
                    const auto out = static_cast<float>(1 - bags[t][row]);
-                   (*out_of_bag)[row] += out * tree::value(leaf);
-                   counts[row] += out;
+                   Sums& sum = sums[row - first];
+                   sum = {sum.all + value, sum.squares + value * value, sum.unseen + out * value,
+                          sum.votes + out};
                  });
     }
+    const auto size = static_cast<float>(trees.size());
+    for (std::size_t k = 0; k < count; ++k) {
+      const float mean = sums[k].all / size;
+      own->out_of_bag[first + k] = sums[k].votes > 0 ? sums[k].unseen / sums[k].votes : mean;
+      own->spreads[first + k] = std::sqrt(std::max(sums[k].squares / size - mean * mean, 0.0F));
+    }
   });
-  for (std::size_t k = 0; k < rows.rows; ++k) {
-    (*out_of_bag)[k] = counts[k] > 0 ? (*out_of_bag)[k] / counts[k] : kNoPrediction;
-  }
 }
 
 Forest::Forest(const ModelState& state, std::size_t features, std::size_t classes)
@@ -191,26 +198,29 @@ ModelState Forest::state() const {
   return {.kind = "random-trees", .shape = {1}, .indices = {{"roots", roots_}, {"nodes", nodes_}}};
 }
 
-ForestRegressor::ForestRegressor(const Features& features, std::span<const float> target,
-                                 const ForestOptions& options) {
+BinnedFeatures::BinnedFeatures(const Features& features)
+    : BinnedFeatures(features, bins_for(features)) {}
+
+BinnedFeatures::BinnedFeatures(const Features& features, std::vector<Bins> cuts)
+    : bins(std::move(cuts)), rows(features.empty() ? 0 : features[0].size(), bins.size()) {
+  share_range(rows.rows, divide_up(rows.rows, 1024), [&](auto, auto first, auto count) {
+    for (std::size_t f = 0; f < bins.size(); ++f) {
+      for (std::size_t k = first; k < first + count; ++k) rows.row(k)[f] = bins[f](features[f][k]);
+    }
+  });
+}
+
+ForestRegressor::ForestRegressor(const BinnedFeatures& features, std::span<const float> target,
+                                 const ForestOptions& options, OwnRows& own)
+    : bins_(features.bins) {
   const Moments known = moments(Values(target));
   if (known.count > 0) origin_ = known.mean;
   if (known.deviation > 0) unit_ = known.deviation;
-  std::vector<std::size_t> picked;
-  std::vector<float> standardised;
-  for (std::size_t row = 0; row < target.size(); ++row) {
-    if (std::isnan(target[row])) continue;
-    picked.push_back(row);
-    standardised.push_back(static_cast<float>((target[row] - origin_) / unit_));
-  }
-  for (const auto& column : features) bins_.emplace_back(column);
-  std::vector<float> unseen;
-  forest_ = Forest(binned_rows(features, bins_, picked), standardised, 0, options,
-                   options.rows < 1 ? &unseen : nullptr);
-  if (options.rows < 1) out_of_bag_.assign(target.size(), kNoPrediction);
-  for (std::size_t k = 0; k < unseen.size(); ++k) {
-    out_of_bag_[picked[k]] = static_cast<float>(origin_ + unit_ * unseen[k]);
-  }
+  std::vector<float> standardised(target.begin(), target.end());
+  for (float& value : standardised) value = static_cast<float>((value - origin_) / unit_);
+  forest_ = Forest(features.rows, standardised, 0, options, &own);
+  for (float& mean : own.out_of_bag) mean = static_cast<float>(origin_ + unit_ * mean);
+  for (float& spread : own.spreads) spread *= static_cast<float>(unit_);
 }
 
 ForestRegressor::ForestRegressor(const ModelState& state, std::size_t features)
@@ -219,21 +229,15 @@ ForestRegressor::ForestRegressor(const ModelState& state, std::size_t features)
       unit_(state.array("scale", 2)[1]),
       forest_(state, features, 0) {}
 
-std::vector<float> ForestRegressor::predict(const Features& features,
+std::vector<float> ForestRegressor::predict(const BinnedFeatures& features,
                                             std::vector<float>* spreads) const {
-  std::vector<float> means(features.empty() ? 0 : features[0].size());
+  const auto sums = forest_.predict(features.rows);
+  std::vector<float> means(features.rows.rows);
   if (spreads != nullptr) spreads->resize(means.size());
-  share_range(means.size(), divide_up(means.size(), 4096), [&](auto, auto first, auto count) {
-    std::vector<std::size_t> picked(count);
-    std::iota(picked.begin(), picked.end(), first);
-    const auto sums = forest_.predict(binned_rows(features, bins_, picked));
-    for (std::size_t k = 0; k < count; ++k) {
-      means[first + k] = static_cast<float>(origin_ + unit_ * sums[2 * k]);
-      if (spreads != nullptr) {
-        (*spreads)[first + k] = static_cast<float>(unit_ * std::sqrt(sums[2 * k + 1]));
-      }
-    }
-  });
+  for (std::size_t k = 0; k < means.size(); ++k) {
+    means[k] = static_cast<float>(origin_ + unit_ * sums[2 * k]);
+    if (spreads != nullptr) (*spreads)[k] = static_cast<float>(unit_ * std::sqrt(sums[2 * k + 1]));
+  }
   return means;
 }
 

@@ -25,6 +25,14 @@ struct ForestOptions {
   std::uint64_t seed = 0;
 };
 
+/// What a forest of numbers says of the rows that it was given, with or without a target.
+struct OwnRows {
+  /// The mean of the trees that did not see the row, or of all where there are none.
+  std::vector<float> out_of_bag;
+  /// The standard deviation among all trees.
+  std::vector<float> spreads;
+};
+
 /// Extremely randomised trees (Geurts, Ernst and Wehenkel 2006) on binned features. A tree costs
 /// about 40 ns a row for each 16 features to grow, and 15 ns a row to ask.
 class Forest {
@@ -35,10 +43,10 @@ class Forest {
 
   Forest() = default;
 
-  /// `target` has a number of modest size for each row, or else a class from 0, of `classes`. The
-  /// out-of-bag predictions are for numbers only, and NaN for a row that all trees saw.
+  /// `target` has a number of modest size for each row, or else a class from 0, of `classes`. Rows
+  /// whose target is NaN are left out. `own` is for numbers only.
   Forest(const BinnedRows& rows, std::span<const float> target, std::size_t classes,
-         const ForestOptions& options, std::vector<float>* out_of_bag = nullptr);
+         const ForestOptions& options, OwnRows* own = nullptr);
 
   /// Throws InputError where the state is damaged.
   Forest(const ModelState& state, std::size_t features, std::size_t classes);
@@ -57,25 +65,32 @@ class Forest {
   std::vector<Index> nodes_;
 };
 
-/// A Forest for a target in any unit, on up to Forest::kMostFeatures features as they come.
+/// Features as they come, binned once for all the forests that use them.
+struct BinnedFeatures {
+  explicit BinnedFeatures(const Features& features);
+  BinnedFeatures(const Features& features, std::vector<Bins> cuts);
+
+  std::vector<Bins> bins;
+  BinnedRows rows;
+};
+
+/// A Forest for a target in any unit.
 class ForestRegressor {
  public:
   ForestRegressor() = default;
 
   /// Rows whose target is NaN are left out. With none left, it predicts 0.
-  ForestRegressor(const Features& features, std::span<const float> target,
-                  const ForestOptions& options);
+  ForestRegressor(const BinnedFeatures& features, std::span<const float> target,
+                  const ForestOptions& options, OwnRows& own);
 
   /// Throws InputError where the state is damaged or is not for this many features.
   ForestRegressor(const ModelState& state, std::size_t features);
 
+  /// Other rows, in the bins of those that it learned from.
+  [[nodiscard]] BinnedFeatures binned(const Features& features) const { return {features, bins_}; }
   /// `spreads` gets the standard deviation among the trees.
-  [[nodiscard]] std::vector<float> predict(const Features& features,
+  [[nodiscard]] std::vector<float> predict(const BinnedFeatures& features,
                                            std::vector<float>* spreads = nullptr) const;
-
-  /// For each row of the fit, the mean of the trees that did not see it: NaN where all did, or the
-  /// row was left out. Empty unless ForestOptions::rows is under 1. It is no part of the state.
-  [[nodiscard]] const std::vector<float>& out_of_bag() const { return out_of_bag_; }
 
   [[nodiscard]] ModelState state() const;
 
@@ -84,7 +99,6 @@ class ForestRegressor {
   double origin_ = 0;
   double unit_ = 1;
   Forest forest_;
-  std::vector<float> out_of_bag_;
 };
 
 }  // namespace tenfill

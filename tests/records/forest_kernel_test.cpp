@@ -36,10 +36,12 @@ TEST(ForestKernel, LearnsASaddleAndKnowsItsErrorOutOfBag) {
   const Features seen = random_features(19, 3000, 1);
   const Features fresh = random_features(19, 700, 2);
   on_every_target([&] {
-    const ForestRegressor forest(seen, saddle(seen), {.trees = 40, .features = 1, .rows = 0.7});
-    const double error = distance(forest.predict(fresh), saddle(fresh));
+    OwnRows own;
+    const ForestRegressor forest(BinnedFeatures(seen), saddle(seen),
+                                 {.trees = 40, .features = 1, .rows = 0.7}, own);
+    const double error = distance(forest.predict(forest.binned(fresh)), saddle(fresh));
     EXPECT_LT(error, 0.6);
-    EXPECT_NEAR(distance(forest.out_of_bag(), saddle(seen)), error, 0.25 * error);
+    EXPECT_NEAR(distance(own.out_of_bag, saddle(seen)), error, 0.25 * error);
   });
 }
 
@@ -90,15 +92,21 @@ TEST(ForestKernel, GivesTheProbabilitiesOfClasses) {
 }
 
 TEST(ForestKernel, IsTheSameOnAnyThreadsAndFromItsState) {
-  const Features features = random_features(4, 300, 5);
-  auto target = saddle(features);
+  const Features given = random_features(4, 300, 5);
+  const BinnedFeatures features(given);
+  OwnRows own;
+  auto target = saddle(given);
   target[7] = NAN;
   const auto grown = [&](int threads) {
     const ThreadScope scope(threads);
-    return ForestRegressor(features, target, {.trees = 9, .rows = 0.8, .run = 10});
+    return ForestRegressor(features, target, {.trees = 9, .rows = 0.8, .run = 10}, own);
   };
   ModelState state = grown(3).state();
   EXPECT_EQ(ForestRegressor(state, 4).predict(features), grown(1).predict(features));
+  // No tree saw the row without a target.
+  std::vector<float> spreads;
+  EXPECT_NEAR(grown(1).predict(features, &spreads)[7], own.out_of_bag[7], 1e-5);
+  EXPECT_NEAR(spreads[7], own.spreads[7], 1e-4);
   state.indices["nodes"].resize(state.indices["nodes"].size() - 1);
   EXPECT_THROW(ForestRegressor(state, 4), InputError);
 }

@@ -71,23 +71,6 @@ double unexplained_share(const Process& process, const Spacing& spacing,
              : 1;
 }
 
-/// A forest's predictions: out of bag for the rows that have such, and otherwise from all its
-/// trees.
-std::vector<float> unseen_predictions(const ForestRegressor& forest, const Features& features) {
-  std::vector<float> predictions = forest.out_of_bag();
-  std::vector<std::size_t> rows;
-  for (std::size_t t = 0; t < predictions.size(); ++t) {
-    if (std::isnan(predictions[t])) rows.push_back(t);
-  }
-  Features picked(features.size(), std::vector<float>(rows.size()));
-  for (std::size_t j = 0; j < features.size(); ++j) {
-    for (std::size_t k = 0; k < rows.size(); ++k) picked[j][k] = features[j][rows[k]];
-  }
-  const std::vector<float> rest = forest.predict(picked);
-  for (std::size_t k = 0; k < rows.size(); ++k) predictions[rows[k]] = rest[k];
-  return predictions;
-}
-
 }  // namespace
 
 std::vector<DrivenSeries::Plan> DrivenSeries::plans_for(const DriverDesign& design,
@@ -161,18 +144,18 @@ void DrivenSeries::grow(const DriverDesign& design, std::span<const float> targe
   features.push_back(regression.means);
   std::vector<float> left(target.begin(), target.end());
   add_scaled(left, -1, regression.means);
-  direct_ = ForestRegressor(features, target, options);
-  correction_ = ForestRegressor(features, left, options);
-  std::vector<float> disagreement;
-  std::vector<float> direct = direct_.predict(features, &disagreement);
-  const std::vector<float> corrections = unseen_predictions(correction_, features);
+  const BinnedFeatures binned(features);
+  OwnRows own[2];
+  direct_ = ForestRegressor(binned, target, options, own[0]);
+  correction_ = ForestRegressor(binned, left, options, own[1]);
+  const auto& [direct, disagreement] = own[0];
+  const std::vector<float>& corrections = own[1].out_of_bag;
 
   // Least squares on the errors out of bag, drawn towards an even blend.
   double aa = 0, ab = 0, bb = 0, ay = 0, by = 0, yy = 1e-12, usual = 1e-12;
   for (std::size_t t = 0; t < target.size(); ++t) {
     usual += disagreement[t] / static_cast<double>(target.size());
-    if (std::isnan(direct_.out_of_bag()[t] + correction_.out_of_bag()[t])) continue;
-    direct[t] = direct_.out_of_bag()[t];
+    if (std::isnan(target[t])) continue;
     const double a = direct[t] - regression.means[t];
     aa += a * a;
     ab += a * corrections[t];
@@ -188,10 +171,10 @@ void DrivenSeries::grow(const DriverDesign& design, std::span<const float> targe
   const double rest = std::clamp((by + prior / 2 - share * ab) / (bb + prior), 0.0, 1 - share);
   blend_ = {static_cast<float>(share), static_cast<float>(rest), static_cast<float>(usual), 0};
   blend(direct, corrections, disagreement, regression);
-  grow_floor(features, target, options, regression);
+  grow_floor(binned, target, options, regression);
 }
 
-void DrivenSeries::grow_floor(const Features& features, std::span<const float> target,
+void DrivenSeries::grow_floor(const BinnedFeatures& features, std::span<const float> target,
                               ForestOptions options, Regression& regression) {
   const auto floor = floor_of(target);
   if (!floor) return;
@@ -201,8 +184,9 @@ void DrivenSeries::grow_floor(const Features& features, std::span<const float> t
     marks.push_back(std::isnan(value) ? NAN : value == *floor ? 1.0F : 0);
   options.leaf = 2;
   options.features = 1;
-  on_floor_ = ForestRegressor(features, marks, options);
-  settle(unseen_predictions(*on_floor_, features), regression);
+  OwnRows own;
+  on_floor_ = ForestRegressor(features, marks, options, own);
+  settle(own.out_of_bag, regression);
 }
 
 void DrivenSeries::blend(std::span<const float> direct, std::span<const float> corrections,
@@ -230,10 +214,11 @@ void DrivenSeries::fill(const DriverDesign& design, const Output& output) const 
   if (!blend_.empty()) {
     Features features = design.tree_features(plan_.sources);
     features.push_back(regression.means);
+    const BinnedFeatures binned = direct_.binned(features);
     std::vector<float> disagreement;
-    const std::vector<float> direct = direct_.predict(features, &disagreement);
-    blend(direct, correction_.predict(features), disagreement, regression);
-    if (on_floor_) settle(on_floor_->predict(features), regression);
+    const std::vector<float> direct = direct_.predict(binned, &disagreement);
+    blend(direct, correction_.predict(binned), disagreement, regression);
+    if (on_floor_) settle(on_floor_->predict(binned), regression);
   }
   write(design, regression,
         scaled_errors(usable_target(design), regression.means, regression.scales), output);

@@ -56,8 +56,8 @@ class DrivenSeries {
   [[nodiscard]] std::vector<float> usable_target(const DriverDesign& design) const;
   void grow(const DriverDesign& design, std::span<const float> target, const ForestOptions& options,
             Regression& regression);
-  void grow_floor(const Features& features, std::span<const float> target, ForestOptions options,
-                  Regression& regression);
+  void grow_floor(const BinnedFeatures& features, std::span<const float> target,
+                  ForestOptions options, Regression& regression);
   /// Turns the linear means into the blend's, given the forests' predictions.
   void blend(std::span<const float> direct, std::span<const float> corrections,
              std::span<const float> disagreement, Regression& regression) const;
