@@ -18,16 +18,16 @@ namespace {
 
 struct PatchOptions {
   std::optional<int> side;
-  int group = 128;
-  int search = 2000;
+  int group = 100;
+  int search = 3000;
   int solved = 24;
-  double prior = 0.05;
-  double noise = 0.03;
-  int iterations = 7;
+  double prior = 0.025;
+  double noise = 0.015;
+  int iterations = 6;
 };
 
 constexpr std::size_t kMostPatchCells = 1024;
-constexpr int kPatchSteps = 10;
+constexpr int kPatchSteps = 30;
 
 /// The estimates that one group makes.
 struct Votes {
@@ -47,7 +47,8 @@ class PatchSweep {
         sums_(grid.values.size(), 0),
         weights_(sums_) {}
 
-  void run(Random random, const Monitor& monitor) {
+  /// Each gap moves this many times the way to the mean of its votes.
+  void run(float relaxation, Random random, const Monitor& monitor) {
     constexpr std::size_t kRegion = 8192;
     std::vector<std::size_t> boxes = patches_.cover(random);
     std::vector<Patches::Match> sample(2000);
@@ -69,17 +70,18 @@ class PatchSweep {
         for (const Votes& one : votes) count(one);
       }
     }
-    settle();
+    settle(relaxation);
   }
 
  private:
-  void settle() {
+  void settle(float relaxation) {
     double squares = 0;
     double gaps = 0;
+
     for (std::size_t at = 0; at < sums_.size(); ++at) {
       const bool voted = grid_.gaps[at] > 0 && weights_[at] > 0;
       const float move = voted ? sums_[at] / weights_[at] - grid_.values[at] : 0;
-      grid_.values[at] += move;
+      grid_.values[at] += relaxation * move;
       squares += unrest_[at] = move * move;
       gaps += grid_.gaps[at];
     }
@@ -90,7 +92,7 @@ class PatchSweep {
   /// From 0 to 1: how far the votes of a box's gaps fall short of enough. A box that hardly moved
   /// in the last sweep needs none.
   [[nodiscard]] float need(std::size_t box) const {
-    constexpr float kEnough = 1.5F;
+    constexpr float kEnough = 0.8F;
     constexpr float kStill = 0.25F;
     float lack = 0;
     float moved = 0;
@@ -148,12 +150,16 @@ std::unique_ptr<Model> fit_patch(const Observations& given, const PatchOptions& 
   const GridSoFar so_far(data.shape(), [&] { return grid.restore(grid.values); });
   Field unrest(grid.values.size(), 1);
   const int before = resumes ? context.resume->summary.iterations : 0;
-  Iterations run(context.monitor,
-                 static_cast<int>(std::max(std::round(context.share * options.iterations), 1.0)));
+  const double sweeps = std::max(std::round(context.share * options.iterations), 1.0);
+  Iterations run(context.monitor, static_cast<int>(sweeps));
   do {
+    // Early sweeps fall short of the fixed point, and the last ones scatter about it.
+    const double relaxation =
+        sweeps == 1 ? 1 : 1.8 - 1.2 * std::pow(run.done() / std::max(sweeps - 1, 2.5), 2);
     patches.search_in(grid.values);
     PatchSweep(patches, options, grid, unrest)
-        .run(Random(context.seed, run.done(), before), context.monitor);
+        .run(static_cast<float>(relaxation), Random(context.seed, run.done(), before),
+             context.monitor);
   } while (run.next({}, so_far));
   auto model = std::make_unique<GridModel>(data.shape(), grid.restore(grid.values));
   run.describe(model->summary);
@@ -165,9 +171,9 @@ std::vector<Offer> offer_patch(const Profile& profile, Effort effort) {
   if (profile.ordered < 2) return {};
   // A photograph of many megapixels has its detail in few places, and near at hand.
   const bool large = profile.cells > 3e6;
-  const double sweeps = at_effort(large ? 4 : 7, effort);
+  const double sweeps = at_effort(large ? 3 : 6, effort);
   return {{.name = "patch",
-           .settings = {{"iterations", whole(sweeps)}, {"search", whole(large ? 500 : 2000)}},
+           .settings = {{"iterations", whole(sweeps)}, {"search", whole(large ? 500 : 3000)}},
            .work = sweeps * profile.cells * (large ? 300 : 380),
            .tier = profile.picture ? Offer::Tier::first : Offer::Tier::third,
            .stage = 2,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "kernels/product.hpp"
@@ -22,7 +23,7 @@ PatchGroup::PatchGroup(const Patches& patches, const Field& grid,
                        std::span<const Patches::Match> members)
     : patches_(patches), mean_(patches.cells().size()), covariance_(mean_.size() * mean_.size()) {
   const std::size_t size = mean_.size();
-  Field samples = rows_of(grid, members);
+  Field& samples = samples_ = rows_of(grid, members);
   const float furthest =
       std::ranges::max_element(members, {}, &Patches::Match::distance)->distance + 1e-20F;
   Field weights(members.size());
@@ -32,11 +33,13 @@ PatchGroup::PatchGroup(const Patches& patches, const Field& grid,
   const Strided<float> rows({samples.data(), members.size(), size});
   compute(Product<float>{
       {{weights.data(), 1, members.size()}}, rows, {mean_.data(), 1, size}, 1 / total});
-  for (std::size_t k = 0; k < members.size(); ++k) {
-    const float root = std::sqrt(weights[k] / total);
-    for (std::size_t c = 0; c < size; ++c)
-      samples[k * size + c] = root * (samples[k * size + c] - mean_[c]);
-  }
+  widely([&] {
+    for (std::size_t k = 0; k < members.size(); ++k) {
+      const float root = std::sqrt(weights[k] / total);
+      for (std::size_t c = 0; c < size; ++c)
+        samples[k * size + c] = root * (samples[k * size + c] - mean_[c]);
+    }
+  });
   compute(Product<float>{rows.turned(), rows, {covariance_.data(), size, size}});
   for (std::size_t c = 0; c < size; ++c) scale_ += covariance_[c * size + c];
   scale_ = scale_ / static_cast<float>(size) + 1e-9F;
@@ -44,8 +47,7 @@ PatchGroup::PatchGroup(const Patches& patches, const Field& grid,
 
 void PatchGroup::widen(const PatchGroup& overall, double prior, double noise) {
   const auto weight = static_cast<float>(prior * scale_ / overall.scale_);
-  for (std::size_t k = 0; k < covariance_.size(); ++k)
-    covariance_[k] += weight * overall.covariance_[k];
+  add_scaled(covariance_, weight, overall.covariance_);
   for (std::size_t c = 0; c < mean_.size(); ++c) {
     covariance_[c * mean_.size() + c] += static_cast<float>(noise) * scale_;
   }
@@ -73,32 +75,43 @@ Field PatchGroup::estimates(const Field& grid, const Field& marks,
   // The unknowns are the weights of the observed cells' covariances. Only their image is kept.
   Field direction = residual;
   Field image(residual.size());
-  for (int step = 0; step < steps; ++step) {
+  const auto left = [&] { return std::reduce(squares.begin(), squares.end()); };
+  const float enough = 1.5e-3F * left();
+  for (int step = 0; step < steps && left() > enough; ++step) {
     compute(Product<float>{{{direction.data(), solved.size(), size}},
                            {{covariance_.data(), size, size}},
                            {image.data(), solved.size(), size}});
-    for (std::size_t p = 0; p < solved.size(); ++p) {
-      if (squares[p] <= 1e-6F * scale_) continue;
-      float* x = &estimate[p * size];
-      float* r = &residual[p * size];
-      float* d = &direction[p * size];
-      const float* y = &image[p * size];
-      const float* m = &known[p * size];
-      float curvature = 0;
-#pragma omp simd reduction(+ : curvature)
-      for (std::size_t c = 0; c < size; ++c) curvature += d[c] * y[c];
-      const float length = curvature > 0 ? squares[p] / curvature : 0;
-      float next = 0;
+    widely([&] {
+      for (std::size_t p = 0; p < solved.size(); ++p) {
+        if (squares[p] <= 1e-6F * scale_) continue;
+        float* x = &estimate[p * size];
+        float* r = &residual[p * size];
+        float* d = &direction[p * size];
+        float* y = &image[p * size];
+        const float* m = &known[p * size];
+        const float* own = &samples_[p * size];
+        float along = 0;
+        float curvature = 0;
+#pragma omp simd reduction(+ : along, curvature)
+        for (std::size_t c = 0; c < size; ++c) {
+          along += d[c] * own[c];
+          curvature += d[c] * y[c];
+        }
+        curvature -= along * along;
+        const float length = curvature > 0 ? squares[p] / curvature : 0;
+        float next = 0;
 #pragma omp simd reduction(+ : next)
-      for (std::size_t c = 0; c < size; ++c) {
-        x[c] += length * y[c];
-        r[c] -= length * y[c] * m[c];
-        next += r[c] * r[c];
-      }
-      const float keep = next / std::exchange(squares[p], next);
+        for (std::size_t c = 0; c < size; ++c) {
+          y[c] -= along * own[c];
+          x[c] += length * y[c];
+          r[c] -= length * y[c] * m[c];
+          next += r[c] * r[c];
+        }
+        const float keep = next / std::exchange(squares[p], next);
 #pragma omp simd
-      for (std::size_t c = 0; c < size; ++c) d[c] = r[c] + keep * d[c];
-    }
+        for (std::size_t c = 0; c < size; ++c) d[c] = r[c] + keep * d[c];
+      }
+    });
   }
   return estimate;
 }

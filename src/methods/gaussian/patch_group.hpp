@@ -14,7 +14,9 @@ class PatchGroup {
   void widen(const PatchGroup& overall, double prior, double noise);
 
   /// The conditional means of some patches given their observed cells, one a row. `marks` are 1 at
-  /// the gaps. All are solved at once by so many steps of conjugate gradients, each one product.
+  /// the gaps. All are solved at once by at most so many steps of conjugate gradients, each one
+  /// product. They must be the group's first members: each is solved without its own part of the
+  /// covariance, which would only hold its gaps where they are.
   [[nodiscard]] Field estimates(const Field& grid, const Field& marks,
                                 std::span<const Patches::Match> solved, int steps) const;
 
@@ -23,6 +25,8 @@ class PatchGroup {
 
   const Patches& patches_;
   Field mean_;
+  /// The members about the mean, each times the root of its weight.
+  Field samples_;
   Field covariance_;
   /// The mean variance of a cell.
   float scale_ = 0;
