@@ -40,6 +40,7 @@ find_package(hwy REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_subdirectory(src)
+add_subdirectory(src/ops/cuda)
 add_subdirectory(src/io)
 add_subdirectory(src/report)
 add_subdirectory(cli)

@@ -127,8 +127,9 @@ def main(raw: Path, work: Path, dist: Path) -> None:
     listed = re.findall(r"(\S+) => (/\S+)", output("ldd", work / "libtenfill_whole.so"))
     found = {name: Path(path) for name, path in listed}
     cut_loose(found, libraries)
-    # Arrow's libraries come with pyarrow.
-    repair = ("auditwheel", "repair", "--exclude", "libarrow.so.*", "--exclude", "libparquet.so.*")
+    # Arrow's libraries come with pyarrow, and NVIDIA's with the extra `cuda`.
+    theirs = ("arrow", "parquet", "cublas", "cublasLt", "cudart")
+    repair = ("auditwheel", "repair", *(f"--exclude=lib{name}.so.*" for name in theirs))
     search = os.environ | {"LD_LIBRARY_PATH": f"{libraries}:{work / 'blas'}"}
     with (work / "repair.log").open("w") as log:
         output(*repair, "--wheel-dir", work / "repaired", raw, env=search, stderr=log)

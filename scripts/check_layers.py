@@ -11,6 +11,7 @@ ROOT = Path(__file__).resolve().parents[1]
 LAYERS = {
     "core": "cells cluster context error model monitor observations schema settings summary values",
     "kernels": "version",
+    "ops": "",
     "problem": "",
     "methods": "method synth",
     "select": "",
@@ -39,7 +40,7 @@ def main() -> int:
     faults = 0
     for folder, base in (("include", "include"), ("src", "src"), ("cli", ""), ("python", "")):
         for path in sorted((ROOT / folder).rglob("*.[ch]*")):
-            if path.suffix not in (".cpp", ".hpp", ".h"):
+            if path.suffix not in (".cpp", ".hpp", ".h", ".cu"):
                 continue
             own = layer_of(path.relative_to(ROOT / base))
             if own is None:

@@ -1,10 +1,11 @@
 # The numeric library, which knows nothing of files.
-tenfill_sources(sources core kernels problem methods select run)
+tenfill_sources(sources core kernels ops problem methods select run)
 add_library(tenfill_numeric STATIC ${sources})
 target_include_directories(
   tenfill_numeric PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                          $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
-target_link_libraries(tenfill_numeric PUBLIC OpenMP::OpenMP_CXX fmt::fmt hwy::hwy PRIVATE tenfill_blas)
+target_link_libraries(tenfill_numeric PUBLIC OpenMP::OpenMP_CXX fmt::fmt hwy::hwy
+                      PRIVATE tenfill_blas ${CMAKE_DL_LIBS})
 # The rest of a sanitizer build is not optimised, but the fits would be too slow.
 target_compile_options(tenfill_numeric PRIVATE $<$<CONFIG:Sanitize>:-O1>)
 

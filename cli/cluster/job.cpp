@@ -5,7 +5,7 @@
 
 #include <cstdlib>
 
-#include "io/plugin.hpp"
+#include "core/plugin.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill::cli {
@@ -34,8 +34,8 @@ struct Launch {
 
 std::unique_ptr<Job> join_by_mpi() {
   // Open MPI's own plug-ins need its symbols to be global.
-  void* join = io::plugin_function("libtenfill_mpi.so", "tenfill_join_mpi", RTLD_NOW | RTLD_GLOBAL,
-                                   "MPI cannot be loaded");
+  void* join = plugin_function("libtenfill_mpi.so", "tenfill_join_mpi", RTLD_NOW | RTLD_GLOBAL,
+                               "MPI cannot be loaded");
   if (join != nullptr)
     return std::unique_ptr<Job>(reinterpret_cast<decltype(&tenfill_join_mpi)>(join)());
   throw InputError(

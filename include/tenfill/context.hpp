@@ -8,6 +8,8 @@
 
 namespace tenfill {
 
+class Backend;
+
 /// How hard a search looks.
 enum class Effort { quick, normal, thorough };
 
@@ -32,6 +34,8 @@ struct FitContext {
   /// Whether the model is to serve other data too, so that every variable is validated and not
   /// only those with gaps.
   bool for_new_data = false;
+  /// Where methods keep and work on their grids. Null is the host, and some methods know no other.
+  const Backend* device = nullptr;
 };
 
 }  // namespace tenfill

@@ -14,6 +14,7 @@ from ._result import Result
 from ._source import Source, is_a
 from ._summary import warn
 from ._tables import is_table, table_source, with_side
+from ._tensors import is_tensor, tensor_source
 
 _FOR_TABLES = ("index", "value", "columns", "skip_columns", "day_first", "time", "time_format")
 
@@ -51,6 +52,8 @@ def read(x: Any, options: Options) -> Source:
             source = cube_source(x, options)
         elif is_a(x, "scipy.sparse", "spmatrix", "sparray"):
             source = sparse_source(x, options.codes())
+        elif is_tensor(x):
+            source = tensor_source(x, lambda numbers: array_source(numbers, options))
         else:
             source = array_source(as_array(x), options)
     warn(source.warnings)

@@ -2,8 +2,10 @@
 
 #include "methods/common/builder.hpp"
 #include "methods/common/offer.hpp"
+#include "methods/common/quiet_monitor.hpp"
 #include "methods/gaussian/fold.hpp"
 #include "methods/gaussian/kron_field.hpp"
+#include "methods/gaussian/sensor_groups.hpp"
 #include "methods/gaussian/stochastic_em.hpp"
 #include "methods/gaussian/working_grid.hpp"
 #include "problem/structure.hpp"
@@ -11,78 +13,97 @@
 namespace tenfill {
 namespace {
 
-struct KronOptions {
+struct KronOptions : KronLearning {
   double prior = 8;
   bool scales = true;
   bool stationary = false;
-  double whitening = 0.75;
   int iterations = 16;
   int steps = 4;
 };
 
-/// Learning a basis costs the cube of its length in each sweep.
-constexpr std::size_t kLongestLearned = 320;
-
 AxisBasis::Kind basis_kind(const Axis& axis, double cells, const KronOptions& options) {
   const auto size = static_cast<double>(axis.size);
   const bool ordered = axis.ordered == true;
-  const bool learnable = axis.size <= kLongestLearned && size * size <= cells;
+  const bool learnable = axis.size <= SensorGroups::kLongestLearned && size * size <= cells;
   if (learnable && !(ordered && options.stationary)) return AxisBasis::Kind::learned;
   return ordered ? AxisBasis::Kind::stationary : AxisBasis::Kind::independent;
 }
 
-AxisBasis basis_for(const Axis& axis, double cells, double observed, const KronOptions& options) {
-  const auto size = static_cast<double>(axis.size);
-  const double fibres = cells / size;
-  const AxisBasis::Kind kind = basis_kind(axis, cells, options);
-  const double prior_fibres = options.prior * size;
-  return {axis.size, kind, prior_fibres / (prior_fibres + fibres * observed), options.scales};
+/// They go on from `earlier`, which may be null.
+std::vector<AxisBasis> bases_for(const Folding& folding, const GapGrid& grid,
+                                 const KronOptions& options,
+                                 const std::vector<AxisBasis>* earlier) {
+  const auto cells = static_cast<double>(grid.values().size());
+  std::vector<AxisBasis> bases;
+  for (const Axis& axis : folding.axes()) {
+    const auto size = static_cast<double>(axis.size);
+    const double fibres = cells / size * grid.observed_share();
+    const double prior_fibres = options.prior * size;
+    bases.emplace_back(axis.size, basis_kind(axis, cells, options),
+                       prior_fibres / (prior_fibres + fibres), options.scales);
+    if (earlier != nullptr && bases.size() <= earlier->size())
+      bases.back().go_on_from((*earlier)[bases.size() - 1]);
+  }
+  return bases;
 }
 
 class KronModel : public SweptModel {
  public:
   using SweptModel::SweptModel;
 
-  std::vector<AxisBasis> bases;
+  std::optional<SensorGroups> groups;
+  /// For each group.
+  std::vector<std::vector<AxisBasis>> bases;
 };
 
 std::unique_ptr<Model> fit_kron(const Observations& given, const KronOptions& options,
                                 const FitContext& context) {
-  require_copies(given, 14, "kron");
+  require_copies(given, 15, "kron");
   const Observations data = with_structure(given);
   const auto* resumed = resumed_model<KronModel>(context, data.shape());
-  const Folding folding(data.axes());
   // From the mean, the pattern of the gaps would be learned as if it were structure.
-  WorkingGrid units(data, resumed != nullptr ? resumed->grid()
+  WorkingGrid whole(data, resumed != nullptr ? resumed->grid()
                                              : start_or_fill(options.stationary ? "smooth" : "tnn",
                                                              data, context));
-  GapGrid grid(folding.fold(std::move(units.values)), folding.fold_gaps(std::move(units.gaps)));
-  Chain chain{grid.gather(grid.values()), grid.gather(grid.values())};
-  if (resumed != nullptr) {
-    chain.draw = grid.gather(folding.fold(WorkingGrid(data, resumed->last_draw).values));
-  }
-
-  const auto cells = static_cast<double>(grid.values().size());
-  std::vector<AxisBasis> bases;
-  for (const Axis& axis : folding.axes())
-    bases.push_back(basis_for(axis, cells, grid.observed_share(), options));
-  for (std::size_t n = 0; resumed != nullptr && n < std::min(bases.size(), resumed->bases.size());
-       ++n) {
-    bases[n].go_on_from(resumed->bases[n]);
-  }
-  const auto restore = [&](const Field& folded) { return units.restore(folding.unfold(folded)); };
+  Field draws = resumed != nullptr ? WorkingGrid(data, resumed->last_draw).values : Field();
+  const SensorGroups groups = resumed != nullptr && resumed->groups
+                                  ? *resumed->groups
+                                  : SensorGroups(data.axes(), whole.values);
   Sweeps sweeps = planned_sweeps(options.iterations, options.steps, resumed, context);
   sweeps.draw_tolerance = 0.25;
-  sweeps.mean_tolerance = 0.001;
+  sweeps.mean_tolerance = 0.003;
   Summary summary;
-  {
-    KronField field(grid, std::move(bases), options.whitening);
-    summary = run_sweeps(field, grid, sweeps, chain, data.shape(), restore, context.monitor);
-    bases = field.axes();
+  std::vector<std::vector<AxisBasis>> learned;
+  for (std::size_t g = 0; g < groups.size(); ++g) {
+    const Folding folding(groups.axes(g));
+    GapGrid grid(context.device, folding.fold(groups.take(g, whole.values)),
+                 marked_cells(folding.fold_gaps(groups.take(g, whole.gaps))));
+    Chain chain(grid);
+    if (resumed != nullptr) chain.draw = grid.gather(folding.fold(groups.take(g, draws)));
+    const auto restore = [&](const Field& folded) {
+      Field so_far = whole.values;
+      groups.put(g, folding.unfold(folded), so_far);
+      return whole.restore(so_far);
+    };
+    {
+      KronField field(
+          grid,
+          bases_for(folding, grid, options, resumed != nullptr ? &resumed->bases[g] : nullptr),
+          options);
+      QuietMonitor quiet(context.monitor);
+      summary = run_sweeps(field, grid, sweeps, chain, data.shape(), restore,
+                           g + 1 < groups.size() ? quiet : context.monitor);
+      learned.push_back(field.axes());
+    }
+    const auto unfolded = [&](const Field& folded) { return folding.unfold(folded); };
+    if (groups.size() > 1) draws.resize(data.values().size());
+    groups.put(g, grid.with(chain.average).read(unfolded), whole.values);
+    groups.put(g, grid.with(chain.draw).read(unfolded), draws);
   }
-  auto model = std::make_unique<KronModel>(data.shape(), restore(grid.with(chain.average)));
-  model->keep(std::move(summary), sweeps, restore(grid.with(chain.draw)));
-  model->bases = std::move(bases);
+  auto model = std::make_unique<KronModel>(data.shape(), whole.restore(whole.values));
+  model->keep(std::move(summary), sweeps, whole.restore(draws));
+  model->groups = groups;
+  model->bases = std::move(learned);
   return model;
 }
 
@@ -92,18 +113,21 @@ Offer kron_offer(Offer offer, const Profile& profile, Effort effort) {
   const double sweeps = at_effort((profile.cells < 1e5 ? 12 : 7) + 13 * gaps * gaps, effort);
   // A solve needs more steps to carry what is known across a whole curve, or among few readings.
   const double steps = gaps > 0.75 || profile.whole_curves ? 5 : 3;
+  if (profile.whole_curves) offer.settings["pinning"] = 0.08;
   const KronOptions options{.stationary = offer.settings.contains("stationary")};
   double sweep = (8 + 2 * steps) * profile.cells;
-  const Folding folding(profile.data.axes());
+  const Folding folding(SensorGroups::largest(profile.data.axes()));
+  const double groups =
+      std::ceil(profile.cells / static_cast<double>(cell_count(shape_of(folding.axes()))));
   for (const Axis& axis : folding.axes()) {
     const auto size = static_cast<double>(axis.size);
-    const auto kind = basis_kind(axis, profile.cells, options);
+    const auto kind = basis_kind(axis, profile.cells / groups, options);
     if (kind != AxisBasis::Kind::independent) sweep += profile.cells * steps * (0.6 + 0.065 * size);
-    if (kind == AxisBasis::Kind::learned) sweep += 0.9 * size * size * size;
+    if (kind == AxisBasis::Kind::learned) sweep += 0.9 * groups * size * size * size;
   }
   offer.settings["iterations"] = whole(sweeps);
   offer.settings["steps"] = whole(steps);
-  offer.work = sweeps * sweep;
+  offer.work = sweeps * sweep * (offer.settings.contains("tails") ? 1.4 : 1);
   offer.stage = 1;
   offer.resumes = true;
   return offer;
@@ -126,8 +150,12 @@ std::vector<Offer> offer_kron(const Profile& profile, Effort effort) {
                .warped = warped},
               {.name = "kron-firm", .settings = {{"prior", 40.0}}, .warped = warped}};
   }
+  // Only readings near a gap tell how wild it was.
+  if (!profile.whole_curves && !profile.picture && 4 * profile.observed > profile.cells)
+    offers[0].settings["tails"] = 1.0;
   if (profile.matrix()) {
-    offers.push_back({.name = "kron-plain", .settings = {{"scales", false}, {"whitening", 0.4}}});
+    offers.push_back({.name = "kron-plain",
+                      .settings = {{"scales", false}, {"whitening", 0.4}, {"prior", 4.0}}});
   }
   if (profile.ordered > 1) {
     offers.push_back({.name = "kron-stationary",
@@ -157,10 +185,16 @@ Method kron_method() {
                "Learn only a spectrum along ordered axes, as suits maps and images.")
       .setting("whitening", &KronOptions::whitening,
                "0 learns the bases of the strong signal, 1 those of the noise.", kFraction)
+      .setting("pinning", &KronOptions::pinning,
+               "How firmly the solver takes gaps to be held: near 1 for scattered cells, near 0 "
+               "for large holes.",
+               kPositive)
+      .setting("tails", &KronOptions::tails,
+               "The smaller, the less wild spells count; 0 weighs all cells alike.", kNonNegative)
       .setting("iterations", &KronOptions::iterations, "Sweeps; the later half is averaged.",
                {.least = 1})
       .setting("steps", &KronOptions::steps,
-               "The most conjugate-gradient steps for a draw; a mean may take five times as many.",
+               "The most conjugate-gradient steps for a draw; a mean may take three times as many.",
                {.least = 1})
       .build();
 }

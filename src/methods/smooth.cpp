@@ -3,16 +3,14 @@
 
 #include "core/mask.hpp"
 #include "core/parallel.hpp"
-#include "kernels/axis_product.hpp"
-#include "kernels/field/conjugate_gradients.hpp"
 #include "kernels/field/five_bands.hpp"
-#include "kernels/field/multilevel.hpp"
-#include "kernels/owned_matrix.hpp"
 #include "methods/common/builder.hpp"
 #include "methods/common/grid_model.hpp"
 #include "methods/common/iterations.hpp"
 #include "methods/common/offer.hpp"
 #include "methods/gaussian/working_grid.hpp"
+#include "ops/conjugate_gradients.hpp"
+#include "ops/multilevel.hpp"
 #include "problem/structure.hpp"
 
 namespace tenfill {
@@ -90,38 +88,35 @@ void solve_along(const AroundAxis& around, double tension, const Field& pins, co
 /// The energy ½ fᵀ(C ⊗ (L² + tension·L))f + ½ Σ pins·(f − y)², with C the channels' precision.
 class SplineEnergy {
  public:
-  SplineEnergy(Shape shape, std::vector<double> pulls, double tension, const Field& pins,
+  SplineEnergy(Shape shape, std::vector<double> pulls, double tension, Floats pins,
                std::optional<std::size_t> channels)
       : shape_(std::move(shape)),
         pulls_(std::move(pulls)),
         tension_(static_cast<float>(tension)),
-        pins_(pins),
+        pins_(std::move(pins)),
         multilevel_(shape_, pulls_, tension, pins_),
-        bend_(pins_.size()),
+        bend_(pins_.blank()),
         channels_(channels) {}
 
-  void precondition(const Field& in, Field& out) { multilevel_.apply(in, out); }
+  void precondition(const Floats& in, Floats& out) { multilevel_.apply(in, out); }
 
-  void apply(const Field& in, Field& out) {
-    laplacian(shape_, pulls_, in, bend_);
-    laplacian(shape_, pulls_, bend_, out);
-    add_scaled(out, tension_, bend_);
+  void apply(const Floats& in, Floats& out) {
+    ops::laplacian(shape_, pulls_, in, bend_);
+    ops::laplacian(shape_, pulls_, bend_, out);
+    ops::combine(out, 1, tension_, bend_);
     if (coupling_.rows() > 0) {
-      axis_product<float>(shape_, *channels_, coupling_.view(), out.data(), bend_.data());
+      ops::mode_product(shape_, *channels_, coupling_, out, bend_);
       std::swap(out, bend_);
     }
-    for_each_cell(in.size(), [to = out.data(), pin = pins_.data(), x = in.data()](std::size_t k) {
-      to[k] += pin[k] * x[k];
-    });
+    ops::add_product(out, pins_, in);
   }
 
   /// Estimates the channels' precision from how they bend together.
-  void learn_channels(const Field& fill) {
+  void learn_channels(const Floats& fill) {
     if (!channels_) return;
-    laplacian(shape_, pulls_, fill, bend_);
+    ops::laplacian(shape_, pulls_, fill, bend_);
     const std::size_t count = shape_[*channels_];
-    Matrix<double> precision(count, count);
-    axis_gram(shape_, *channels_, bend_.data(), precision.view());
+    Matrix<double> precision = ops::mode_gram(shape_, *channels_, bend_, Summing::exact);
     // A fill bends less than the truth wherever it was free to, which the ridge makes up for.
     const double ridge = 0.004 * static_cast<double>(count);
     for (std::size_t c = 0; c < count; ++c) precision(c, c) *= 1 + ridge;
@@ -135,9 +130,9 @@ class SplineEnergy {
   Shape shape_;
   std::vector<double> pulls_;
   float tension_;
-  const Field& pins_;
+  Floats pins_;
   Multilevel multilevel_;
-  Field bend_;
+  Floats bend_;
   std::optional<std::size_t> channels_;
   Matrix<float> coupling_;
 };
@@ -154,34 +149,39 @@ std::unique_ptr<Model> fit_smooth(const Observations& given, const SmoothOptions
   const std::vector<double> pulls = pulls_of(data, closest);
   const auto channels =
       options.channels ? channel_axis(data.shape(), pulls, grid.gaps) : std::nullopt;
-  const Field pins = pins_of(std::move(grid.gaps), options.noise);
-  Field fill = std::move(grid.values);
-  Field force = fill;
+  Field pins = pins_of(std::move(grid.gaps), options.noise);
+  Field force = grid.values;
   scale_cells(force, pins);
   const bool one_axis = std::ranges::count(pulls, 0.0) + 1 == std::ssize(pulls);
   if (one_axis) {
     const std::size_t axis = std::ranges::max_element(pulls) - pulls.begin();
-    solve_along(AroundAxis(data.shape(), axis), options.tension, pins, force, fill);
-    if (!channels) return std::make_unique<GridModel>(data.shape(), grid.restore(fill));
+    solve_along(AroundAxis(data.shape(), axis), options.tension, pins, force, grid.values);
+    if (!channels) return std::make_unique<GridModel>(data.shape(), grid.restore(grid.values));
   }
 
-  SplineEnergy energy(data.shape(), pulls, options.tension, pins, channels);
+  Floats fill(context.device, std::move(grid.values));
+  const Floats pull(context.device, std::move(force));
+  SplineEnergy energy(data.shape(), pulls, options.tension, {context.device, std::move(pins)},
+                      channels);
   ConjugateGradients solver(
-      fill.size(), [&](const Field& in, Field& out) { energy.apply(in, out); },
-      [&](const Field& in, Field& out) {
+      context.device, fill.size(), [&](const Floats& in, Floats& out) { energy.apply(in, out); },
+      [&](const Floats& in, Floats& out) {
         context.monitor.poll();
         energy.precondition(in, out);
       });
   // The fill stands still once a step is small beside the difference of neighbours.
   const double still = 5e-5 * closest * static_cast<double>(fill.size() - data.count());
-  const GridSoFar so_far(data.shape(), [&] { return grid.restore(fill); });
+  const auto restored = [&] {
+    return fill.read([&](const Field& all) { return grid.restore(all); });
+  };
+  const GridSoFar so_far(data.shape(), restored);
   Iterations run(context.monitor, options.iterations);
   do {
     if (run.done() > 0) energy.learn_channels(fill);
     if (run.done() > 0 || !one_axis)
-      solver.solve(fill, force, {.steps = options.steps, .move = still});
+      solver.solve(fill, pull, {.steps = options.steps, .move = still});
   } while (run.next({}, so_far));
-  auto model = std::make_unique<GridModel>(data.shape(), grid.restore(fill));
+  auto model = std::make_unique<GridModel>(data.shape(), restored());
   run.describe(model->summary);
   return model;
 }
@@ -192,9 +192,11 @@ std::vector<SearchRange> smooth_search(const Observations& /*data*/, const Setti
 
 std::vector<Offer> offer_smooth(const Profile& profile, Effort /*effort*/) {
   if (profile.ordered == 0) return {};
-  const double work =
-      (profile.ordered == 1 && (!profile.matrix() || profile.sensors() > kMostCoupled) ? 30 : 230) *
-      profile.cells;
+  const auto couples = [](const Axis& axis) {
+    return axis.ordered != true && axis.size > 1 && axis.size <= kMostCoupled;
+  };
+  const bool direct = profile.ordered == 1 && std::ranges::none_of(profile.data.axes(), couples);
+  const double work = (direct ? 30 : 230) * profile.cells;
   return {{.name = "smooth", .work = work, .tier = Offer::Tier::first},
           {.name = "smooth-loose", .settings = {{"noise", 2.0}, {"tension", 1.0}}, .work = work}};
 }

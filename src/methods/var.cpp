@@ -99,11 +99,11 @@ std::size_t steps_to_learn(std::size_t sensors, std::size_t steps, std::size_t l
 
 /// Sweeps that only learn, and make no fill.
 Autoregression learned_from(Autoregression process, const Field& given, const Field& start,
-                            VarLearning learning, Sweeps sweeps, const Monitor& monitor) {
-  VarField field(std::move(process), given, start, learning);
+                            VarLearning learning, Sweeps sweeps, const FitContext& context) {
+  VarField field(context.device, std::move(process), given, start, learning);
   sweeps.averaged = sweeps.end;
-  QuietMonitor quiet(monitor);
-  Chain chain{field.grid().gather(field.grid().values())};
+  QuietMonitor quiet(context.monitor);
+  Chain chain(field.grid());
   run_sweeps(field, field.grid(), sweeps, chain, {}, {}, quiet);
   return field.process();
 }
@@ -145,18 +145,22 @@ std::unique_ptr<Model> fit_var(const Observations& observations, const VarOption
                 : Autoregression(std::move(lags), sensor_blocks(start, frame.series(), block));
   const bool by_excerpt = learned_steps < time.size;
   if (by_excerpt) {
+    sweeps.end = std::max(sweeps.end - 5, std::min(sweeps.end, sweeps.first + 2));
     process = learned_from(std::move(process), excerpt_of(given, time.size, learned_steps),
                            excerpt_of(drawn.empty() ? start : drawn, time.size, learned_steps),
-                           options, sweeps, context.monitor);
-    // One sweep over all the steps makes a draw, and a second learns from that and makes the fill.
+                           options, sweeps, context);
+    // An excerpt lacks some seasons and spells, so the last sweeps are over all the steps: one
+    // makes a draw, and two learn.
     sweeps.first = sweeps.end - 1;
-    sweeps.averaged = sweeps.end++;
+    sweeps.averaged = sweeps.first + 3;
+    sweeps.end = sweeps.averaged + 1;
   }
 
-  VarField field(std::move(process), std::exchange(given, {}), std::exchange(start, {}), options);
-  field.freeze_until(by_excerpt ? sweeps.averaged : 0);
+  VarField field(context.device, std::move(process), std::exchange(given, {}),
+                 std::exchange(start, {}), options);
+  field.freeze_until(by_excerpt ? sweeps.first + 1 : 0);
   GapGrid& grid = field.grid();
-  Chain chain{grid.gather(grid.values()), grid.gather(grid.values())};
+  Chain chain(grid);
   if (!drawn.empty()) chain.draw = grid.gather(field.padded(std::exchange(drawn, {})));
   const auto restore = [&](const Field& padded) {
     Field rows = field.unpadded(padded);
@@ -165,9 +169,9 @@ std::unique_ptr<Model> fit_var(const Observations& observations, const VarOption
   };
   Summary summary = run_sweeps(field, grid, sweeps, chain, data.shape(), restore, context.monitor);
   auto model =
-      std::make_unique<VarModel>(data.shape(), restore(grid.with(chain.average)),
+      std::make_unique<VarModel>(data.shape(), grid.with(chain.average).read(restore),
                                  VarParameters{frame, means, field.process(), options.tails});
-  model->keep(std::move(summary), sweeps, restore(grid.with(chain.draw)));
+  model->keep(std::move(summary), sweeps, grid.with(chain.draw).read(restore));
   model->summary.settings["lags"] = chosen;
   return model;
 }
@@ -186,13 +190,13 @@ std::vector<Offer> offer_var(const Profile& profile, Effort effort) {
   const double learned = profile.sensors() * static_cast<double>(steps_to_learn(sensors, steps, 1));
   const double sweep = learned * (1.4 * solve + 10 + 0.015 * width * width / block) +
                        profile.sensors() / block * 0.1 * width * width * width;
-  Offer offer{
-      .name = "var",
-      .settings = {{"iterations", whole(sweeps)}},
-      .work = sweeps * sweep + profile.cells * (30 + (learned < profile.cells ? 4 * solve : 0)),
-      .tier = steps < sensors || profile.picture ? Offer::Tier::third : Offer::Tier::first,
-      .warped = profile.skewed && !profile.whole_curves,
-      .resumes = true};
+  Offer offer{.name = "var",
+              .settings = {{"iterations", whole(sweeps)}},
+              .work = (learned < profile.cells ? std::max(sweeps - 5, 2.0) : sweeps) * sweep +
+                      profile.cells * (30 + (learned < profile.cells ? 8 * solve : 0)),
+              .tier = steps < sensors || profile.picture ? Offer::Tier::third : Offer::Tier::first,
+              .warped = profile.skewed && !profile.whole_curves,
+              .resumes = true};
   std::vector<Offer> offers{offer};
   offer.tier = Offer::Tier::third;
   if (std::exchange(offer.warped, false)) offers.push_back(offer);
@@ -226,7 +230,7 @@ Method var_method() {
       .setting("iterations", &VarOptions::iterations, "Sweeps; the later half is averaged.",
                {.least = 1})
       .setting("steps", &VarOptions::steps,
-               "The most conjugate-gradient steps for a draw; a mean may take five times as many.",
+               "The most conjugate-gradient steps for a draw; a mean may take three times as many.",
                {.least = 1})
       .build();
 }

@@ -9,6 +9,7 @@
 #include "core/wording.hpp"
 #include "methods/common/builder.hpp"
 #include "run/columns.hpp"
+#include "run/device.hpp"
 #include "run/forecast.hpp"
 #include "run/repeats.hpp"
 #include "select/validated_fit.hpp"
@@ -45,8 +46,7 @@ void check_request(const Request& request) {
     throw InputError(fmt::format("the number of threads is {}; it must be 1 or more, or 0 for all",
                                  request.threads));
   }
-  if (request.device == Device::cuda)
-    throw InputError("this tenfill has no CUDA back end; the device must be auto or cpu");
+  (void)open_device(request.device);
   if (!method.scales_out && (request.cluster->size() > 1 || request.checkpoint != nullptr)) {
     std::vector<std::string> able;
     for (const Method& each : methods()) {
@@ -77,6 +77,11 @@ std::unique_ptr<Model> fit_model(const Observations& data, const Request& reques
   PosedProblem problem = pose(needs_grid ? prepare_for(method, data.with_schema({})) : data,
                               {method.composite, for_new_data, request.unwanted});
   const std::vector<std::string> warnings = problem.warnings;
+  // No method for lists uses a device.
+  const Backend* device =
+      problem.data.storage() == Storage::dense ? open_device(request.device) : nullptr;
+  if (device != nullptr) require_device_memory(*device, problem.data.values().size());
+  const std::size_t allocated = device != nullptr ? device->allocations() : 0;
   Monitor unwatched;
   const FitContext context{.monitor = request.monitor != nullptr ? *request.monitor : unwatched,
                            .seed = request.seed,
@@ -84,7 +89,8 @@ std::unique_ptr<Model> fit_model(const Observations& data, const Request& reques
                            .cluster = request.cluster,
                            .checkpoint = request.checkpoint,
                            .unwanted = problem.unwanted,
-                           .for_new_data = for_new_data};
+                           .for_new_data = for_new_data,
+                           .device = device};
   auto model = validated_fit(method, problem.data,
                              check_settings(request.settings, method.settings, method.name),
                              context, request.validate);
@@ -92,6 +98,7 @@ std::unique_ptr<Model> fit_model(const Observations& data, const Request& reques
     model = decoded_model(data, std::move(problem), std::move(model), request, for_new_data);
   Summary& summary = model->summary;
   summary.warnings.insert(summary.warnings.begin(), warnings.begin(), warnings.end());
+  if (device != nullptr && device->allocations() > allocated) summary.device = "cuda";
   summary.fit_seconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   summary.observed = total(data.count(), *request.cluster);

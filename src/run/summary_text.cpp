@@ -31,6 +31,7 @@ std::string method_line(const Summary& summary) {
   std::string line = "Method: " + summary.method;
   if (!settings.empty()) line += fmt::format(" ({})", fmt::join(settings, ", "));
   if (summary.iterations > 0) line += ", " + counted(summary.iterations, "iteration");
+  if (summary.device != "cpu") line += ", on " + summary.device;
   if (summary.fit_seconds > 0) line += fmt::format(", {:.2f} s", summary.fit_seconds);
   return line + ".\n";
 }

@@ -66,7 +66,8 @@ Trial TrialRunner::run(const Settings& settings, bool patient, Effort effort) co
                            .seed = context_.seed,
                            .effort = effort,
                            .start = context_.start,
-                           .cluster = context_.cluster})};
+                           .cluster = context_.cluster,
+                           .device = context_.device})};
   trial.errors = errors_of(trial.model->predict(split_.cells), split_.truth);
   trial.least = std::fmin(watch.least, trial.errors.rmse);
   trial.cut_short = watch.ended;

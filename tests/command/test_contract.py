@@ -244,3 +244,12 @@ def test_too_few_cells_are_filled_but_get_no_bounds(tenfill, tmp_path):
     np.save(tmp_path / "in.npy", [[1, 2], [3, np.nan]])
     assert "too few" in tenfill.refuses(*FILL, "--lower", "low.npy")
     assert tenfill(*FILL)["expected"] is None
+
+
+def test_cuda_without_a_card_is_refused_with_the_cause(tenfill, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    tenfill("synth", "--shape", "6,7,8", "-o", "gaps.npy")
+    message = tenfill.refuses("fill", "gaps.npy", "-o", "out.npy", "--device", "cuda")
+    assert any(cause in message for cause in ("driver", "card", "plug-in", "libraries"))
+    assert not (tenfill.folder / "out.npy").exists()
+    assert tenfill("fill", "gaps.npy", "-o", "out.npy")["device"] == "cpu"

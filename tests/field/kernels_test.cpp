@@ -6,10 +6,10 @@
 #include "core/random.hpp"
 #include "dense_kernels/every_target.hpp"
 #include "kernels/field/box_distances.hpp"
-#include "kernels/field/conjugate_gradients.hpp"
 #include "kernels/field/five_bands.hpp"
-#include "kernels/field/multilevel.hpp"
 #include "kernels/field/shifted_product.hpp"
+#include "kernels/field/stencils.hpp"
+#include "kernels/tree_sum.hpp"
 #include "kernels/trees.hpp"
 #include "methods/gaussian/fold.hpp"
 
@@ -39,7 +39,7 @@ TEST(FieldKernels, LaplacianEqualsTheSumOverNeighbours) {
     const std::vector<double> weights{1, 0.5, 0.25};
     const Field in = random_field(cell_count(shape), 3);
     Field out(in.size());
-    laplacian(shape, weights, in, out);
+    laplacian(shape, weights, in.data(), out.data());
     const Shape steps = strides(shape);
     for (std::size_t at = 0; at < in.size(); ++at) {
       double plain = 0;
@@ -62,8 +62,8 @@ TEST(FieldKernels, RefiningIsTheSplineAndCoarseningItsTranspose) {
       const Field coarse = random_field(fine.size() / shape[n] * half, 5);
       Field refined(fine.size());
       Field coarsened(coarse.size());
-      refine_along(shape, n, coarse, refined);
-      coarsen_along(shape, n, fine, coarsened);
+      refine_along(shape, n, coarse.data(), refined.data());
+      coarsen_along(shape, n, fine.data(), coarsened.data());
       EXPECT_NEAR(dot(refined, fine), dot(coarse, coarsened), 1e-3);
       for (std::size_t at = 0; at < fine.size(); ++at) {
         const std::size_t i = at / step % shape[n];
@@ -74,33 +74,6 @@ TEST(FieldKernels, RefiningIsTheSplineAndCoarseningItsTranspose) {
       }
     }
   }
-}
-
-TEST(FieldKernels, MultilevelCrossesAWideGapInFewSteps) {
-  const Shape shape{96, 96};
-  const std::vector<double> weights{1, 1};
-  Field pins(cell_count(shape));
-  Field plane(pins.size());
-  for (std::size_t at = 0; at < pins.size(); ++at) {
-    const auto row = static_cast<int>(at / 96);
-    const auto column = static_cast<int>(at % 96);
-    pins[at] = std::hypot(row - 48, column - 48) < 30 ? 0 : 300;
-    plane[at] = static_cast<float>(row + 2 * column) / 96;
-  }
-  Multilevel multilevel(shape, weights, 0, pins);
-  Field bend(pins.size());
-  const auto energy = [&](const Field& in, Field& out) {
-    laplacian(shape, weights, in, bend);
-    laplacian(shape, weights, bend, out);
-    for (std::size_t at = 0; at < in.size(); ++at) out[at] += pins[at] * in[at];
-  };
-  Field force = plane;
-  scale_cells(force, pins);
-  Field fill(pins.size(), 0.0F);
-  ConjugateGradients(fill.size(), energy, [&](const Field& in, Field& out) {
-    multilevel.apply(in, out);
-  }).solve(fill, force, {150, 0});
-  EXPECT_NEAR(fill[48 * 96 + 48], plane[48 * 96 + 48], 0.02);
 }
 
 TEST(FieldKernels, BoxDistancesEqualThePlainSums) {
@@ -122,7 +95,7 @@ TEST(FieldKernels, BoxDistancesEqualThePlainSums) {
 
 TEST(FieldKernels, ShiftedProductEqualsThePlainSums) {
   const Field in = random_field(3000, 7);
-  const Field scales = random_field(144, 8);
+  const Field scales = random_field(151 * 13, 8);
   on_every_target([&] {
     for (const std::size_t rows : {1, 5, 8, 13}) {
       ShiftedProduct product{{3, 700, 41, 2001}, {}, {4, rows}, rows > 5};
@@ -135,7 +108,7 @@ TEST(FieldKernels, ShiftedProductEqualsThePlainSums) {
         const bool inside = t >= 48 && t < 144;
         double plain = product.adds || !inside ? 1 : 0;
         for (std::size_t k = 0; inside && k < 4; ++k) {
-          plain += scales[t] * product.weights(k, at / 151) * in[product.inputs[k] + t];
+          plain += scales[at] * product.weights(k, at / 151) * in[product.inputs[k] + t];
         }
         ASSERT_NEAR(out[at], plain, 1e-5);
       }
@@ -171,6 +144,32 @@ TEST(Folding, FoldsByThePeriodAndUnfoldsToTheSameGrid) {
   EXPECT_EQ(folding.unfold(folding.fold(grid)), grid);
   const Field gaps = folding.fold_gaps(Field(6000, 0.0F));
   EXPECT_EQ(dot(gaps, gaps), 2 * 8 * 3);
+}
+
+TEST(Trees, SumOfLeavesEqualsAPlainWalk) {
+  constexpr std::size_t kRows = 53;
+  constexpr std::size_t kTrees = 7;
+  const Field features = random_field(5 * kRows, 1);
+  on_every_target([&] {
+    for (const std::size_t depth : {1, 3, 4, 6}) {
+      const Field thresholds = random_field(kTrees * depth, 2);
+      const Field leaves = random_field(kTrees << depth, 3);
+      std::vector<const float*> columns(thresholds.size());
+      for (std::size_t k = 0; k < columns.size(); ++k) columns[k] = &features[k * 3 % 5 * kRows];
+      Field sums(kRows);
+      sum_leaves({depth, columns, thresholds.data(), leaves.data()}, sums);
+      for (std::size_t row = 0; row < kRows; ++row) {
+        double plain = 0;
+        for (std::size_t tree = 0; tree < kTrees; ++tree) {
+          std::size_t leaf = tree;
+          for (std::size_t k = tree * depth; k < (tree + 1) * depth; ++k)
+            leaf = 2 * leaf + (columns[k][row] > thresholds[k] ? 1 : 0);
+          plain += leaves[leaf];
+        }
+        ASSERT_NEAR(sums[row], plain, 1e-5);
+      }
+    }
+  });
 }
 
 TEST(Trees, LearnAnInteractionAndSurviveSaving) {

@@ -1,6 +1,7 @@
 import pickle
 import tracemalloc
 
+import array_api_strict
 import numpy as np
 import pytest
 import scipy.sparse
@@ -19,6 +20,14 @@ def test_the_defaults_fill_and_leave_the_input_alone():
     assert filled[KNOWN].tobytes() == GAPS[KNOWN].tobytes()
     assert x.tobytes() == GAPS.tobytes()
     assert filled.flags.writeable
+
+
+def test_another_librarys_array_comes_back_as_one_on_its_device():
+    device = array_api_strict.Device("device1")
+    result = tf.complete(array_api_strict.asarray(GAPS.astype("f4"), device=device))
+    for each in (result.filled, result.lower):
+        assert (each.device, each.dtype) == (device, array_api_strict.float32)
+    np.testing.assert_array_equal(np.from_dlpack(result.filled), tf.fill(GAPS.astype("f4")))
 
 
 @pytest.mark.parametrize(

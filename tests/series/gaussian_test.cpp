@@ -14,10 +14,11 @@ namespace {
 /// Checks the mean and the variance of draws against those of a dense precision over the grid.
 void expect_dense_conditional(GaussianModel& gaussian, GapGrid& grid,
                               const Matrix<double>& precision) {
-  const std::vector<std::size_t> gaps(grid.gaps().begin(), grid.gaps().end());
+  const Buffer<Index> places = grid.gaps().fetch();
+  const std::vector<std::size_t> gaps(places.begin(), places.end());
   Matrix<double> covariance = precision.pick(gaps, gaps);
   ASSERT_TRUE(invert_positive(covariance.view()));
-  const Field known = grid.with(Field(gaps.size(), 0));
+  const Field known = grid.with(ops::constant(nullptr, gaps.size(), 0)).fetch();
   std::vector<double> pulls(gaps.size());
   for (std::size_t i = 0; i < gaps.size(); ++i) {
     pulls[i] = -std::inner_product(known.begin(), known.end(), &precision(gaps[i], 0), 0.0);
@@ -26,15 +27,16 @@ void expect_dense_conditional(GaussianModel& gaussian, GapGrid& grid,
   constexpr int kDraws = 2000;
   const Monitor monitor;
   GapSolver solver(gaussian, grid, monitor);
-  Field mean(gaps.size(), 0);
-  solver.solve(mean, nullptr, 200, 0);
+  Floats solved = ops::constant(nullptr, gaps.size(), 0);
+  solver.solve(solved, nullptr, 200, 0);
+  const Field mean = solved.fetch();
   std::vector<double> variances(gaps.size(), 0);
   for (int k = 0; k < kDraws; ++k) {
-    Field draw = mean;
+    Floats draw = solved;
     Random force(k);
     solver.solve(draw, &force, 200, 0.01);
     for (std::size_t i = 0; i < gaps.size(); ++i)
-      variances[i] += std::pow(draw[i] - mean[i], 2) / kDraws;
+      variances[i] += std::pow(draw.on_host()[i] - mean[i], 2) / kDraws;
   }
   for (std::size_t i = 0; i < gaps.size(); ++i) {
     EXPECT_NEAR(mean[i], std::inner_product(pulls.begin(), pulls.end(), &covariance(i, 0), 0.0),
@@ -62,12 +64,12 @@ TEST(Var, ConditionsAsTheDenseGaussianOfItsBlocks) {
   for (std::size_t at = 0; at < given.size(); ++at) {
     if (at % 11 == 0 || at % kSteps > 56) given[at] = NAN;
   }
-  VarField field({{1, 2, 4}, sensor_blocks(rows, 5, 3)}, given, rows, {.tails = 0});
+  VarField field(nullptr, {{1, 2, 4}, sensor_blocks(rows, 5, 3)}, given, rows, {.tails = 0});
   field.learn(field.grid().values(), 0);
   ASSERT_EQ(field.process().blocks[1].neighbours.size(), 3);
 
   const std::size_t size = field.grid().values().size();
-  const std::size_t first = field.grid().gaps()[0] + 4;
+  const std::size_t first = field.grid().gaps().on_host()[0] + 4;
   Matrix<double> whitening(5 * kSteps, size);
   for (const SensorBlock& block : field.process().blocks) {
     const auto inputs = field.process().inputs(block);
@@ -80,7 +82,8 @@ TEST(Var, ConditionsAsTheDenseGaussianOfItsBlocks) {
     }
   }
   Matrix<double> precision = product(whitening, Transpose::yes, whitening, Transpose::no);
-  for (const Index at : field.grid().gaps()) precision(at, at) += at % (size / 5) < first ? 1 : 0;
+  for (const Index at : field.grid().gaps().on_host())
+    precision(at, at) += at % (size / 5) < first ? 1 : 0;
   expect_dense_conditional(field, field.grid(), precision);
 }
 
@@ -88,16 +91,16 @@ TEST(Kron, ConditionsAsTheDenseGaussianOfItsBases) {
   const Field rows = related_rows(4, 24);
   Field marks(rows.size(), 0);
   for (std::size_t at = 0; at < marks.size(); at += 5) marks[at] = 1;
-  GapGrid grid(rows, marks);
+  GapGrid grid(nullptr, rows, marked_cells(marks));
   KronField field(
       grid, {{4, AxisBasis::Kind::learned, 0.3, true}, {24, AxisBasis::Kind::stationary, 0, false}},
-      0.75);
-  field.learn(rows, 1);
+      {});
+  field.learn(grid.values(), 1);
 
   Matrix<double> whitening(96, 96);
   for (std::size_t k = 0; k < 96; ++k) {
     for (std::size_t at = 0; at < 96; ++at) {
-      whitening(k, at) = std::sqrt(field.precisions()[k]) *
+      whitening(k, at) = std::sqrt(field.precisions().on_host()[k]) *
                          field.axes()[0].forward()(k / 24, at / 24) *
                          field.axes()[1].forward()(k % 24, at % 24);
     }

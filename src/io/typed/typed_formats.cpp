@@ -1,8 +1,8 @@
 #include <dlfcn.h>
 
 #include "core/memory.hpp"
+#include "core/plugin.hpp"
 #include "io/mask.hpp"
-#include "io/plugin.hpp"
 #include "io/typed/arrow_plugin.hpp"
 #include "io/typed/stat_file.hpp"
 #include "io/typed/typed_file.hpp"

@@ -39,13 +39,13 @@ void factor_bands(std::span<BandRow<T>> rows) {
 /// apart.
 template <class T>
 struct BandSolve {
-  void down(std::size_t k) {
+  constexpr void down(std::size_t k) {
     const T value = in[k * stride] - rows[k].second * far - rows[k].first * near;
     out[k * stride] = static_cast<float>(value * rows[k].own);
     far = near;
     near = value;
   }
-  void up(std::size_t k) {
+  constexpr void up(std::size_t k) {
     // Here `near` and `far` are what the later rows take from this one and from the one before it.
     const T value = out[k * stride] - near;
     out[k * stride] = static_cast<float>(value);

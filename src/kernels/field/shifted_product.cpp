@@ -42,7 +42,7 @@ HWY_NOINLINE void shifted_tile(const ShiftedProduct& p, std::size_t row, const f
   for (std::size_t k = 0; k < kOutputs * kVectors; ++k) {
     float* to = out + p.outputs[row + k / kVectors] + k % kVectors * kWidth;
     auto value = sum[k];
-    if (scales != nullptr) value = hn::Mul(value, hn::LoadU(d, scales + k % kVectors * kWidth));
+    if (scales != nullptr) value = hn::Mul(value, hn::LoadU(d, scales + (to - out)));
     hn::StoreU(p.adds ? hn::Add(value, hn::LoadU(d, to)) : value, d, to);
   }
 }

@@ -10,7 +10,7 @@ namespace tenfill {
 /// A matrix product whose rows lie anywhere in two grids, so that all lags of some series are one
 /// product and nothing is copied:
 ///
-///     out[outputs[i] + t] = scales[t] · Σₖ weights(k, i) · in[inputs[k] + t]
+///     out[outputs[i] + t] = scales[outputs[i] + t] · Σₖ weights(k, i) · in[inputs[k] + t]
 struct ShiftedProduct {
   /// It works on whole multiples of this many steps.
   static constexpr std::size_t kSteps = 48;

@@ -19,13 +19,15 @@ void for_each_stretch(const AroundAxis& around, std::size_t count, Body body) {
   share_loop(around.outer * stretches, large, [&](std::size_t task) {
     const std::size_t from = task % stretches * stretch;
     const std::size_t to = std::min(count, from + stretch);
-    if (around.inner == 1) {
-      body(task / stretches, from, to, std::integral_constant<std::size_t, 1>());
-    } else if (around.inner == 3) {
-      body(task / stretches, from, to, std::integral_constant<std::size_t, 3>());
-    } else {
-      body(task / stretches, from, to, around.inner);
-    }
+    widely([&] {
+      if (around.inner == 1) {
+        body(task / stretches, from, to, std::integral_constant<std::size_t, 1>());
+      } else if (around.inner == 3) {
+        body(task / stretches, from, to, std::integral_constant<std::size_t, 3>());
+      } else {
+        body(task / stretches, from, to, around.inner);
+      }
+    });
   });
 }
 
@@ -49,25 +51,25 @@ void add_differences(const AroundAxis& around, float weight, const float* in, fl
 
 }  // namespace
 
-void laplacian(const Shape& shape, std::span<const double> weights, const Field& in, Field& out) {
+void laplacian(const Shape& shape, std::span<const double> weights, const float* in, float* out) {
   bool first = true;
   for (std::size_t n = 0; n < shape.size(); ++n) {
     if (weights[n] == 0 || shape[n] < 2) continue;
-    add_differences(AroundAxis(shape, n), static_cast<float>(weights[n]), in.data(), out.data(),
+    add_differences(AroundAxis(shape, n), static_cast<float>(weights[n]), in, out,
                     std::exchange(first, false));
   }
-  if (first) std::ranges::fill(out, 0.0F);
+  if (first) std::fill_n(out, cell_count(shape), 0.0F);
 }
 
-void refine_along(const Shape& shape, std::size_t axis, const Field& coarse, Field& fine) {
+void refine_along(const Shape& shape, std::size_t axis, const float* coarse, float* fine) {
   const AroundAxis around(shape, axis);
   const std::size_t half = (around.length + 1) / 2;
   for_each_stretch(around, half, [&](auto slab, auto from, auto to, auto inner) {
     for (std::size_t j = from; j < to; ++j) {
-      const float* own = coarse.data() + (slab * half + j) * inner;
+      const float* own = coarse + (slab * half + j) * inner;
       const float* before = j > 0 ? own - inner : own;
       const float* after = j + 1 < half ? own + inner : own;
-      float* y = fine.data() + (slab * around.length + 2 * j) * inner;
+      float* y = fine + (slab * around.length + 2 * j) * inner;
       for (std::size_t k = 0; k < inner; ++k) y[k] = 0.75F * own[k] + 0.25F * before[k];
       if (2 * j + 1 == around.length) break;
       for (std::size_t k = 0; k < inner; ++k) y[inner + k] = 0.75F * own[k] + 0.25F * after[k];
@@ -75,14 +77,14 @@ void refine_along(const Shape& shape, std::size_t axis, const Field& coarse, Fie
   });
 }
 
-void coarsen_along(const Shape& shape, std::size_t axis, const Field& fine, Field& coarse) {
+void coarsen_along(const Shape& shape, std::size_t axis, const float* fine, float* coarse) {
   const AroundAxis around(shape, axis);
   const std::size_t half = (around.length + 1) / 2;
   for_each_stretch(around, half, [&](auto slab, auto from, auto to, auto inner) {
     for (std::size_t j = from; j < to; ++j) {
-      const float* even = fine.data() + (slab * around.length + 2 * j) * inner;
+      const float* even = fine + (slab * around.length + 2 * j) * inner;
       const float* before = j > 0 ? even - inner : even;
-      float* y = coarse.data() + (slab * half + j) * inner;
+      float* y = coarse + (slab * half + j) * inner;
       if (2 * j + 1 == around.length) {
         for (std::size_t k = 0; k < inner; ++k) y[k] = 0.75F * even[k] + 0.25F * before[k];
         break;

@@ -7,13 +7,13 @@ namespace tenfill {
 
 /// out = Σₙ weights[n]·Lₙ·in, where Lₙ takes each cell's differences from its neighbours along
 /// axis n. A weight of 0 leaves an axis out.
-void laplacian(const Shape& shape, std::span<const double> weights, const Field& in, Field& out);
+void laplacian(const Shape& shape, std::span<const double> weights, const float* in, float* out);
 
 /// Doubles the resolution along an axis by a quadratic B-spline. `shape` is that of `fine`, and
 /// `coarse` has half its length there, rounded up.
-void refine_along(const Shape& shape, std::size_t axis, const Field& coarse, Field& fine);
+void refine_along(const Shape& shape, std::size_t axis, const float* coarse, float* fine);
 
 /// The transpose of refine_along.
-void coarsen_along(const Shape& shape, std::size_t axis, const Field& fine, Field& coarse);
+void coarsen_along(const Shape& shape, std::size_t axis, const float* fine, float* coarse);
 
 }  // namespace tenfill

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "kernels/scratch.hpp"
+#include "methods/gaussian/sensor_groups.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
@@ -90,41 +91,6 @@ struct CrossRegression {
   Matrix<double> inverse;
   Matrix<double> slopes;
 };
-
-/// The squared correlations of some rows, by their levels and their changes at a sample of steps.
-Matrix<float> sensor_likeness(const float* rows, std::size_t sensors, std::size_t steps) {
-  const std::size_t stride = (steps / 1000) | 1;
-  const std::size_t count = (steps - 1) / stride;
-  Matrix<float> likeness(sensors, sensors);
-  for (const float change : {0.0F, 1.0F}) {
-    Matrix<float> sample(sensors, count + 1);
-    for (std::size_t s = 0; s < sensors; ++s) {
-      const std::span<float> row(&sample(s, 0), count + 1);
-      const float* x = rows + s * steps;
-      for (std::size_t k = 0; k < count; ++k) row[k] = x[k * stride + 1] - change * x[k * stride];
-      const auto scale = static_cast<float>(1 / std::sqrt(dot(row, row) + 1e-9));
-      for (float& value : row) value *= scale;
-    }
-    Matrix<float> correlations = product(sample, Transpose::no, sample, Transpose::yes);
-    scale_cells(correlations.all(), correlations.all());
-    likeness.mix(1, 1, correlations);
-  }
-  return likeness;
-}
-
-/// An order in which each sensor is the most like the last few.
-std::vector<Index> chain_of_sensors(const Matrix<float>& likeness) {
-  std::vector<float> scores(likeness.rows(), 0);
-  std::vector<Index> order;
-  while (order.size() < scores.size()) {
-    const auto next = static_cast<Index>(std::ranges::max_element(scores) - scores.begin());
-    order.push_back(next);
-    scores[next] = -std::numeric_limits<float>::infinity();
-    for (std::size_t s = 0; s < scores.size(); ++s)
-      scores[s] = 0.9F * scores[s] + likeness(next, s);
-  }
-  return order;
-}
 
 /// Takes the earlier sensor that adds most to how well the members are matched, again and again.
 std::vector<Index> block_neighbours(const Matrix<float>& likeness, std::span<const Index> members,
@@ -236,8 +202,7 @@ std::vector<SensorBlock> sensor_blocks(const Field& rows, std::size_t sensors, s
     std::iota(all.begin(), all.end(), 0);
     return {{std::move(all)}};
   }
-  // Only so many sensors at a time are compared with each other.
-  const std::size_t chunk = even_piece(sensors, 1500);
+  const std::size_t chunk = even_piece(sensors, kMostCompared);
   const std::size_t steps = rows.size() / sensors;
   std::vector<SensorBlock> blocks;
   for (std::size_t first = 0; first < sensors; first += chunk) {

@@ -5,8 +5,6 @@
 #include <numbers>
 #include <numeric>
 
-#include "core/mask.hpp"
-#include "kernels/axis_product.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
@@ -67,15 +65,6 @@ void normalise_variances(std::vector<double>& variances) {
   for (double& variance : variances) variance = std::max(variance, kLeastVariance);
 }
 
-/// Calls use(index, cells) for each contiguous run of cells with one index along the axis.
-template <class Use>
-void for_each_run(const AroundAxis& around, Field& grid, Use use) {
-  for (std::size_t run = 0, index = 0; run < around.outer * around.length; ++run) {
-    use(index, std::span(grid.data() + run * around.inner, around.inner));
-    if (++index == around.length) index = 0;
-  }
-}
-
 }  // namespace
 
 std::vector<std::size_t> band_edges(std::size_t size, double growth) {
@@ -110,32 +99,29 @@ std::vector<double> AxisBasis::variances(double power) const {
   return powers;
 }
 
-void AxisBasis::learn(const Shape& shape, std::size_t axis, double power, Field& white,
-                      Field& spare) {
+void AxisBasis::learn(const Shape& shape, std::size_t axis, double power, Floats& white,
+                      Floats& spare) {
   const std::size_t size = shape[axis];
   const std::vector<double> before = variances(power / 2);
   if (kind_ == Kind::learned) {
-    Matrix<double> gram(size, size);
-    axis_gram(shape, axis, white.data(), gram.view(), Summing::quick);
+    const Matrix<double> gram = ops::mode_gram(shape, axis, white, Summing::quick);
     const Matrix<double> undo = scaled(vectors_, before, {});
     learn_covariance(product(undo, Transpose::yes,
                              product(gram, Transpose::no, undo, Transpose::no), Transpose::no));
     const auto turn =
         product(scaled(vectors_, variances(-power / 2), {}), Transpose::no, undo, Transpose::yes);
-    axis_product<float>(shape, axis, turn.to<float>().view(), white.data(), spare.data());
+    ops::mode_product(shape, axis, turn.to<float>(), white, spare);
     std::swap(white, spare);
     return;
   }
-  const AroundAxis around(shape, axis);
-  std::vector<double> squares(size, 0);
-  for_each_run(around, white, [&](std::size_t i, std::span<float> cells) {
-    for (const double cell : cells) squares[i] += cell * cell * before[i] * before[i];
-  });
-  learn_variances(squares, static_cast<double>(around.outer * around.inner));
-  const std::vector<double> after = variances(power / 2);
-  for_each_run(around, white, [&](std::size_t i, std::span<float> cells) {
-    for (float& cell : cells) cell *= static_cast<float>(before[i] / after[i]);
-  });
+  ops::multiply(spare, white, white);
+  std::vector<double> squares = ops::slice_sums(shape, axis, spare);
+  for (std::size_t i = 0; i < size; ++i) squares[i] *= before[i] * before[i];
+  learn_variances(squares, static_cast<double>(white.size()) / static_cast<double>(size));
+  std::vector<std::vector<double>> factors;
+  for (const std::size_t length : shape) factors.emplace_back(length, 1);
+  std::ranges::transform(before, variances(power / 2), factors[axis].begin(), std::divides());
+  ops::scale_by_axes(white, factors);
 }
 
 void AxisBasis::learn_variances(const std::vector<double>& squares, double count) {

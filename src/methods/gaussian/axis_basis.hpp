@@ -1,8 +1,6 @@
 #pragma once
 
-#include "kernels/field/vectors.hpp"
-#include "kernels/owned_matrix.hpp"
-#include "tenfill/cells.hpp"
+#include "ops/grids.hpp"
 
 namespace tenfill {
 
@@ -27,7 +25,7 @@ class AxisBasis {
 
   /// Estimates the covariance from `white`: the grid in the present bases, with each axis's
   /// variances raised to −power/2 divided in. Leaves it so for the new basis.
-  void learn(const Shape& shape, std::size_t axis, double power, Field& white, Field& spare);
+  void learn(const Shape& shape, std::size_t axis, double power, Floats& white, Floats& spare);
 
   [[nodiscard]] Kind kind() const { return kind_; }
   /// One vector a row, largest variance or lowest frequency first. Empty for independent indices.

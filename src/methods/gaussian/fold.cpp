@@ -40,14 +40,13 @@ template <class Use>
 void for_each_permuted(const std::vector<Axis>& axes, const Shape& steps, Use use) {
   const std::size_t length = axes.back().size;
   const std::size_t rows = cell_count(shape_of(axes)) / length;
-#pragma omp parallel for if (rows * length > 100000)
-  for (std::size_t row = 0; row < rows; ++row) {
+  share_loop(rows, rows * length > 100000, [&](std::size_t row) {
     std::size_t first = 0;
     for (std::size_t n = axes.size() - 1, rest = row; n-- > 0; rest /= axes[n].size) {
       first += rest % axes[n].size * steps[n];
     }
     for (std::size_t k = 0; k < length; ++k) use(row * length + k, first + k * steps.back());
-  }
+  });
 }
 
 }  // namespace

@@ -9,56 +9,45 @@
 
 namespace tenfill {
 
-GapGrid::GapGrid(Field values, const Field& marks) : values_(std::move(values)) {
-  if (values_.size() > std::numeric_limits<Index>::max()) {
+Buffer<Index> marked_cells(const Field& marks) {
+  if (marks.size() > std::numeric_limits<Index>::max()) {
     throw InputError(
         fmt::format("this method takes up to {} cells", std::numeric_limits<Index>::max()));
   }
-  gaps_.resize(1 + std::ranges::count_if(marks, [](float mark) { return mark > 0; }));
+  Buffer<Index> cells(1 + std::ranges::count_if(marks, [](float mark) { return mark > 0; }));
   std::size_t count = 0;
   for (std::size_t at = 0; at < marks.size(); ++at) {
-    gaps_[count] = static_cast<Index>(at);
+    cells[count] = static_cast<Index>(at);
     count += marks[at] > 0 ? 1 : 0;
   }
-  gaps_.pop_back();
+  cells.pop_back();
+  return cells;
 }
 
-Field GapGrid::gather(const Field& grid) const {
-  Field fill(gaps_.size());
-  for (std::size_t k = 0; k < fill.size(); ++k) fill[k] = grid[gaps_[k]];
-  return fill;
-}
-
-void GapGrid::scatter(const Field& fill, Field& grid) const {
-  for_each_cell(gaps_.size(), [to = grid.data(), from = fill.data(),
-                               at = gaps_.data()](std::size_t k) { to[at[k]] = from[k]; });
-}
-
-const Field& GapGrid::with(const Field& fill) {
-  scatter(fill, values_);
+const Floats& GapGrid::with(const Floats& fill) {
+  ops::scatter(values_, fill, gaps_);
   return values_;
 }
 
-void GapGrid::map_from(const FieldMap& map, const Field& grid, Field& out) {
-  image_.resize(grid.size(), 0);
+void GapGrid::map_from(const LinearMap& map, const Floats& grid, Floats& out) {
+  if (image_.size() == 0) image_ = ops::constant(device(), grid.size(), 0);
   map(grid, image_);
-  for_each_cell(gaps_.size(), [to = out.data(), from = image_.data(),
-                               at = gaps_.data()](std::size_t k) { to[k] = from[at[k]]; });
+  ops::gather(out, image_, gaps_);
 }
 
-void GapGrid::map_gaps(const FieldMap& map, const Field& in, Field& out) {
-  sparse_.resize(values_.size(), 0);
-  scatter(in, sparse_);
+void GapGrid::map_gaps(const LinearMap& map, const Floats& in, Floats& out) {
+  if (sparse_.size() == 0) sparse_ = ops::constant(device(), values_.size(), 0);
+  ops::scatter(sparse_, in, gaps_);
   map_from(map, sparse_, out);
 }
 
-void GapGrid::map_whole(const FieldMap& map, const Field& in, Field& out) {
+void GapGrid::map_whole(const LinearMap& map, const Floats& in, Floats& out) {
   map_from(map, with(in), out);
 }
 
 void GapGrid::release() {
-  sparse_ = Field();
-  image_ = Field();
+  sparse_ = Floats();
+  image_ = Floats();
 }
 
 }  // namespace tenfill

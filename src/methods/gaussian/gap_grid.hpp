@@ -1,46 +1,50 @@
 #pragma once
 
-#include "kernels/field/conjugate_gradients.hpp"
-#include "tenfill/cells.hpp"
+#include "kernels/field/vectors.hpp"
+#include "ops/conjugate_gradients.hpp"
 
 namespace tenfill {
+
+/// The offsets of the marks that are above 0.
+[[nodiscard]] Buffer<Index> marked_cells(const Field& marks);
 
 /// A grid and the list of its gaps. A solver's vectors hold one number for each gap, so that their
 /// memory and their passes follow the gaps and not the grid.
 class GapGrid {
  public:
-  /// `marks` are above 0 at the gaps.
-  GapGrid(Field values, const Field& marks);
+  /// `gaps` are rising offsets.
+  GapGrid(const Backend* device, Field values, Buffer<Index> gaps)
+      : values_(device, std::move(values)), gaps_(device, std::move(gaps)) {}
 
-  [[nodiscard]] const Field& values() const { return values_; }
-  /// By rising offset.
-  [[nodiscard]] std::span<const Index> gaps() const { return gaps_; }
+  [[nodiscard]] const Backend* device() const { return values_.device(); }
+  [[nodiscard]] const Floats& values() const { return values_; }
+  [[nodiscard]] const Array<Index>& gaps() const { return gaps_; }
 
   [[nodiscard]] double observed_share() const {
     return 1 - static_cast<double>(gaps_.size()) / static_cast<double>(values_.size());
   }
 
   /// The gaps' numbers in a whole grid.
-  [[nodiscard]] Field gather(const Field& grid) const;
+  [[nodiscard]] Floats gather(const Floats& grid) const { return ops::gathered(grid, gaps_); }
+  [[nodiscard]] Floats gather(Field grid) const { return gather({device(), std::move(grid)}); }
   /// The grid, with these in its gaps from now on.
-  const Field& with(const Field& fill);
+  const Floats& with(const Floats& fill);
 
   /// Maps the grid that has `in` in its gaps and 0 elsewhere, and keeps the result's gaps.
-  void map_gaps(const FieldMap& map, const Field& in, Field& out);
+  void map_gaps(const LinearMap& map, const Floats& in, Floats& out);
   /// The same with the observed values in place of the zeros.
-  void map_whole(const FieldMap& map, const Field& in, Field& out);
+  void map_whole(const LinearMap& map, const Floats& in, Floats& out);
 
   /// Frees what the two maps work in.
   void release();
 
  private:
-  void scatter(const Field& fill, Field& grid) const;
-  void map_from(const FieldMap& map, const Field& grid, Field& out);
+  void map_from(const LinearMap& map, const Floats& grid, Floats& out);
 
-  Field values_;
-  Buffer<Index> gaps_;
-  Field sparse_;
-  Field image_;
+  Floats values_;
+  Array<Index> gaps_;
+  Floats sparse_;
+  Floats image_;
 };
 
 }  // namespace tenfill

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/axis_product.hpp"
-
 namespace tenfill {
 namespace {
 
@@ -14,7 +12,7 @@ Matrix<float> band_members(const AxisBasis& basis) {
   const auto edges = basis.kind() == AxisBasis::Kind::independent
                          ? std::vector<std::size_t>{0, size}
                      : basis.kind() == AxisBasis::Kind::stationary ? band_edges(size, 1.4)
-                                                                   : band_edges(size, 2);
+                                                                   : band_edges(size, 1.5);
   Matrix<float> members(edges.size() - 1, size);
   for (std::size_t band = 0; band < members.rows(); ++band) {
     for (std::size_t i = edges[band]; i < edges[band + 1]; ++i) members(band, i) = 1;
@@ -22,28 +20,23 @@ Matrix<float> band_members(const AxisBasis& basis) {
   return members;
 }
 
-void multiply_along(Shape& shape, std::size_t axis, const Matrix<float>& matrix, Field& grid) {
-  Field result(grid.size() / shape[axis] * matrix.rows());
-  axis_product<float>(shape, axis, matrix.view(), grid.data(), result.data());
-  shape[axis] = matrix.rows();
-  grid = std::move(result);
-}
-
-std::vector<float> sorted_sample(const Field& values) {
-  constexpr std::size_t kSample = 2000;
+/// Its median is in the middle.
+Field sample_of(const Floats& values) {
+  constexpr std::size_t kSample = 500;
   Random random(0);
-  std::vector<float> sample(kSample);
-  for (float& value : sample) value = values[random.below(values.size())];
-  std::ranges::sort(sample);
+  Buffer<Index> places(kSample);
+  for (Index& at : places) at = static_cast<Index>(random.below(values.size()));
+  Field sample = ops::gathered(values, {values.device(), std::move(places)}).fetch();
+  std::ranges::nth_element(sample, sample.begin() + kSample / 2);
   return sample;
 }
 
 /// The precision that, added to every cell, holds the grid as firmly as observing a scattered share
 /// of its cells does (the coherent-potential approximation).
-double pinning_precision(const Field& precisions, double observed) {
-  const auto sample = sorted_sample(precisions);
+double pinning_precision(const Floats& precisions, double observed) {
+  const auto sample = sample_of(precisions);
   double pin = sample[sample.size() / 2];
-  for (int round = 0; round < 30; ++round) {
+  for (int round = 0; round < 20; ++round) {
     double held = 0;
     for (const double precision : sample) held += pin / (precision + pin);
     pin *= observed * static_cast<double>(sample.size()) / held;
@@ -53,68 +46,88 @@ double pinning_precision(const Field& precisions, double observed) {
 
 }  // namespace
 
-KronField::KronField(GapGrid& grid, std::vector<AxisBasis> axes, double whitening)
+KronField::KronField(GapGrid& grid, std::vector<AxisBasis> axes, KronLearning learning)
     : grid_(grid),
       axes_(std::move(axes)),
-      whitening_(whitening),
-      precisions_(grid.values().size()),
-      pinned_variances_(precisions_.size()),
-      spare_(precisions_.size()) {
+      learning_(learning),
+      precisions_(grid.values().blank()),
+      pinned_variances_(precisions_.blank()),
+      spare_(precisions_.blank()) {
   for (const AxisBasis& axis : axes_) shape_.push_back(axis.variances().size());
 }
 
-void KronField::transform(Towards towards, const Field& in, Field& out) {
-  const float* from = in.data();
+void KronField::transform(Towards towards, const Floats& in, Floats& out) {
+  const Floats* from = &in;
   for (std::size_t n = 0; n < axes_.size(); ++n) {
     if (axes_[n].kind() == AxisBasis::Kind::independent) continue;
     const auto& matrix = towards == Towards::cells ? axes_[n].backward() : axes_[n].forward();
-    axis_product<float>(shape_, n, matrix.view(), from, spare_.data());
+    ops::mode_product(shape_, n, matrix, *from, spare_);
     std::swap(spare_, out);
-    from = out.data();
+    from = &out;
   }
-  if (from != out.data()) out = in;
+  if (from != &out) out = in;
 }
 
-void KronField::apply_precision(const Field& in, Field& out, Random* force) {
+void KronField::scale_coefficients(const Floats& factors, const Floats& in, Floats& out) {
   transform(Towards::coefficients, in, out);
-  scale_cells(out, precisions_);
-  if (force != nullptr) {
-    force->signs(spare_);
-    for_each_cell(out.size(), [c = out.data(), sign = spare_.data(), p = precisions_.data()](
-                                  std::size_t k) { c[k] += sign[k] * std::sqrt(p[k]); });
-  }
+  ops::multiply(out, out, factors);
   transform(Towards::cells, out, out);
 }
 
-void KronField::precondition(const Field& in, Field& out) {
-  const auto pinned_covariance = [&](const Field& grid, Field& image) {
-    transform(Towards::coefficients, grid, image);
-    scale_cells(image, pinned_variances_);
-    transform(Towards::cells, image, image);
+void KronField::apply_precision(const Floats& in, Floats& out, Random* force) {
+  const auto weigh = [&](const Floats& precisions) {
+    ops::multiply(out, out, precisions);
+    if (force != nullptr) ops::add_noise(out, precisions, ops::Noise::signs, (*force)());
   };
-  grid_.map_gaps(pinned_covariance, in, out);
+  if (weights_.size() > 0) {
+    scale_coefficients(precisions_, in, out);
+    weigh(weights_);
+    return scale_coefficients(precisions_, out, out);
+  }
+  transform(Towards::coefficients, in, out);
+  weigh(precisions_);
+  transform(Towards::cells, out, out);
 }
 
-void KronField::scale_by_axes(Field& coefficients, double power) const {
-  // The later axes make rows that are long enough for vectors, and the earlier ones scale each row.
-  std::vector<std::vector<double>> early;
-  std::vector<std::vector<double>> late;
-  std::size_t rest = coefficients.size();
-  for (const AxisBasis& axis : axes_) {
-    rest /= axis.variances().size();
-    (rest >= 64 ? early : late).push_back(axis.variances(power));
-  }
-  const Field rows = outer_product(early);
-  const Field row = outer_product(late);
-#pragma omp parallel for if (coefficients.size() > 100000)
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    float* cells = &coefficients[i * row.size()];
-    const float factor = rows[i];
-    for (std::size_t k = 0; k < row.size(); ++k) cells[k] *= factor * row[k];
-  }
+void KronField::precondition(const Floats& in, Floats& out) {
+  grid_.map_gaps([&](const Floats& grid,
+                     Floats& image) { scale_coefficients(pinned_variances_, grid, image); },
+                 in, out);
 }
 
-void KronField::average_over_blocks(Field& values) const {
+void KronField::weigh_cells(const Floats& grid, Floats& calm) {
+  // Wild cells come in spells, so each borrows from those around it.
+  constexpr int kBlurs = 4;
+  const std::vector<double> blur(shape_.size(), 1 / (2.0 * static_cast<double>(shape_.size()) + 1));
+  const auto cells = static_cast<double>(grid.size());
+  if (weights_.size() == 0) {
+    ops::square_root(precisions_, precisions_);
+    weights_ = grid.blank();
+  }
+  scale_coefficients(precisions_, grid, calm);
+  ops::multiply(weights_, calm, calm);
+  for (int round = 0; round < kBlurs; ++round) {
+    ops::laplacian(shape_, blur, weights_, spare_);
+    ops::combine(weights_, 1, -1, spare_);
+  }
+  ops::reciprocal(weights_, weights_, learning_.tails * ops::dot(calm, calm) / cells + 1e-20);
+  ops::square_root(spare_, weights_);
+  const double scale = cells / ops::dot(spare_, spare_);
+  ops::combine(weights_, scale, 0, weights_);
+  ops::square_root(spare_, weights_);
+  ops::multiply(calm, calm, spare_);
+  transform(Towards::coefficients, calm, calm);
+  ops::reciprocal(precisions_, precisions_, 0);
+  ops::multiply(calm, calm, precisions_);
+}
+
+void KronField::scale_by_axes(Floats& coefficients, double power) const {
+  std::vector<std::vector<double>> factors;
+  for (const AxisBasis& axis : axes_) factors.push_back(axis.variances(power));
+  ops::scale_by_axes(coefficients, factors);
+}
+
+void KronField::average_over_blocks(Floats& values) const {
   Shape shape = shape_;
   std::vector<Matrix<float>> members;
   std::vector<std::vector<double>> widths(axes_.size());
@@ -124,45 +137,52 @@ void KronField::average_over_blocks(Field& values) const {
       widths[n].push_back(
           static_cast<double>(std::count(&bands(band, 0), &bands(band, 0) + shape[n], 1)));
     }
-    multiply_along(shape, n, bands, values);
+    ops::multiply_along(shape, n, bands, values);
   }
   // Half a cell of the overall mean keeps a block of one coefficient from vanishing by chance.
   const Field counts = outer_product(widths);
+  Field blocks = values.fetch();
   double mean = 0;
-  for (const double sum : values) mean += sum / static_cast<double>(spare_.size());
-  for (std::size_t k = 0; k < values.size(); ++k) {
-    values[k] = static_cast<float>((values[k] + mean / 2) / (counts[k] + 0.5));
+  for (const double sum : blocks) mean += sum / static_cast<double>(spare_.size());
+  for (std::size_t k = 0; k < blocks.size(); ++k) {
+    blocks[k] = static_cast<float>((blocks[k] + mean / 2) / (counts[k] + 0.5));
   }
+  values = {values.device(), std::move(blocks)};
   for (std::size_t n = axes_.size(); n-- > 0;) {
-    multiply_along(shape, n, members[n].transposed(), values);
+    ops::multiply_along(shape, n, members[n].transposed(), values);
   }
 }
 
-void KronField::learn(const Field& grid, int sweep) {
+void KronField::learn(const Floats& grid, int sweep) {
   constexpr float kLeastVariance = 1e-11F;
-  // Real gaps cluster, so they are held less firmly than scattered ones.
-  constexpr double kPinShare = 0.15;
-  Field& white = precisions_;
-  transform(Towards::coefficients, grid, white);
-  scale_by_axes(white, -whitening_ / 2);
-  for (std::size_t n = 0; n < axes_.size(); ++n) {
-    axes_[n].learn(shape_, n, whitening_, white, spare_);
+  Floats& white = pinned_variances_;
+  if (learning_.tails > 0 && learned_) {
+    weigh_cells(grid, white);
+  } else {
+    transform(Towards::coefficients, grid, white);
   }
-  Field& variances = white;
-  scale_cells(variances, white);
-  scale_by_axes(variances, whitening_ - 1);
+  learned_ = true;
+  scale_by_axes(white, -learning_.whitening / 2);
+  for (std::size_t n = 0; n < axes_.size(); ++n) {
+    axes_[n].learn(shape_, n, learning_.whitening, white, spare_);
+  }
+  Floats& variances = white;
+  ops::multiply(variances, white, white);
+  scale_by_axes(variances, learning_.whitening - 1);
   average_over_blocks(variances);
   scale_by_axes(variances, 1);
 
   float floor = kLeastVariance;
   const double observed = grid_.observed_share();
   // The start is a smooth fill, whose gaps lack the noise that the data has.
-  if (sweep == 0) floor += sorted_sample(variances)[1000] * static_cast<float>(1 / observed - 1);
-  for_each_cell(grid.size(),
-                [floor, p = precisions_.data()](std::size_t k) { p[k] = 1 / (p[k] + floor); });
-  const auto pin = static_cast<float>(kPinShare * pinning_precision(precisions_, observed));
-  for_each_cell(grid.size(), [pin, p = precisions_.data(), v = pinned_variances_.data()](
-                                 std::size_t k) { v[k] = 1 / (p[k] + pin); });
+  if (sweep == 0) {
+    const auto sample = sample_of(variances);
+    floor += sample[sample.size() / 2] * static_cast<float>((1 / observed - 1) / 2);
+  }
+  ops::reciprocal(precisions_, variances, floor);
+  ops::reciprocal(pinned_variances_, precisions_,
+                  learning_.pinning * pinning_precision(precisions_, observed));
+  if (weights_.size() > 0) ops::square_root(precisions_, precisions_);
 }
 
 }  // namespace tenfill

@@ -12,17 +12,17 @@ GapSolver::GapSolver(GaussianModel& gaussian, GapGrid& grid, const Monitor& moni
     : gaussian_(gaussian),
       grid_(grid),
       solver_(
-          grid.gaps().size(),
-          [&](const Field& in, Field& out) {
+          grid.device(), grid.gaps().size(),
+          [&](const Floats& in, Floats& out) {
             monitor.poll();
             grid.map_gaps(
-                [&](const Field& x, Field& y) { gaussian.apply_precision(x, y, nullptr); }, in,
+                [&](const Floats& x, Floats& y) { gaussian.apply_precision(x, y, nullptr); }, in,
                 out);
           },
-          [&](const Field& in, Field& out) { gaussian.precondition(in, out); }) {}
+          [&](const Floats& in, Floats& out) { gaussian.precondition(in, out); }) {}
 
-void GapSolver::solve(Field& fill, Random* force, int steps, double tolerance) {
-  grid_.map_whole([&](const Field& x, Field& y) { gaussian_.apply_precision(x, y, force); }, fill,
+void GapSolver::solve(Floats& fill, Random* force, int steps, double tolerance) {
+  grid_.map_whole([&](const Floats& x, Floats& y) { gaussian_.apply_precision(x, y, force); }, fill,
                   solver_.residual());
   solver_.iterate(
       fill, {.steps = steps, .residual = tolerance * tolerance * static_cast<double>(fill.size())});
@@ -32,8 +32,8 @@ Summary run_sweeps(GaussianModel& gaussian, GapGrid& grid, const Sweeps& sweeps,
                    const Shape& shape, const std::function<Values(const Field&)>& restore,
                    Monitor& monitor) {
   GapSolver solver(gaussian, grid, monitor);
-  Field mean = chain.average;
-  const GridSoFar so_far(shape, [&] { return restore(grid.with(chain.average)); });
+  Floats mean = chain.average;
+  const GridSoFar so_far(shape, [&] { return grid.with(chain.average).read(restore); });
   Iterations run(monitor, sweeps.end - sweeps.first);
   do {
     const int sweep = sweeps.first + run.done();
@@ -41,10 +41,8 @@ Summary run_sweeps(GaussianModel& gaussian, GapGrid& grid, const Sweeps& sweeps,
     // The means of successive sweeps are much alike, and cost more than the draws.
     if (sweep >= sweeps.averaged && (sweeps.end - sweep) % 2 == 1) {
       const int count = (sweep - sweeps.averaged) / 2;
-      solver.solve(mean, nullptr, (count == 0 ? 5 : 3) * sweeps.steps, sweeps.mean_tolerance);
-      const float share = 1 / static_cast<float>(count + 1);
-      for_each_cell(mean.size(), [share, to = chain.average.data(), from = mean.data()](
-                                     std::size_t k) { to[k] += share * (from[k] - to[k]); });
+      solver.solve(mean, nullptr, (count == 0 ? 3 : 2) * sweeps.steps, sweeps.mean_tolerance);
+      ops::combine(chain.average, count / (count + 1.0), 1 / (count + 1.0), mean);
     }
     Random force(sweeps.seed, sweep);
     if (sweep + 1 < sweeps.end)

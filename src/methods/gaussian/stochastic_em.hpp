@@ -13,12 +13,12 @@ class GaussianModel {
   virtual ~GaussianModel() = default;
 
   /// `sweep` counts from 0; at 0 the gaps hold the start, and later a draw.
-  virtual void learn(const Field& grid, int sweep) = 0;
+  virtual void learn(const Floats& grid, int sweep) = 0;
   /// The precision times `in`. With `force`, plus noise whose covariance is the precision. Only the
   /// gaps of `out` are read.
-  virtual void apply_precision(const Field& in, Field& out, Random* force) = 0;
+  virtual void apply_precision(const Floats& in, Floats& out, Random* force) = 0;
   /// Approximates the inverse of the precision among the gaps. These have a number for each gap.
-  virtual void precondition(const Field& in, Field& out) = 0;
+  virtual void precondition(const Floats& in, Floats& out) = 0;
 };
 
 /// Moves the gaps towards their conditional mean, or with `force` towards a conditional draw.
@@ -27,7 +27,7 @@ class GapSolver {
   /// All three must outlive this.
   GapSolver(GaussianModel& gaussian, GapGrid& grid, const Monitor& monitor);
 
-  void solve(Field& fill, Random* force, int steps, double tolerance);
+  void solve(Floats& fill, Random* force, int steps, double tolerance);
 
  private:
   GaussianModel& gaussian_;
@@ -51,8 +51,11 @@ struct Sweeps {
 
 /// Where a chain of sweeps stands, with a number for each gap.
 struct Chain {
-  Field draw;
-  Field average;
+  /// At the grid's present fill.
+  explicit Chain(const GapGrid& grid) : draw(grid.gather(grid.values())), average(draw) {}
+
+  Floats draw;
+  Floats average;
 };
 
 /// Alternates between estimating the model and drawing the gaps given the observed cells, and

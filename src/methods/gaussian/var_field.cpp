@@ -19,10 +19,26 @@ std::size_t sensors_in(const Autoregression& process) {
   return count;
 }
 
+/// The mean square around each step: wild steps come in spells, so each borrows from those beside
+/// it.
+void spell_sizes(std::span<const float> innovations, std::span<float> sizes) {
+  constexpr std::size_t kReach = 2;
+  constexpr std::size_t kWidth = 2 * kReach + 1;
+  Field squares(sizes.size() + 2 * kReach);
+  std::ranges::transform(innovations, innovations, &squares[kReach], std::multiplies());
+  std::fill_n(squares.begin(), kReach, squares[kReach]);
+  std::fill_n(squares.rbegin(), kReach, squares.rbegin()[kReach]);
+  for_each_cell(sizes.size(), [to = sizes.data(), from = squares.data()](std::size_t t) {
+    float sum = 0;
+    for (std::size_t k = 0; k < kWidth; ++k) sum += from[t + k];
+    to[t] = sum / kWidth;
+  });
+}
+
 }  // namespace
 
-VarField::VarField(Autoregression process, const Field& given, const Field& start,
-                   VarLearning learning)
+VarField::VarField(const Backend* device, Autoregression process, const Field& given,
+                   const Field& start, VarLearning learning)
     : process_(std::move(process)),
       learning_(learning),
       sensors_(sensors_in(process_)),
@@ -30,13 +46,22 @@ VarField::VarField(Autoregression process, const Field& given, const Field& star
       lead_(round_up(process_.lags.back(), ShiftedProduct::kSteps)),
       // An odd number of cache lines keeps the rows out of each other's sets.
       stride_(((2 * lead_ + round_up(steps_, ShiftedProduct::kSteps)) / 16 | 1) * 16),
-      grid_(padded(start), gap_marks(given)),
+      grid_(device, padded(start), gap_cells(given)),
       weights_(process_.blocks.size() * stride_, 0),
-      noise_(sensors_ * stride_, 0),
+      innovations_(ops::constant(device, sensors_ * stride_, 0)),
       preconditioner_(grid_.gaps(), sensors_, stride_, lead_) {
   for (std::size_t b = 0; b < process_.blocks.size(); ++b) {
     std::fill_n(&weights_[b * stride_ + lead_], steps_, 1.0F);
   }
+  Field own(sensors_ * stride_, 0);
+  for (std::size_t s = 0; s < sensors_; ++s) std::fill_n(&own[s * stride_ + lead_], steps_, 1.0F);
+  precisions_ = {device, std::move(own)};
+  Buffer<Index> lead;
+  for (std::size_t s = 0; s < sensors_; ++s) {
+    for (std::size_t back = process_.lags.back(); back > 0; --back)
+      lead.push_back(static_cast<Index>(s * stride_ + lead_ - back));
+  }
+  lead_cells_ = {device, std::move(lead)};
   find_busy_tiles();
   if (process_.blocks[0].filter.rows() > 0) build_products();
 }
@@ -62,45 +87,54 @@ Field VarField::unpadded(const Field& grid) const {
   return rows;
 }
 
-Field VarField::gap_marks(const Field& given) const {
+Buffer<Index> VarField::gap_cells(const Field& given) const {
   Field marks = padded(given);
   for (float& mark : marks) mark = std::isnan(mark) ? 1 : 0;
   const std::size_t reach = process_.lags.back();
   for (std::size_t s = 0; s < sensors_; ++s)
     std::fill_n(&marks[s * stride_ + lead_ - reach], reach, 1.0F);
-  return marks;
+  return marked_cells(marks);
 }
 
 void VarField::find_busy_tiles() {
   const std::size_t tiles = divide_up(lead_ + steps_, kVarTile);
   std::vector<std::uint8_t> has_gap(tiles, 0);
-  for (const Index at : grid_.gaps()) has_gap[at % static_cast<Index>(stride_) / kVarTile] = 1;
+  grid_.gaps().read([&](const Buffer<Index>& gaps) {
+    for (const Index at : gaps) has_gap[at % static_cast<Index>(stride_) / kVarTile] = 1;
+  });
+  const std::size_t end = lead_ + round_up(steps_, ShiftedProduct::kSteps);
   for (std::size_t tile = 0; tile < tiles; ++tile) {
     const auto reaches_gap = [&](std::size_t lag) {
       return has_gap[tile - std::min(tile, lag / kVarTile)] != 0 ||
              has_gap[tile - std::min(tile, lag / kVarTile + 1)] != 0;
     };
-    if (has_gap[tile] != 0) gap_tiles_.push_back(tile);
+    const std::size_t first = tile * kVarTile;
+    const std::size_t last = std::min(first + kVarTile, end);
+    if (has_gap[tile] != 0) gap_tiles_.push_back({first, last});
+    if (last <= lead_) continue;
+    all_tiles_.push_back({std::max(first, lead_) - lead_, last - lead_});
     if (has_gap[tile] != 0 || std::ranges::any_of(process_.lags, reaches_gap))
-      noisy_tiles_.push_back(tile);
+      noisy_tiles_.push_back(all_tiles_.back());
   }
 }
 
 void VarField::build_products() {
-  products_.clear();
+  whiten_ = spread_ = ops::ShiftedProducts(grid_.device());
   for (const SensorBlock& block : process_.blocks) {
-    BlockProducts& products = products_.emplace_back();
+    ShiftedProduct whiten;
     const auto inputs = process_.inputs(block);
     // Whitening begins a lead after the start of its input, so that no offset is negative.
     for (const auto& input : inputs)
-      products.whiten.inputs.push_back(input.sensor * stride_ + lead_ - input.lag);
-    for (const Index s : block.members) products.whiten.outputs.push_back(s * stride_ + lead_);
-    products.whiten.weights = block.filter.transposed();
+      whiten.inputs.push_back(input.sensor * stride_ + lead_ - input.lag);
+    for (const Index s : block.members) whiten.outputs.push_back(s * stride_ + lead_);
+    whiten.weights = block.filter.transposed();
+    whiten_.add(std::move(whiten));
 
+    // A block's neighbours are earlier, so their rows are written before it adds to them.
     for (const bool own : {true, false}) {
       const std::vector<Index>& sensors = own ? block.members : block.neighbours;
       if (sensors.empty()) continue;
-      ShiftedProduct& spread = products.spread[own ? 0 : 1];
+      ShiftedProduct spread;
       spread.adds = !own;
       for (const Index s : sensors) spread.outputs.push_back(s * stride_);
       // The inputs at one lag have these sensors side by side.
@@ -114,95 +148,62 @@ void VarField::build_products() {
       }
       spread.weights = Matrix<float>(spread.inputs.size(), sensors.size());
       std::ranges::copy(weights, spread.weights.all().begin());
+      spread_.add(std::move(spread));
     }
   }
 }
 
-void VarField::whiten(const Field& grid, bool weighted) {
-  const std::size_t end = lead_ + round_up(steps_, ShiftedProduct::kSteps);
-  const std::size_t tiles = weighted ? noisy_tiles_.size() : divide_up(end, kVarTile);
-#pragma omp parallel for if (grid.size() > 20000)
-  for (std::size_t task = 0; task < products_.size() * tiles; ++task) {
-    const std::size_t b = task / tiles;
-    const std::size_t first = (weighted ? noisy_tiles_[task % tiles] : task % tiles) * kVarTile;
-    if (first + kVarTile <= lead_) continue;
-    products_[b].whiten.apply(grid.data(), noise_.data(), std::max(first, lead_) - lead_,
-                              std::min(first + kVarTile, end) - lead_,
-                              weighted ? &weights_[b * stride_ + lead_] : nullptr);
+void VarField::apply_precision(const Floats& in, Floats& out, Random* force) {
+  whiten_.apply(in, innovations_, noisy_tiles_, &precisions_);
+  Floats prior = ops::gathered(in, lead_cells_);
+  if (force != nullptr) {
+    ops::add_noise(innovations_, precisions_, noise, (*force)());
+    ops::add_noise(prior, ops::constant(in.device(), prior.size(), 1), noise, (*force)());
   }
+  spread_.apply(innovations_, out, gap_tiles_);
+  ops::combine(prior, 1, 1, ops::gathered(out, lead_cells_));
+  ops::scatter(out, prior, lead_cells_);
 }
 
-void VarField::apply_precision(const Field& in, Field& out, Random* force) {
-  whiten(in, true);
-  const std::size_t reach = process_.lags.back();
-  const std::uint64_t key = force != nullptr ? (*force)() : 0;
-  const auto noise_into = [&](Field& white, std::size_t sensor, std::size_t use) {
-    Random random(key, sensor, use);
-    exact_draws ? random.normals(white) : random.signs(white);
+void VarField::weigh_steps(const Field& innovations, std::size_t block, Field& precisions) {
+  // How far a sensor's noise follows its own spells, and not those of its block.
+  constexpr float kOwnShare = 0.3F;
+  const std::vector<Index>& members = process_.blocks[block].members;
+  const auto tails = static_cast<float>(learning_.tails);
+  const auto row = [&](Field& rows, std::size_t i) {
+    return std::span(&rows[i * stride_ + lead_], steps_);
   };
-  for (std::size_t b = 0; force != nullptr && b < products_.size(); ++b) {
-    Field roots(&weights_[b * stride_ + lead_], &weights_[b * stride_ + lead_ + steps_]);
-    for (float& root : roots) root = std::sqrt(root);
-    run_tasks(process_.blocks[b].members.size(), [&](std::size_t m) {
-      const std::size_t s = process_.blocks[b].members[m];
-      Field white(steps_);
-      noise_into(white, s, 0);
-      for (std::size_t t = 0; t < steps_; ++t)
-        noise_[s * stride_ + lead_ + t] += roots[t] * white[t];
+  const std::span<float> weights = row(weights_, block);
+  Field shared(steps_, 0.0F);
+  for (const Index s : members) {
+    spell_sizes({&innovations[s * stride_ + lead_], steps_}, row(precisions, s));
+    add_scaled(shared, 1 / static_cast<double>(members.size()), row(precisions, s));
+  }
+  for (std::size_t t = 0; t < steps_; ++t) weights[t] = 1 / (tails + shared[t]);
+  const auto scale = static_cast<float>(static_cast<double>(steps_) /
+                                        std::reduce(weights.begin(), weights.end(), 0.0));
+  for (float& weight : weights) weight *= scale;
+  for (const Index s : members) {
+    for_each_cell(steps_, [=, own = row(precisions, s).data(), all = shared.data()](std::size_t t) {
+      own[t] = scale / (tails + all[t] + kOwnShare * (own[t] - all[t]));
     });
   }
-  // A block's neighbours are earlier, so their rows are written before it adds to them.
-  const std::size_t end = lead_ + round_up(steps_, ShiftedProduct::kSteps);
-#pragma omp parallel if (in.size() > 20000)
-  for (const BlockProducts& products : products_) {
-#pragma omp for schedule(static) nowait
-    for (std::size_t k = 0; k < gap_tiles_.size(); ++k) {
-      const std::size_t first = gap_tiles_[k] * kVarTile;
-      for (const ShiftedProduct& spread : products.spread) {
-        spread.apply(noise_.data(), out.data(), first, std::min(first + kVarTile, end));
-      }
-    }
-  }
-  Field white(reach, 0);
-  for (std::size_t s = 0; s < sensors_; ++s) {
-    if (force != nullptr) noise_into(white, s, 1);
-    const std::size_t first = s * stride_ + lead_ - reach;
-    for (std::size_t t = 0; t < reach; ++t) out[first + t] += in[first + t] + white[t];
-  }
 }
 
-void VarField::weigh_steps(std::size_t block) {
-  // Wild steps come in spells, so each step borrows from those beside it.
-  constexpr std::size_t kReach = 2;
-  const std::vector<Index>& members = process_.blocks[block].members;
-  Field sizes(steps_, 0.0F);
-  for (const Index s : members) {
-    const float* noise = &noise_[s * stride_ + lead_];
-    for (std::size_t t = 0; t < steps_; ++t) sizes[t] += noise[t] * noise[t];
-  }
-  const std::span<float> weights(&weights_[block * stride_ + lead_], steps_);
-  double total = 0;
-  for (std::size_t t = 0; t < steps_; ++t) {
-    const std::size_t from = t - std::min(t, kReach);
-    const std::size_t to = std::min(steps_, t + kReach + 1);
-    const double size = std::accumulate(&sizes[from], sizes.data() + to, 0.0F) /
-                        static_cast<float>((to - from) * members.size());
-    total += weights[t] = static_cast<float>((learning_.tails + 1) / (learning_.tails + size));
-  }
-  for (float& weight : weights) weight *= static_cast<float>(static_cast<double>(steps_) / total);
-}
-
-float VarField::calm_of_gaps(const Field& draw) {
+float VarField::calm_of_gaps(const Floats& draw) {
   // A few cells of usual noise keep the ratio sane where either kind is rare.
   constexpr double kPriorCells = 50;
-  whiten(grid_.with(draw), false);
-  double all = 0;
-  for (std::size_t s = 0; s < sensors_; ++s) {
-    const std::span<const float> row(&noise_[s * stride_ + lead_], steps_);
-    all += dot(row, row);
-  }
-  const Field at_gaps = grid_.gather(noise_);
-  const double drawn = dot(at_gaps, at_gaps);
+  whiten_.apply(grid_.with(draw), innovations_, all_tiles_);
+  const double all = innovations_.read([&](const Field& rows) {
+    double sum = 0;
+    for (std::size_t s = 0; s < sensors_; ++s) {
+      const std::span<const float> row(&rows[s * stride_ + lead_], steps_);
+      sum += dot(row, row);
+    }
+    return sum;
+  });
+  const Floats at_gaps = grid_.gather(innovations_);
+  const double drawn = ops::dot(at_gaps, at_gaps);
   const auto gaps = static_cast<double>(draw.size() - sensors_ * process_.lags.back());
   const double observed = static_cast<double>(sensors_ * steps_) - gaps;
   return static_cast<float>(std::sqrt((all - drawn + kPriorCells) / (observed + kPriorCells) *
@@ -220,10 +221,12 @@ Matrix<double> VarField::lagged_gram(const Field& grid, std::size_t block, Summi
     for (std::size_t t = 0; t < count; ++t) {
       roots[t] = std::sqrt(weights_[block * stride_ + lead_ + from + t]);
     }
-    for (std::size_t j = 0; j < inputs.size(); ++j) {
-      const float* series = &grid[inputs[j].sensor * stride_ + lead_ + from - inputs[j].lag];
-      for (std::size_t t = 0; t < count; ++t) table[j * count + t] = series[t] * roots[t];
-    }
+    widely([&] {
+      for (std::size_t j = 0; j < inputs.size(); ++j) {
+        const float* series = &grid[inputs[j].sensor * stride_ + lead_ + from - inputs[j].lag];
+        std::transform(series, series + count, roots.begin(), &table[j * count], std::multiplies());
+      }
+    });
     add_gram(
         GramJob<float>{{1, inputs.size(), count}, table.data(), 0, count, gram.view(), summing});
   }
@@ -232,22 +235,32 @@ Matrix<double> VarField::lagged_gram(const Field& grid, std::size_t block, Summi
   return gram;
 }
 
-void VarField::learn(const Field& grid, int sweep) {
-  const bool weighs = learning_.tails > 0 && !products_.empty() && sweep > 0;
-  if (weighs) whiten(grid, false);
-  run_tasks(process_.blocks.size(), [&](std::size_t b) {
-    if (weighs) weigh_steps(b);
-    if (sweep < frozen_until_) return;
+void VarField::learn(const Floats& grid, int sweep) {
+  if (learning_.tails > 0 && !whiten_.empty() && sweep > 0) {
+    whiten_.apply(grid, innovations_, all_tiles_);
+    precisions_ = {};
+    Field precisions(grid.size(), 0);
+    innovations_.read([&](const Field& rows) {
+      run_tasks(process_.blocks.size(), [&](std::size_t b) { weigh_steps(rows, b, precisions); });
+    });
+    precisions_ = {grid.device(), std::move(precisions)};
+  }
+  const auto learn_block = [&](const Field& rows, std::size_t b) {
     const auto least_noise = [&](Summing summing) {
-      return process_.learn(process_.blocks[b], lagged_gram(grid, b, summing),
+      return process_.learn(process_.blocks[b], lagged_gram(rows, b, summing),
                             static_cast<double>(steps_), learning_.ridge);
     };
     // Sums in float32 are blind to the noise of a very smooth or a duplicated sensor.
     if (least_noise(Summing::quick) < 2e-4 && least_noise(Summing::exact) == 0)
       throw FitError("the fit diverged");
-  });
-  if (sweep >= frozen_until_) build_products();
-  preconditioner_.factor(process_, weights_);
+  };
+  if (sweep >= frozen_until_) {
+    grid.read([&](const Field& rows) {
+      run_tasks(process_.blocks.size(), [&](std::size_t b) { learn_block(rows, b); });
+    });
+    build_products();
+  }
+  precisions_.read([&](const Field& each) { preconditioner_.factor(process_, each); });
 }
 
 }  // namespace tenfill

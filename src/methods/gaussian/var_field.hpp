@@ -1,9 +1,6 @@
 #pragma once
 
-#include <array>
-
 #include "kernels/axis_product.hpp"
-#include "kernels/field/shifted_product.hpp"
 #include "methods/gaussian/autoregression.hpp"
 #include "methods/gaussian/stochastic_em.hpp"
 #include "methods/gaussian/var_preconditioner.hpp"
@@ -20,21 +17,23 @@ struct VarLearning {
 /// An autoregression as a Gaussian over some steps of its sensors.
 ///
 /// Its grid has a padded row for each sensor. The steps just before the first are gaps with no
-/// equation of their own, and a prior of unit variance.
+/// equation of their own, and a prior of unit variance. It solves on the device and learns on the
+/// host.
 class VarField : public GaussianModel {
  public:
   /// `given` has a row for each sensor, with NaN at the gaps, and `start` has a value there.
-  VarField(Autoregression process, const Field& given, const Field& start, VarLearning learning);
+  VarField(const Backend* device, Autoregression process, const Field& given, const Field& start,
+           VarLearning learning);
 
   /// Sweeps before this one only weigh the steps, and leave the filters as they are.
   void freeze_until(int sweep) { frozen_until_ = sweep; }
 
-  void learn(const Field& grid, int sweep) override;
-  void apply_precision(const Field& in, Field& out, Random* force) override;
-  void precondition(const Field& in, Field& out) override { preconditioner_.apply(in, out); }
+  void learn(const Floats& grid, int sweep) override;
+  void apply_precision(const Floats& in, Floats& out, Random* force) override;
+  void precondition(const Floats& in, Floats& out) override { preconditioner_.apply(in, out); }
 
   /// How many times as large the noise is at the observed cells as at the gaps of this draw.
-  [[nodiscard]] float calm_of_gaps(const Field& draw);
+  [[nodiscard]] float calm_of_gaps(const Floats& draw);
 
   /// Between rows as the constructor takes them, and the grid.
   [[nodiscard]] Field padded(const Field& rows) const;
@@ -43,22 +42,16 @@ class VarField : public GaussianModel {
   [[nodiscard]] GapGrid& grid() { return grid_; }
   [[nodiscard]] const Autoregression& process() const { return process_; }
 
-  /// Whether a force is Gaussian. Random signs are quicker, and serve for learning.
-  bool exact_draws = false;
+  /// Of a force. Random signs serve for learning.
+  ops::Noise noise = ops::Noise::signs;
 
  private:
-  struct BlockProducts {
-    ShiftedProduct whiten;
-    /// Its transpose, to the members and to the neighbours.
-    std::array<ShiftedProduct, 2> spread;
-  };
+  using Tiles = std::vector<ops::ShiftedProducts::Stretch>;
 
-  [[nodiscard]] Field gap_marks(const Field& given) const;
+  [[nodiscard]] Buffer<Index> gap_cells(const Field& given) const;
   void find_busy_tiles();
   void build_products();
-  /// Sets `noise_`. Weighted, only in the tiles that bear on a gap.
-  void whiten(const Field& grid, bool weighted);
-  void weigh_steps(std::size_t block);
+  void weigh_steps(const Field& innovations, std::size_t block, Field& precisions);
   [[nodiscard]] Matrix<double> lagged_gram(const Field& grid, std::size_t block,
                                            Summing summing) const;
 
@@ -71,13 +64,20 @@ class VarField : public GaussianModel {
   std::size_t lead_;
   std::size_t stride_;
   GapGrid grid_;
-  /// The tiles of steps whose noise depends on a gap, and the tiles of a row that have one.
-  std::vector<std::size_t> noisy_tiles_;
-  std::vector<std::size_t> gap_tiles_;
-  std::vector<BlockProducts> products_;
-  /// For each block, the precision of each step's noise, laid out as a row.
+  /// The gaps before the first step.
+  Array<Index> lead_cells_;
+  /// The tiles of all steps and of those whose noise depends on a gap; and of a row, with a gap.
+  Tiles all_tiles_;
+  Tiles noisy_tiles_;
+  Tiles gap_tiles_;
+  /// From the grid to its innovations, and the transpose.
+  ops::ShiftedProducts whiten_;
+  ops::ShiftedProducts spread_;
+  /// Laid out as rows: each block's weights of the steps that it learns from, and the precision of
+  /// each sensor's noise.
   Field weights_;
-  Field noise_;
+  Floats precisions_;
+  Floats innovations_;
   VarPreconditioner preconditioner_;
 };
 

@@ -24,7 +24,8 @@ class VarConditioning {
     if (!learned_->frame.tells_phase(time_)) means_.match(given, time_);
     means_.follow(time_, given);
     means_.remove(time_, given);
-    field_.emplace(learned_->process, given, interpolated(given, time_.size),
+    // A posterior outlives its job and may be drawn from on any thread, so it stays on the host.
+    field_.emplace(nullptr, learned_->process, given, interpolated(given, time_.size),
                    VarLearning{.tails = learned_->tails});
     field_->freeze_until(std::numeric_limits<int>::max());
   }
@@ -33,14 +34,14 @@ class VarConditioning {
     // The weights of the steps are found from draws, as in a fit.
     const int sweeps = learned_->tails > 0 ? 4 : 1;
     GapGrid& grid = field_->grid();
-    Chain chain{grid.gather(grid.values()), grid.gather(grid.values())};
+    Chain chain(grid);
     QuietMonitor quiet(context.monitor);
     run_sweeps(*field_, grid,
                {0, sweeps / 2, sweeps, kMostConditionSteps / 3, 0.15, 0.005, context.seed}, chain,
                {}, {}, quiet);
     mean_ = std::move(chain.average);
     widening_ = learned_->tails > 0 ? std::max(field_->calm_of_gaps(chain.draw), 1.0F) : 1;
-    field_->exact_draws = true;
+    field_->noise = ops::Noise::gaussian;
     return restore(mean_);
   }
 
@@ -48,16 +49,16 @@ class VarConditioning {
     const std::scoped_lock lock(busy_);
     const Monitor unwatched;
     Random force(seed);
-    Field drawn = mean_;
+    Floats drawn = mean_;
     GapSolver(*field_, field_->grid(), unwatched).solve(drawn, &force, kMostConditionSteps, 0.02);
-    for (std::size_t k = 0; k < drawn.size(); ++k)
-      drawn[k] = mean_[k] + widening_ * (drawn[k] - mean_[k]);
+    ops::combine(drawn, widening_, 1 - widening_, mean_);
     return restore(drawn);
   }
 
  private:
-  [[nodiscard]] Values restore(const Field& fill) {
-    Field rows = field_->unpadded(field_->grid().with(fill));
+  [[nodiscard]] Values restore(const Floats& fill) {
+    Field rows =
+        field_->grid().with(fill).read([&](const Field& grid) { return field_->unpadded(grid); });
     means_.restore(time_, rows);
     return learned_->frame.restore(data_, rows);
   }
@@ -67,7 +68,7 @@ class VarConditioning {
   Axis time_;
   MeanCycles means_;
   std::optional<VarField> field_;
-  Field mean_;
+  Floats mean_;
   /// Real gaps have their share of wild spells, which a few sweeps of draws do not reach.
   float widening_ = 1;
   std::mutex busy_;

@@ -64,52 +64,37 @@ std::vector<std::array<float, 3>> own_taps(const Autoregression& process, std::s
 
 }  // namespace
 
-VarPreconditioner::VarPreconditioner(std::span<const Index> gaps, std::size_t sensors,
+VarPreconditioner::VarPreconditioner(const Array<Index>& gaps, std::size_t sensors,
                                      std::size_t stride, std::size_t lead)
-    : gaps_(gaps), stride_(stride), lead_(lead), bands_(gaps.size()) {
-  for (std::size_t s = 0; s <= sensors; ++s) {
-    firsts_.push_back(std::ranges::lower_bound(gaps, s * stride) - gaps.begin());
-  }
-  const std::size_t pieces = kTurns * divide_up(gaps.size(), 16384);
-  for (std::size_t piece = 1; piece <= pieces; ++piece) {
-    std::size_t cut = std::max(cuts_.back(), gaps.size() * piece / pieces);
-    while (cut > 0 && cut < gaps.size() && gaps[cut] - gaps[cut - 1] <= 2) ++cut;
-    cuts_.push_back(cut);
-  }
+    : gaps_(gaps), stride_(stride), lead_(lead) {
+  gaps.read([&](const Buffer<Index>& places) {
+    for (std::size_t s = 0; s <= sensors; ++s)
+      firsts_.push_back(std::ranges::lower_bound(places, s * stride) - places.begin());
+  });
 }
 
 void VarPreconditioner::factor(const Autoregression& process, const Field& weights) {
   const auto taps = own_taps(process, firsts_.size() - 1);
-  std::vector<std::size_t> block_of(taps.size());
-  for (std::size_t b = 0; b < process.blocks.size(); ++b) {
-    for (const Index s : process.blocks[b].members) block_of[s] = b;
-  }
-  run_tasks(taps.size(), [&](std::size_t s) {
+  solver_ = {};
+  Buffer<BandRow<float>> bands(gaps_.size());
+  const auto factor_sensor = [&](const Buffer<Index>& gaps, std::size_t s) {
     const auto [a, b, c] = taps[s];
     for (std::size_t k = firsts_[s]; k < firsts_[s + 1]; ++k) {
-      const std::size_t t = gaps_[k] - s * stride_;
-      const float* w = &weights[block_of[s] * stride_ + t];
-      const Index last = k > firsts_[s] ? gaps_[k] - gaps_[k - 1] : 0;
-      const Index before = k > firsts_[s] + 1 ? gaps_[k] - gaps_[k - 2] : 0;
+      const std::size_t t = gaps[k] - s * stride_;
+      const float* w = &weights[gaps[k]];
+      const Index last = k > firsts_[s] ? gaps[k] - gaps[k - 1] : 0;
+      const Index before = k > firsts_[s] + 1 ? gaps[k] - gaps[k - 2] : 0;
       // By the distance to an earlier gap.
       const float links[4] = {0, a * b * w[0] + b * c * w[1], a * c * w[0], 0};
-      bands_[k] = {a * a * w[0] + b * b * w[1] + c * c * w[2] + (t < lead_ ? 1.0F : 0),
-                   links[std::min<Index>(last, 3)], links[std::min<Index>(before, 3)]};
+      bands[k] = {a * a * w[0] + b * b * w[1] + c * c * w[2] + (t < lead_ ? 1.0F : 0),
+                  links[std::min<Index>(last, 3)], links[std::min<Index>(before, 3)]};
     }
-    factor_bands(std::span(bands_).subspan(firsts_[s], firsts_[s + 1] - firsts_[s]));
+    factor_bands(std::span(bands).subspan(firsts_[s], firsts_[s + 1] - firsts_[s]));
+  };
+  gaps_.read([&](const Buffer<Index>& gaps) {
+    run_tasks(taps.size(), [&](std::size_t s) { factor_sensor(gaps, s); });
   });
-}
-
-void VarPreconditioner::apply(const Field& in, Field& out) const {
-  run_tasks(cuts_.size() / kTurns, [&](std::size_t task) {
-    std::array<BandSolve<float>, kTurns> solves;
-    for (std::size_t turn = 0; turn < kTurns; ++turn) {
-      const std::size_t* cut = &cuts_[task * kTurns + turn];
-      solves[turn] = {
-          {bands_.data() + cut[0], cut[1] - cut[0]}, in.data() + cut[0], out.data() + cut[0]};
-    }
-    solve_bands(solves);
-  });
+  solver_ = {gaps_.device(), std::move(bands)};
 }
 
 }  // namespace tenfill

@@ -62,7 +62,9 @@ std::vector<double> GridSoFar::predict(const Cells& cells) const {
 Values start_or_fill(std::string_view method, const Observations& data, const FitContext& context) {
   if (!context.start.empty()) return context.start;
   QuietMonitor quiet(context.monitor);
-  return find_base_method(method)->fit(data, {}, {.monitor = quiet, .seed = context.seed})->grid();
+  return find_base_method(method)
+      ->fit(data, {}, {.monitor = quiet, .seed = context.seed, .device = context.device})
+      ->grid();
 }
 
 void require_copies(const Observations& data, double copies, std::string_view method) {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "kernels/field/conjugate_gradients.hpp"
 #include "methods/series/series_frame.hpp"
+#include "ops/conjugate_gradients.hpp"
 #include "problem/profile.hpp"
 
 namespace tenfill {
@@ -159,20 +159,21 @@ void Seasons::estimate(const Process& process, const Smoother& smoother,
   // It is solved once what is left is small beside the weights' own noise.
   const double enough = 0.05 * static_cast<double>(size());
   if (gain <= enough) return;
+  const Floats prior(nullptr, std::move(precisions));
+  const Floats doubts = Floats::of(nullptr, mean.doubts);
   ConjugateGradients solver(
-      size(),
-      [&](const Field& in, Field& out) {
+      nullptr, size(),
+      [&](const Floats& in, Floats& out) {
         std::ranges::fill(work, 0.0F);
-        add(in, 1, work);
+        add(in.on_host(), 1, work);
         smoother.solve(work);
-        project(work, series, out);
-        for (std::size_t k = 0; k < size(); ++k) out[k] += precisions[k] * in[k];
+        project(work, series, out.on_host());
+        ops::add_product(out, prior, in);
       },
-      [&](const Field& in, Field& out) {
-        for (std::size_t k = 0; k < size(); ++k) out[k] = mean.doubts[k] * in[k];
-      });
-  add_scaled(mean.weights, 1,
-             solver.solve_from_zero(pull, {.steps = kMostSteps, .residual = enough}));
+      [&](const Floats& in, Floats& out) { ops::multiply(out, doubts, in); });
+  const Floats change =
+      solver.solve_from_zero({nullptr, std::move(pull)}, {.steps = kMostSteps, .residual = enough});
+  add_scaled(mean.weights, 1, change.on_host());
 }
 
 }  // namespace tenfill

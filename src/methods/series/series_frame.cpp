@@ -21,18 +21,19 @@ void for_each_series_cell(const Shape& shape, std::size_t axis, Use use) {
   constexpr std::size_t kSteps = 256;
   const AroundAxis around(shape, axis);
   const std::size_t tiles = (around.length + kSteps - 1) / kSteps;
-#pragma omp parallel for if (cell_count(shape) > 100000) firstprivate(use)
-  for (std::size_t tile = 0; tile < around.outer * tiles; ++tile) {
+  share_loop(around.outer * tiles, cell_count(shape) > 100000, [&](std::size_t tile) {
+    // A copy, whose captures no store can change.
+    Use own = use;
     const std::size_t outer = tile / tiles;
     const std::size_t first = tile % tiles * kSteps;
     const std::size_t end = std::min(around.length, first + kSteps);
     for (std::size_t inner = 0; inner < around.inner; ++inner) {
       const std::size_t series = outer * around.inner + inner;
       for (std::size_t t = first; t < end; ++t) {
-        use(series, (outer * around.length + t) * around.inner + inner, series * around.length + t);
+        own(series, (outer * around.length + t) * around.inner + inner, series * around.length + t);
       }
     }
-  }
+  });
 }
 
 std::vector<Moments> series_moments(const Observations& data, std::size_t axis) {

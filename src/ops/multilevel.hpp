@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/field/stencils.hpp"
+#include "ops/grids.hpp"
 
 namespace tenfill {
 
@@ -9,9 +9,9 @@ namespace tenfill {
 /// gap in a few steps, where they would otherwise need about its width squared.
 class Multilevel {
  public:
-  Multilevel(Shape shape, std::vector<double> weights, double tension, Field pins);
+  Multilevel(Shape shape, std::vector<double> weights, double tension, Floats pins);
 
-  void apply(const Field& in, Field& out);
+  void apply(const Floats& in, Floats& out);
 
  private:
   /// A grid with one axis halved against the level before.
@@ -19,9 +19,9 @@ class Multilevel {
     Shape shape;
     std::size_t halved = 0;
     /// Empty where the next level halves another axis to the same resolution.
-    Field inverse_diagonal{};
-    Field residual{};
-    Field correction{};
+    Floats inverse_diagonal{};
+    Floats residual{};
+    Floats correction{};
   };
 
   std::vector<Level> levels_;

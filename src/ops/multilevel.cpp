@@ -1,4 +1,4 @@
-#include "kernels/field/multilevel.hpp"
+#include "ops/multilevel.hpp"
 
 #include <algorithm>
 
@@ -20,7 +20,7 @@ std::vector<std::size_t> axes_to_halve(const Shape& shape, const std::vector<dou
 
 }  // namespace
 
-Multilevel::Multilevel(Shape shape, std::vector<double> weights, double tension, Field pins) {
+Multilevel::Multilevel(Shape shape, std::vector<double> weights, double tension, Floats pins) {
   // A B-spline's sum of squares is this share of its sum, along each axis.
   constexpr double kSplineMass = 0.58;
   std::vector<bool> spline(shape.size(), false);
@@ -31,43 +31,41 @@ Multilevel::Multilevel(Shape shape, std::vector<double> weights, double tension,
     double slope = 0;
     for (std::size_t n = 0; n < shape.size(); ++n) slope += shape[n] > 1 ? 2 * weights[n] : 0;
     const double stiffness = volume * ((volume > 1 ? 2 : 1.25) * slope * slope + tension * slope);
-    Field& inverse = levels_.back().inverse_diagonal = pins;
-    for (float& pin : inverse) pin = static_cast<float>(1 / (mass * (stiffness + pin)));
+    ops::reciprocal(levels_.back().inverse_diagonal = pins.blank(), pins, stiffness, 1 / mass);
 
     const auto axes = axes_to_halve(shape, weights);
     if (axes.empty()) return;
     for (const std::size_t n : axes) {
       const Shape finer = shape;
       shape[n] = (shape[n] + 1) / 2;
-      Field coarse(cell_count(shape));
-      coarsen_along(finer, n, pins, coarse);
+      Floats coarse(pins.device(), cell_count(shape));
+      ops::coarsen_along(finer, n, pins, coarse);
       pins = std::move(coarse);
       weights[n] /= 4;
       volume *= 2;
       if (!spline[n]) mass *= kSplineMass;
       spline[n] = true;
-      levels_.push_back({shape, n, {}, Field(pins.size()), Field(pins.size())});
+      levels_.push_back({shape, n, {}, pins.blank(), pins.blank()});
     }
   }
 }
 
-void Multilevel::apply(const Field& in, Field& out) {
-  const auto residual = [&](std::size_t l) -> const Field& {
+void Multilevel::apply(const Floats& in, Floats& out) {
+  const auto residual = [&](std::size_t l) -> const Floats& {
     return l == 0 ? in : levels_[l].residual;
   };
   for (std::size_t l = 1; l < levels_.size(); ++l) {
-    coarsen_along(levels_[l - 1].shape, levels_[l].halved, residual(l - 1), levels_[l].residual);
+    ops::coarsen_along(levels_[l - 1].shape, levels_[l].halved, residual(l - 1),
+                       levels_[l].residual);
   }
   for (std::size_t l = levels_.size(); l-- > 0;) {
-    Field& sum = l == 0 ? out : levels_[l].correction;
+    Floats& sum = l == 0 ? out : levels_[l].correction;
     if (l + 1 < levels_.size()) {
-      refine_along(levels_[l].shape, levels_[l + 1].halved, levels_[l + 1].correction, sum);
+      ops::refine_along(levels_[l].shape, levels_[l + 1].halved, levels_[l + 1].correction, sum);
     } else {
-      std::ranges::fill(sum, 0.0F);
+      ops::fill(sum, 0);
     }
-    const Field& inverse = levels_[l].inverse_diagonal;
-    for_each_cell(inverse.size(), [to = sum.data(), r = residual(l).data(),
-                                   d = inverse.data()](std::size_t k) { to[k] += d[k] * r[k]; });
+    ops::add_product(sum, levels_[l].inverse_diagonal, residual(l));
   }
 }
 

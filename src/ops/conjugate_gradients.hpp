@@ -2,18 +2,18 @@
 
 #include <functional>
 
-#include "kernels/field/vectors.hpp"
+#include "ops/cells.hpp"
 
 namespace tenfill {
 
 /// Sets `out`, which has the size of `in`, to a symmetric matrix times `in`.
-using FieldMap = std::function<void(const Field& in, Field& out)>;
+using LinearMap = std::function<void(const Floats& in, Floats& out)>;
 
 /// Solves A·x = b by preconditioned conjugate gradients, keeping its work space between solves.
-/// Cells that the preconditioner sets to 0 stay as they are: that is how observed cells are held.
 class ConjugateGradients {
  public:
-  ConjugateGradients(std::size_t size, FieldMap matrix, FieldMap preconditioner);
+  ConjugateGradients(const Backend* device, std::size_t size, LinearMap matrix,
+                     LinearMap preconditioner);
 
   /// When to stop: after `steps`, or once any of the others holds.
   struct Limits {
@@ -26,22 +26,22 @@ class ConjugateGradients {
     double move = 0;
   };
 
-  /// Improves `x`. An empty `b` is 0.
-  void solve(Field& x, std::span<const float> b, const Limits& limits);
+  /// Improves `x`.
+  void solve(Floats& x, const Floats& b, const Limits& limits);
 
   /// The same from x = 0, which spares a product.
-  [[nodiscard]] Field solve_from_zero(std::span<const float> b, const Limits& limits);
+  [[nodiscard]] Floats solve_from_zero(const Floats& b, const Limits& limits);
 
   /// For a caller that has its own way to A·x − b: it writes that here, and then calls `iterate`.
-  [[nodiscard]] Field& residual() { return residual_; }
-  void iterate(Field& x, const Limits& limits);
+  [[nodiscard]] Floats& residual() { return residual_; }
+  void iterate(Floats& x, const Limits& limits);
 
  private:
-  FieldMap matrix_;
-  FieldMap preconditioner_;
-  Field residual_;
-  Field direction_;
-  Field image_;
+  LinearMap matrix_;
+  LinearMap preconditioner_;
+  Floats residual_;
+  Floats direction_;
+  Floats image_;
 };
 
 }  // namespace tenfill

@@ -1,0 +1,139 @@
+#include "ops/grids.hpp"
+
+#include <algorithm>
+
+#include "core/mask.hpp"
+#include "kernels/field/stencils.hpp"
+
+namespace tenfill::ops {
+namespace {
+
+Matrix<float> row_of_ones(std::size_t length) {
+  Matrix<float> ones(1, length);
+  std::ranges::fill(ones.all(), 1.0F);
+  return ones;
+}
+
+}  // namespace
+
+void mode_product(const Shape& shape, std::size_t axis, const Matrix<float>& matrix,
+                  const Floats& in, Floats& out) {
+  const Backend* device = in.device();
+  if (device == nullptr)
+    return axis_product<float>(shape, axis, matrix.view(), in.address(), out.address());
+  const auto [outer, length, inner] = AroundAxis(shape, axis);
+  const Floats factor = Floats::of(device, matrix.all());
+  if (inner == 1) {
+    return device->multiply({out.address(),
+                             {in.address(), length},
+                             {factor.address(), length, 0, true},
+                             outer,
+                             matrix.rows(),
+                             length});
+  }
+  device->multiply({out.address(),
+                    {factor.address(), length},
+                    {in.address(), inner, length * inner},
+                    matrix.rows(),
+                    inner,
+                    length,
+                    outer});
+}
+
+void multiply_along(Shape& shape, std::size_t axis, const Matrix<float>& matrix, Floats& grid) {
+  Floats result(grid.device(), grid.size() / shape[axis] * matrix.rows());
+  mode_product(shape, axis, matrix, grid, result);
+  shape[axis] = matrix.rows();
+  grid = std::move(result);
+}
+
+Matrix<double> mode_gram(const Shape& shape, std::size_t axis, const Floats& grid,
+                         Summing summing) {
+  const auto [outer, length, inner] = AroundAxis(shape, axis);
+  Matrix<double> gram(length, length);
+  const Backend* device = grid.device();
+  if (device == nullptr) {
+    axis_gram(shape, axis, grid.address(), gram.view(), summing);
+    return gram;
+  }
+  // Each slab has a matrix of its own, so no more are taken at once than fill one grid.
+  const std::size_t size = length * length;
+  const std::size_t most = inner == 1 ? outer : std::max<std::size_t>(grid.size() / size, 1);
+  for (std::size_t first = 0; first < outer; first += most) {
+    Shape parts{inner == 1 ? 1 : std::min(most, outer - first), size};
+    Floats sums(device, cell_count(parts));
+    const float* cells = grid.address() + first * length * inner;
+    const BatchedProduct::Operand slabs{cells, inner == 1 ? length : inner, length * inner};
+    BatchedProduct product{sums.address(), slabs, slabs, length, length, inner == 1 ? outer : inner,
+                           parts[0]};
+    (inner == 1 ? product.a : product.b).transposed = true;
+    device->multiply(product);
+    multiply_along(parts, 0, row_of_ones(parts[0]), sums);
+    std::ranges::transform(gram.all(), sums.fetch(), gram.all().begin(), std::plus());
+  }
+  return gram;
+}
+
+std::vector<double> slice_sums(const Shape& shape, std::size_t axis, const Floats& grid) {
+  const auto [outer, length, inner] = AroundAxis(shape, axis);
+  Shape left{length, inner};
+  Floats sums(grid.device(), length * inner);
+  mode_product({outer, sums.size()}, 0, row_of_ones(outer), grid, sums);
+  multiply_along(left, 1, row_of_ones(inner), sums);
+  return sums.read([](const Field& each) { return std::vector<double>(each.begin(), each.end()); });
+}
+
+void scale_by_axes(Floats& grid, const std::vector<std::vector<double>>& factors) {
+  // The later axes make rows that are long enough for vectors, and the earlier ones scale each row.
+  std::vector<std::vector<double>> early;
+  std::vector<std::vector<double>> late;
+  std::size_t rest = grid.size();
+  for (const std::vector<double>& axis : factors) {
+    rest /= axis.size();
+    (rest >= 64 ? early : late).push_back(axis);
+  }
+  const Floats rows(grid.device(), outer_product(early));
+  const Floats columns(grid.device(), outer_product(late));
+  if (grid.device() != nullptr) {
+    return grid.device()->run(portable::ScaleRowsAndColumns{grid.address(), rows.address(),
+                                                            columns.address(), columns.size()},
+                              grid.size());
+  }
+  share_loop(rows.size(), grid.size() > 100000, [&](std::size_t i) {
+    widely([cells = grid.address() + i * columns.size(), factor = rows.address()[i],
+            along = std::span(columns.address(), columns.size())] {
+      for (std::size_t k = 0; k < along.size(); ++k) cells[k] *= factor * along[k];
+    });
+  });
+}
+
+void laplacian(const Shape& shape, std::span<const double> weights, const Floats& in, Floats& out) {
+  if (in.device() == nullptr)
+    return tenfill::laplacian(shape, weights, in.address(), out.address());
+  fill(out, 0);
+  for (std::size_t n = 0; n < shape.size(); ++n) {
+    if (weights[n] == 0) continue;
+    in.device()->run(
+        portable::AddDifferences{out.address(), in.address(), static_cast<float>(weights[n]),
+                                 shape[n], AroundAxis(shape, n).inner},
+        in.size());
+  }
+}
+
+void refine_along(const Shape& shape, std::size_t axis, const Floats& coarse, Floats& fine) {
+  if (fine.device() == nullptr)
+    return tenfill::refine_along(shape, axis, coarse.address(), fine.address());
+  fine.device()->run(portable::Refine{fine.address(), coarse.address(), shape[axis],
+                                      AroundAxis(shape, axis).inner},
+                     fine.size());
+}
+
+void coarsen_along(const Shape& shape, std::size_t axis, const Floats& fine, Floats& coarse) {
+  if (fine.device() == nullptr)
+    return tenfill::coarsen_along(shape, axis, fine.address(), coarse.address());
+  fine.device()->run(portable::Coarsen{coarse.address(), fine.address(), shape[axis],
+                                       AroundAxis(shape, axis).inner},
+                     coarse.size());
+}
+
+}  // namespace tenfill::ops

@@ -1,0 +1,37 @@
+#pragma once
+
+// Operations along the axes of a grid, whose last axis is the fastest. Inputs and outputs differ.
+
+#include <span>
+#include <vector>
+
+#include "kernels/axis_product.hpp"
+#include "kernels/owned_matrix.hpp"
+#include "ops/cells.hpp"
+
+namespace tenfill::ops {
+
+/// out = in ×ₙ matrix. `shape` is that of `in`; along the axis `out` has as many cells as the
+/// matrix has rows.
+void mode_product(const Shape& shape, std::size_t axis, const Matrix<float>& matrix,
+                  const Floats& in, Floats& out);
+/// The same in place, for a matrix of any shape.
+void multiply_along(Shape& shape, std::size_t axis, const Matrix<float>& matrix, Floats& grid);
+
+/// X₍ₙ₎·X₍ₙ₎ᵀ. A device sums in float32 whatever is asked.
+[[nodiscard]] Matrix<double> mode_gram(const Shape& shape, std::size_t axis, const Floats& grid,
+                                       Summing summing);
+
+/// For each index of the axis, the sum of its cells.
+[[nodiscard]] std::vector<double> slice_sums(const Shape& shape, std::size_t axis,
+                                             const Floats& grid);
+
+/// Multiplies cell (i₁, …, i_N) by Πₙ factors[n][iₙ].
+void scale_by_axes(Floats& grid, const std::vector<std::vector<double>>& factors);
+
+/// As their namesakes in kernels/field/stencils.hpp.
+void laplacian(const Shape& shape, std::span<const double> weights, const Floats& in, Floats& out);
+void refine_along(const Shape& shape, std::size_t axis, const Floats& coarse, Floats& fine);
+void coarsen_along(const Shape& shape, std::size_t axis, const Floats& fine, Floats& coarse);
+
+}  // namespace tenfill::ops
