@@ -51,10 +51,13 @@ std::unique_ptr<Model> fit_bayes(const Observations& data, const BayesOptions& o
     throw InputError("setting 'burn_in' of bayes must be less than 'iterations'");
   }
   // Only the burn-in can be taken over. The draws of a fit to other cells cannot be averaged in, so
-  // a final fit needs most of its own.
+  // a final fit needs most of its own. A first look need only rank the sampler.
+  constexpr double kLongestLook = 56;
   const auto* earlier = dynamic_cast<const factor::SampledModel*>(context.resume);
-  const double share = earlier != nullptr ? std::max(context.share, 0.7) : context.share;
-  const int sweeps = std::max(static_cast<int>(std::lround(usual * share)), std::min(usual, 20));
+  const double wanted = earlier != nullptr  ? usual * std::max(context.share, 0.7)
+                        : context.share < 1 ? std::min(usual * context.share, kLongestLook)
+                                            : usual * context.share;
+  const int sweeps = std::max(static_cast<int>(std::lround(wanted)), std::min(usual, 20));
   const int burn_in = earlier != nullptr ? sweeps / 16
                       : options.burn_in
                           ? static_cast<int>(std::int64_t{*options.burn_in} * sweeps / usual)
@@ -155,7 +158,9 @@ std::vector<Offer> offer_bayes(const Profile& profile, Effort effort) {
          .good_start = !profile.whole_curves,
          .resumes = true});
   };
-  add("cp", 10, Offer::Tier::first);
+  // Along a long time, factors know no more than the methods for series, and start them no better.
+  const bool series = profile.steps() > 10 * profile.sensors();
+  add("cp", 10, series ? Offer::Tier::third : Offer::Tier::first);
   // Its term for each pair of axes has nothing to go on where a whole curve is missing.
   if (shape.size() > 2 && shape.size() < 5 && !profile.whole_curves)
     add("all", 40, Offer::Tier::third);

@@ -203,7 +203,7 @@ Offer mixture_offer(const Profile& profile, double clusters, double factors, boo
         std::min(static_cast<double>(records::neighbour_lessons(count)), rows * variables / 7);
     offer.name += "-near";
     offer.settings["neighbours"] = true;
-    offer.work += (rows + lessons) * (6000 + variables * (200 + 0.012 * sample)) + 6e6;
+    offer.work += (rows + lessons) * (8000 + variables * (300 + 0.02 * sample)) + 6e6;
   }
   return offer;
 }
@@ -231,7 +231,8 @@ void offer_clusters(const Profile& profile, Effort effort, std::vector<Offer>& o
     if (clusters < 2 || numbers > static_cast<double>(kMostFullColumns)) continue;
     const double starts =
         std::max(at_effort(std::clamp(64 / clusters, rows > 12000 ? 2.0 : 4.0, 8.0), effort), 2.0);
-    const bool costly = numbers * numbers * clusters > 40000 && clusters > std::max(most / 16, 4.0);
+    const bool costly = numbers > 120 || (numbers * numbers * clusters > 40000 &&
+                                          clusters > std::max(most / 16, 4.0));
     const bool leads = !costly && !std::exchange(led, true);
     const auto tier = costly  ? Offer::Tier::third
                       : leads ? Offer::Tier::first

@@ -76,7 +76,9 @@ std::unique_ptr<Model> fit_tnn(const Observations& data, const TnnOptions& optio
 std::vector<Offer> offer_tnn(const Profile& profile, Effort effort) {
   if (!profile.dense() || !profile.matrix()) return {};
   // Faster growth freezes the fill before it has crossed long gaps.
-  const double growth = effort == Effort::quick && !profile.whole_curves ? 1.12 : 1.06;
+  const double growth = profile.whole_curves || effort == Effort::thorough ? 1.06
+                        : effort == Effort::quick                          ? 1.12
+                                                                           : 1.09;
   const double likeliest = profile.picture || profile.data.schema().axis ? 0.02 : 0.1;
   std::vector<Offer> offers;
   for (const double theta : {0.02, 0.1, 0.25}) {

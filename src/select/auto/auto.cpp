@@ -1,6 +1,7 @@
 #include "select/auto/auto.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "methods/common/builder.hpp"
@@ -40,7 +41,8 @@ std::pair<std::vector<Candidate>, bool> shortlist(const Profile& profile, const 
   Policy policy(sample, context.effort);
   policy.members = whole_policy.members * sample.cells / profile.cells;
   policy.trial = std::min(policy.trial, whole_policy.trial / 4);
-  Race race(part.grid, units, entrants_for(sample, context.effort), policy, true, context);
+  Race race(part.grid, units, entrants_for(sample, context.effort, entrants), policy, true,
+            context);
   race.qualify(false);
   std::vector<std::string> names;
   for (const std::size_t e : race.running()) names.push_back(race.entries()[e].entrant.name());
@@ -82,22 +84,33 @@ std::vector<std::size_t> blended_fits(const Race& race, const HeldCells& held, c
 }
 
 /// What fills new data: the members that can condition, and those that are plain and see no other
-/// rows of a table than the new, unless that loses much against fitting the others again.
+/// rows of a table than the new. Outside tables, the others are added, to be fitted again, for as
+/// long as much is lost without them.
 Ensemble portable_part(const Ensemble& whole, const HeldCells& held, double loss,
-                       const std::vector<bool>& cheap, bool records) {
-  constexpr double kLargestLoss = 1.25;
-  std::vector<std::size_t> fits;
-  std::vector<Member> members;
-  for (std::size_t m = 0; m < whole.members.size(); ++m) {
-    if (!whole.members[m].method->fills_new_rows && (records || !cheap[m])) continue;
-    fits.push_back(m);
-    members.push_back(whole.members[m]);
+                       const std::vector<bool>& cheap, bool records, double widening) {
+  std::vector<bool> taken;
+  for (std::size_t m = 0; m < whole.members.size(); ++m)
+    taken.push_back(whole.members[m].method->fills_new_rows || (!records && cheap[m]));
+  if (records && std::ranges::count(taken, true) == 0) return whole;
+  for (double largest_loss = 1.06;; largest_loss = 1.15) {
+    std::vector<std::size_t> fits;
+    std::vector<Member> members;
+    for (std::size_t m = 0; m < taken.size(); ++m) {
+      if (!taken[m]) continue;
+      fits.push_back(m);
+      members.push_back(whole.members[m]);
+    }
+    if (fits.size() == taken.size()) return whole;
+    if (!fits.empty()) {
+      Validation validation = validate(held.of_fits(fits), whole.units, Stack::Freedom::blend);
+      validation.stack.widen(widening);
+      if (records || validation.loss <= largest_loss * loss) {
+        return {std::move(members), whole.units, std::move(validation.stack),
+                std::move(validation.calibration), false};
+      }
+    }
+    *std::ranges::find(taken, false) = true;
   }
-  if (fits.empty() || fits.size() == whole.members.size()) return whole;
-  Validation validation = validate(held.of_fits(fits), whole.units, Stack::Freedom::blend);
-  if (!records && validation.loss > kLargestLoss * loss) return whole;
-  return {std::move(members), whole.units, std::move(validation.stack),
-          std::move(validation.calibration), false};
 }
 
 std::unique_ptr<Model> blend(Race& race, const Profile& profile, const Units& units, bool sampled,
@@ -120,8 +133,16 @@ std::unique_ptr<Model> blend(Race& race, const Profile& profile, const Units& un
     candidates[entries[m]].weight = shares[m];
     if (shares[m] > 0) candidates[entries[m]].outcome = "chosen";
   }
-  const Ensemble whole(race.final_fits(entries, data), units, validation.stack,
-                       validation.calibration, false);
+  std::vector<std::shared_ptr<const Model>> judged;
+  for (const std::size_t e : entries) judged.push_back(race.entries()[e].fits[0]);
+  Ensemble whole(race.final_fits(entries, data), units, validation.stack, validation.calibration,
+                 false);
+  // Where a fold hides long gaps, its fits have good reason for some of their doubt beside those.
+  const double widening = profile.dense() ? std::pow(whole.unearned_confidence(judged, data),
+                                                     race.gap_maker().shaped() ? 0.5 : 1)
+                                          : 1;
+  judged.clear();
+  whole.stack.widen(widening);
   context.monitor.progress("blending", 1);
   StackedModel::Posteriors posteriors;
   for (const Member& member : whole.members) posteriors.push_back(member.model);
@@ -130,8 +151,8 @@ std::unique_ptr<Model> blend(Race& race, const Profile& profile, const Units& un
   if (profile.dense()) {
     const bool records = profile.ordered == 0 && data.schema().axis && data.order() == 2;
     const auto learn = [whole, held = std::move(held), loss = validation.loss, cheap, records,
-                        blends = validation.finds_structure] {
-      return blends ? portable_part(whole, held, loss, cheap, records) : whole;
+                        widening, blends = validation.finds_structure] {
+      return blends ? portable_part(whole, held, loss, cheap, records, widening) : whole;
     };
     auto settled = SettledModel::of(data, whole, posteriors,
                                     std::async(std::launch::deferred, learn), context);

@@ -10,11 +10,15 @@
 
 namespace tenfill {
 
-std::vector<Entrant> entrants_for(const Profile& profile, Effort effort) {
+std::vector<Entrant> entrants_for(const Profile& profile, Effort effort,
+                                  std::span<const Entrant> whole) {
   std::vector<Entrant> entrants;
-  const auto add = [&](const Entrant& entrant) {
+  const auto add = [&](Entrant entrant) {
+    if (const auto twin = std::ranges::find(whole, entrant.name(), &Entrant::name);
+        twin != whole.end())
+      entrant.offer.tier = twin->offer.tier;
     if (std::ranges::count(entrants, entrant.name(), &Entrant::name) == 0)
-      entrants.push_back(entrant);
+      entrants.push_back(std::move(entrant));
   };
   for (const Method& method : base_methods()) {
     if (!method.offer) continue;
@@ -25,7 +29,11 @@ std::vector<Entrant> entrants_for(const Profile& profile, Effort effort) {
       if (learns && profile.skewed && profile.data.schema().axis) add({&method, offer});
     }
   }
-  std::ranges::stable_sort(entrants, {}, [](const Entrant& entrant) { return entrant.offer.tier; });
+  // Where the budget does not reach all of the first tier, it is the costliest that wait.
+  std::ranges::stable_sort(entrants, {}, [](const Entrant& entrant) {
+    const Offer& offer = entrant.offer;
+    return std::pair(offer.tier, offer.tier == Offer::Tier::first ? offer.work : 0);
+  });
   return entrants;
 }
 

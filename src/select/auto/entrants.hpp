@@ -13,8 +13,9 @@ struct Entrant {
 };
 
 /// All that the methods offer for this data, tier by tier. Where a table has skewed columns, its
-/// plain fills that learn are tried on both scales.
-[[nodiscard]] std::vector<Entrant> entrants_for(const Profile& profile, Effort effort);
+/// plain fills that learn are tried on both scales. For a sample, the tiers are those of `whole`.
+[[nodiscard]] std::vector<Entrant> entrants_for(const Profile& profile, Effort effort,
+                                                std::span<const Entrant> whole = {});
 
 /// Those of these names, with commas between, and the plain fills. Throws InputError, listing all,
 /// where there is none.

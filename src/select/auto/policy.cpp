@@ -22,12 +22,15 @@ Policy::Policy(const Profile& profile, Effort effort)
   unit *= effort == Effort::quick ? 0.25 : effort == Effort::thorough ? 10 : 1;
   // A few thousand rows rank the candidates, and those for records cost much.
   if (records) sample_cells = 200'000;
-  trial = unit;
+  // A picture's parts are much like the whole.
+  if (profile.picture) sample_cells = 60'000;
+  trial = 0.8 * unit;
   members = unit;
-  folds = unit;
+  folds = 0.5 * unit;
+  if (records) enough_cells = 15'000;
   if (effort != Effort::thorough) return;
   first_share = 1;
-  final_share = 0.6;
+  price = 0;
   least_gain = 0.0005;
   enough_cells *= 4;
   sample_cells *= 4;

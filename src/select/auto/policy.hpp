@@ -17,19 +17,21 @@ struct Policy {
   double members;
   double folds;
 
-  /// The share of its work that a candidate does before the first cut, and that its fit to all
-  /// cells does when it goes on from a fold's.
-  double first_share = 0.35;
-  double final_share = 0.35;
+  /// The share of its work that a candidate does on a fold, and that its fit to all cells does
+  /// when it goes on from a fold's.
+  double first_share = 0.45;
+  double final_share = 0.8;
   /// The share of the blend's squared error that a candidate must take off to stay; with a clear
   /// gain it may also go over the budget, up to twice.
   double least_gain = 0.004;
   double clear_gain = 0.03;
+  /// What it must take off besides, for each time that it costs the work of those before it.
+  double price = 0.005;
 
   /// Enough held-out cells, and made-up gaps, to choose by; and to blend and know the error by.
   std::size_t choosing_cells = 3000;
   std::size_t choosing_gaps = 100;
-  std::size_t enough_cells = 30'000;
+  std::size_t enough_cells = 6000;
   std::size_t enough_gaps = 1000;
   std::size_t most_folds = 12;
   /// Under this many effective gaps, the order of the candidates is much a matter of chance.
@@ -37,6 +39,8 @@ struct Policy {
 
   /// A fold that hides less than this share of the observations stands for the fit to all.
   double negligible_fold = 0.015;
+  /// A grid is given such a fold where that has this many cells.
+  double telling_cells = 20'000;
   /// A grid of more than twice this many cells is raced on a part of about this size.
   double sample_cells = 500'000;
 };

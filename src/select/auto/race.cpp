@@ -30,9 +30,13 @@ std::size_t Race::folds_for(std::size_t cells, std::size_t gaps) const {
   return std::min(most, 1 + std::max((cells - 1) / first.truth.size(), by_gaps));
 }
 
+double Race::share_of(const Entry& entry) const {
+  return entry.entrant.offer.resumes && !first_stands_ ? policy_.first_share : 1;
+}
+
 double Race::first_work(const Entry& entry) const {
   const Offer& offer = entry.entrant.offer;
-  return offer.work * (offer.resumes && !keep_all_ ? policy_.first_share : 1);
+  return offer.work * share_of(entry);
 }
 
 std::vector<std::size_t> Race::running() const {
@@ -45,7 +49,7 @@ std::vector<std::size_t> Race::running() const {
 
 void Race::qualify(bool keep_all) {
   keep_all_ = keep_all;
-  add_folds(1);
+  add_first_fold();
   std::vector<std::size_t> first;
   double work = 0;
   bool any = false;
@@ -68,11 +72,12 @@ void Race::qualify(bool keep_all) {
     throw FitError(fmt::format("no method could fill this data; {}: {}", entries_[0].entrant.name(),
                                entries_[0].fault));
   }
-  if (!keep_all) keep_the_useful(0.5);
+  if (!keep_all) keep_the_useful();
 }
 
 // The other offers of the methods that lead are the likeliest to add something, so they have an
-// allowance of their own. The rest get what the first heat has left, and no more than it took.
+// allowance of their own. The rest get what the first heat has left, and no more than half of what
+// it took.
 std::vector<std::size_t> Race::challengers(double allowance, double spent) const {
   std::vector<const Method*> leaders;
   if (const auto in = running(); !in.empty()) {
@@ -94,9 +99,9 @@ std::vector<std::size_t> Race::challengers(double allowance, double spent) const
       left -= first_work(entry);
     }
   };
-  double left = allowance;
+  double left = std::min(allowance, 1.5 * spent);
   for (const Method* method : leaders) admit(method, left);
-  left = std::min({left, allowance - spent, spent});
+  left = std::min({left, allowance - spent, spent / 2});
   admit(nullptr, left);
   return admitted;
 }
@@ -118,9 +123,7 @@ void Race::heat(const std::vector<std::size_t>& entrants) {
       if (entry.entrant.offer.stage != stage) continue;
       entry.standing = Standing::running;
       entry.parent = best;
-      entry.paused = first_work(entry) < entry.entrant.offer.work;
-      for (std::size_t f = 0; f < folds_.size(); ++f)
-        jobs.push_back({e, f, entry.paused ? policy_.first_share : 1});
+      for (std::size_t f = 0; f < folds_.size(); ++f) jobs.push_back({e, f, share_of(entry)});
     }
     // A tuned entrant's other fits need the settings that its first one finds.
     const auto later = std::stable_partition(jobs.begin(), jobs.end(), [&](const Job& job) {
@@ -134,7 +137,7 @@ void Race::heat(const std::vector<std::size_t>& entrants) {
   }
 }
 
-void Race::keep_the_useful(double leniency) {
+void Race::keep_the_useful() {
   const auto in = running();
   std::vector<bool> stays(entries_.size(), false);
   double work = 0;
@@ -150,7 +153,8 @@ void Race::keep_the_useful(double leniency) {
                        best->independent < policy_.few_gaps &&
                        entry.loss < best->loss * (1 + 1 / std::sqrt(best->independent));
     if (&entry != best && !cheap &&
-        !(affordable && (level || gain >= leniency * policy_.least_gain)))
+        !(affordable &&
+          (level || gain >= policy_.least_gain + policy_.price * entry.entrant.offer.work / work)))
       continue;
     stays[in[m]] = true;
     work = with;
@@ -178,29 +182,26 @@ void Race::keep_the_useful(double leniency) {
 }
 
 void Race::finish() {
-  std::vector<Job> jobs;
-  for (const std::size_t e : running()) {
-    for (std::size_t f = 0; entries_[e].paused && f < folds_.size(); ++f)
-      jobs.push_back({e, f, 1 - policy_.first_share});
-    entries_[e].paused = false;
-  }
-  const bool went_on = !jobs.empty();
-  run(jobs);
-  for (const std::size_t e : running()) score(entries_[e]);
-  if (went_on && !keep_all_) keep_the_useful(1);
-
   double work = 0;
-  for (const std::size_t e : running()) work += entries_[e].entrant.offer.work;
+  for (const std::size_t e : running()) work += first_work(entries_[e]);
   const std::size_t first = folds_.size();
   const std::size_t wanted = std::max(first, folds_for(policy_.enough_cells, policy_.enough_gaps));
   // A few long gaps tell the error poorly, which is worth going over the budget.
+  const bool large = data_.values().size() >= kLargeCells;
   const bool unsure = std::ranges::max(folds_.back().split.gaps) < policy_.choosing_gaps;
-  add_folds(how_many_fit(policy_.folds * (unsure ? 3 : 1), work, wanted - first));
-  jobs.clear();
-  for (const std::size_t e : running()) {
-    for (std::size_t f = first; f < folds_.size(); ++f) jobs.push_back({e, f});
+  add_folds(how_many_fit(policy_.folds * (unsure && !large ? 2.5 : 1), work, wanted - first));
+  if (folds_.size() == first) return;
+  // Small folds run side by side. Large ones take turns, and leave only their predictions.
+  const std::size_t batch = large ? 1 : folds_.size();
+  for (std::size_t from = first; from < folds_.size(); from += batch) {
+    const std::size_t end = std::min(from + batch, folds_.size());
+    std::vector<Job> jobs;
+    for (const std::size_t e : running()) {
+      for (std::size_t f = from; f < end; ++f) jobs.push_back({e, f, share_of(entries_[e])});
+    }
+    run_stages(jobs);
+    for (std::size_t f = from; f < end; ++f) release(f);
   }
-  run_stages(jobs);
   for (const std::size_t e : running()) score(entries_[e]);
 }
 

@@ -12,7 +12,8 @@
 namespace tenfill {
 
 /// Successive halving over entrants and folds. All run briefly on the first folds; those that add
-/// to the blend go on to their full length, and then to as many more folds as the budget allows.
+/// to the blend go on to as many more folds as the budget allows, and to their full length on all
+/// the cells.
 /// It knows no method by name.
 class Race {
  public:
@@ -25,8 +26,6 @@ class Race {
     std::string fault{};
     /// The entry whose fill it starts from.
     std::optional<std::size_t> parent{};
-    /// Whether it has done only the first share of its work.
-    bool paused = false;
     /// On the held-out cells: in the data's units, and the root mean square in standard form.
     Errors errors{};
     double loss = kNaN;
@@ -44,10 +43,10 @@ class Race {
   Race(Observations data, const Units& units, std::vector<Entrant> entrants, const Policy& policy,
        bool with_clues, const FitContext& context);
 
-  /// The first round. With `keep_all`, every entrant runs to its end, whatever its cost and error.
+  /// The first round. With `keep_all`, every entrant stays, whatever its cost and error.
   /// Throws FitError where all fail.
   void qualify(bool keep_all);
-  /// Lets those who stay finish, and adds folds.
+  /// Runs those who stay on further folds.
   void finish();
   /// The fits of these entries to all the cells, of which the race's may be a sample.
   [[nodiscard]] std::vector<Member> final_fits(std::span<const std::size_t> entries,
@@ -79,13 +78,21 @@ class Race {
     double share = 1;
   };
 
+  /// From this many cells, fits run one at a time, for their memory.
+  static constexpr std::size_t kLargeCells = 2'000'000;
+
+  void add_first_fold();
   void add_folds(std::size_t count);
+  /// Frees a fold's fits and its training data.
+  void release(std::size_t fold);
+  /// The share of its work that it does on a fold.
+  [[nodiscard]] double share_of(const Entry& entry) const;
   [[nodiscard]] std::size_t folds_for(std::size_t cells, std::size_t gaps) const;
   [[nodiscard]] double first_work(const Entry& entry) const;
   [[nodiscard]] std::vector<std::size_t> challengers(double allowance, double spent) const;
   /// Runs these entries on the folds so far, stage by stage.
   void heat(const std::vector<std::size_t>& entrants);
-  void keep_the_useful(double leniency);
+  void keep_the_useful();
   void run_stages(const std::vector<Job>& jobs);
   void run(std::vector<Job> jobs);
   void fit_fold(const Job& job);
@@ -99,7 +106,9 @@ class Race {
   bool with_clues_;
   const FitContext& context_;
   bool keep_all_ = false;
-  bool first_is_shaped_ = false;
+  /// The cells of a fold, and whether the first hides so few that its fits serve for all the cells.
+  std::size_t fold_cells_ = 0;
+  bool first_stands_ = false;
   /// For each variable, as it is and warped.
   std::vector<double> powers_[2];
   HoldOuts hold_outs_;

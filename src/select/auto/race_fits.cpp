@@ -27,9 +27,30 @@ Race::Race(Observations data, const Units& units, std::vector<Entrant> entrants,
   for (std::size_t v = 0; v < tallies.size(); ++v) powers_[1].push_back(warp_of(data_, tallies, v));
 }
 
+void Race::add_first_fold() {
+  const double negligible = policy_.negligible_fold * static_cast<double>(data_.count());
+  const bool dense = data_.storage() == Storage::dense;
+  fold_cells_ = gap_maker().usual_count();
+  // A made-up gap may hide more cells than it scores.
+  if (dense && 0.85 * negligible > policy_.telling_cells)
+    fold_cells_ = std::min(fold_cells_, static_cast<std::size_t>(0.85 * negligible));
+  add_folds(1);
+  const Fold& first = folds_[0];
+  const bool at_an_end =
+      dense && data_.axes()[0].time && std::ranges::count(first.clues.kinds, kGapKinds - 1) > 0;
+  first_stands_ = dense && !at_an_end &&
+                  static_cast<double>(data_.count() - first.split.train.count()) < negligible;
+}
+
+void Race::release(std::size_t fold) {
+  for (Entry& entry : entries_) entry.fits[fold] = nullptr;
+  folds_[fold].split.train = {};
+  for (Scaled& each : folds_[fold].scaled) each.data = {};
+}
+
 void Race::add_folds(std::size_t count) {
-  if (folds_.empty()) first_is_shaped_ = gap_maker().shaped();
-  for (std::size_t k = 0; k < count; ++k) folds_.emplace_back().split = hold_outs_.next();
+  for (std::size_t k = 0; k < count; ++k)
+    folds_.emplace_back().split = hold_outs_.next(fold_cells_);
   run_tasks(count, [&](std::size_t k) {
     Fold& fold = folds_[folds_.size() - 1 - k];
     fold.clues = with_clues_ ? Surroundings(fold.split.train, units_).clues(fold.split.cells)
@@ -59,12 +80,7 @@ Values Race::start_from(const Entry& entry, const Entry& parent, std::size_t fol
   if (!parent.fits[fold] || data_.storage() == Storage::list) return {};
   const bool warped = entry.entrant.offer.warped;
   if (parent.entrant.offer.warped == warped) return parent.fits[fold]->fitted()->grid();
-  std::vector<float> start = scaled(fold, warped)
-                                 .transform->forward(data_.with_values(parent.fits[fold]->grid()))
-                                 .values()
-                                 .copy<float>();
-  for (float& value : start) value = std::isnan(value) ? 0 : value;
-  return start;
+  return scaled(fold, warped).transform->as_start(data_, parent.fits[fold]->grid());
 }
 
 void Race::fit_fold(const Job& job) {
@@ -79,7 +95,8 @@ void Race::fit_fold(const Job& job) {
                      .seed = context_.seed,
                      .effort = context_.effort,
                      .share = job.share,
-                     .for_new_data = context_.for_new_data};
+                     .for_new_data = context_.for_new_data,
+                     .device = context_.device};
   // A fit that goes on needs no start, and must not read its parent's, which may go on beside it.
   if (fit) {
     context.resume = fit->fitted();
@@ -107,35 +124,24 @@ void Race::fit_fold(const Job& job) {
 
 std::vector<Member> Race::final_fits(std::span<const std::size_t> entries,
                                      const Observations& all) {
-  const bool sampled = all.count() != data_.count();
-  const Split& first = folds_[0].split;
-  const auto hidden = static_cast<double>(all.count() - first.train.count());
-  const auto& kinds = folds_[0].clues.kinds;
-  const bool at_an_end = std::ranges::count(kinds, kGapKinds - 1) > 0 &&
-                         all.storage() == Storage::dense && data_.axes()[0].time;
-  const bool fold_will_do =
-      !sampled && !at_an_end && hidden < policy_.negligible_fold * static_cast<double>(all.count());
   // A fit forgets its guesses at scattered cells at once, and those in long gaps only slowly.
-  const bool goes_on = !sampled && !first_is_shaped_;
-  const std::size_t last = fold_will_do ? 0 : folds_.size();
-  if (!fold_will_do) {
-    // All the cells are one more fold, with none held out.
-    folds_.emplace_back().split.train = all;
-    for (Entry& entry : entries_) entry.fits.resize(last + 1);
-    std::vector<Job> jobs;
-    for (const std::size_t e : entries) {
-      const bool resumes = goes_on && entries_[e].entrant.offer.resumes;
-      if (resumes) entries_[e].fits[last] = entries_[e].fits[0];
-      for (std::optional each = e; each; each = resumes ? std::nullopt : entries_[*each].parent) {
-        if (std::ranges::count(jobs, *each, &Job::entry) == 0)
-          jobs.push_back({*each, last, resumes ? policy_.final_share : 1});
-      }
+  const Split& first = folds_[0].split;
+  const bool scattered = first.truth.size() < 4 * (std::ranges::max(first.gaps) + 1);
+  const bool goes_on = all.count() == data_.count() && scattered;
+  // All the cells are one more fold, with none held out.
+  const std::size_t last = folds_.size();
+  folds_.emplace_back().split.train = all;
+  for (Entry& entry : entries_) entry.fits.resize(last + 1);
+  std::vector<Job> jobs;
+  for (const std::size_t e : first_stands_ ? entries.first(0) : entries) {
+    const bool resumes = goes_on && entries_[e].entrant.offer.resumes;
+    if (resumes) entries_[e].fits[last] = entries_[e].fits[0];
+    for (std::optional each = e; each; each = resumes ? std::nullopt : entries_[*each].parent) {
+      if (std::ranges::count(jobs, *each, &Job::entry) > 0) continue;
+      jobs.push_back({*each, last, resumes ? policy_.final_share : 1});
     }
-    for (const Job& job : jobs) {
-      if (job.share == 1) entries_[job.entry].fits[last] = nullptr;
-    }
-    run_stages(jobs);
   }
+  run_stages(jobs);
   std::vector<Member> members;
   for (const std::size_t e : entries) {
     // One that fails on all the cells has its fold's fit to fall back on.
@@ -174,14 +180,13 @@ void Race::run(std::vector<Job> jobs) {
                               spent_ / (spent_ + planned / 2));
   };
   // Large fits run one at a time, for their memory, and so does one that the others cannot balance.
-  constexpr std::size_t kLarge = 2'000'000;
   constexpr double kWorthAllThreads = 2e7;
   double rest = 0;
   for (const Job& job : jobs) rest += cost(job);
   std::size_t alone = 0;
   for (; alone < jobs.size(); ++alone) {
     const bool unbalanced = cost(jobs[alone]) > std::max(0.62 * rest, kWorthAllThreads);
-    if (data_.values().size() < kLarge && !unbalanced) break;
+    if (data_.values().size() < kLargeCells && !unbalanced) break;
     attempt(alone);
     rest -= cost(jobs[alone]);
   }

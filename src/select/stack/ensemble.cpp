@@ -1,7 +1,9 @@
 #include "select/stack/ensemble.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include "core/moments.hpp"
 #include "core/state.hpp"
 #include "methods/common/grid_model.hpp"
 #include "methods/common/quiet_monitor.hpp"
@@ -108,14 +110,40 @@ ModelState Ensemble::state() const {
   return state;
 }
 
+double Ensemble::unearned_confidence(std::span<const std::shared_ptr<const Model>> judged,
+                                     const Observations& grid) const {
+  constexpr std::size_t kSample = 4000;
+  if (std::ranges::equal(judged, members, {}, {}, &Member::model)) return 1;
+  const std::size_t thinning = (grid.values().size() - grid.count()) / kSample | 1;
+  std::vector<std::size_t> gaps;
+  grid.values().visit([&](auto given) {
+    for (std::size_t at = 0, seen = 0; at < given.size(); ++at) {
+      if (std::isnan(given[at]) && seen++ % thinning == 0) gaps.push_back(at);
+    }
+  });
+  if (gaps.empty()) return 1;
+  const Cells cells = Cells::at_offsets(grid.shape(), gaps);
+  const Clues clues = Surroundings(grid, units).clues(cells);
+  const auto spreads_of = [&](const auto& models) {
+    std::vector<Prediction> fits;
+    for (const auto& model : models) fits.push_back(prediction_of(*model, cells));
+    return moments(stack.apply({fits, clues, cells, units}, units).spreads).rms;
+  };
+  std::vector<std::shared_ptr<const Model>> own;
+  for (const Member& member : members) own.push_back(member.model);
+  return std::max((spreads_of(judged) + 1e-9) / (spreads_of(own) + 1e-9), 1.0);
+}
+
 std::shared_ptr<const Posterior> Ensemble::condition(std::size_t member, const Observations& data,
-                                                     const FitContext& context) const {
+                                                     const FitContext& context,
+                                                     const Posterior* start) const {
   const auto& [model, method, settings, powers, plain] = members[member];
   QuietMonitor quiet(context.monitor);
-  const FitContext own{.monitor = quiet, .seed = context.seed, .effort = context.effort};
+  FitContext own{.monitor = quiet, .seed = context.seed, .effort = context.effort};
   if (can_condition(members[member], data)) return model->condition(data, own);
   if (powers.empty()) return method->fit(data, settings, own);
   Transform transform(data, powers);
+  if (start != nullptr && !plain) own.start = transform.as_start(data, start->grid());
   std::shared_ptr<const Posterior> refit = method->fit(transform.forward(data), settings, own);
   return std::make_shared<TransformedModel>(std::move(refit), std::move(transform), data);
 }
@@ -123,12 +151,21 @@ std::shared_ptr<const Posterior> Ensemble::condition(std::size_t member, const O
 std::vector<std::shared_ptr<const Posterior>> Ensemble::condition(const Observations& data,
                                                                   const FitContext& context,
                                                                   bool refit) const {
-  std::vector<std::shared_ptr<const Posterior>> posteriors;
+  std::vector<std::shared_ptr<const Posterior>> posteriors(members.size());
+  // The others start from the weightiest that has parameters, which brings in what the old data
+  // told.
+  const Posterior* start = nullptr;
   for (std::size_t m = 0; m < members.size(); ++m) {
-    posteriors.push_back(refit || members[m].method->fills_new_rows
-                             ? condition(m, data, context)
-                             : std::make_shared<GridPosterior>(
-                                   data.shape(), std::vector<float>(data.values().size(), 0)));
+    if (!can_condition(members[m], data)) continue;
+    posteriors[m] = condition(m, data, context);
+    if (start == nullptr) start = posteriors[m].get();
+  }
+  for (std::size_t m = 0; m < members.size(); ++m) {
+    if (posteriors[m]) continue;
+    posteriors[m] = refit || members[m].method->fills_new_rows
+                        ? condition(m, data, context, start)
+                        : std::make_shared<GridPosterior>(
+                              data.shape(), std::vector<float>(data.values().size(), 0));
   }
   return posteriors;
 }

@@ -40,6 +40,11 @@ class Stack {
 
   [[nodiscard]] Estimates apply(const Evidence& evidence, const Units& units) const;
 
+  /// Multiplies all its spreads.
+  void widen(double factor) {
+    for (double& spread : kind_spreads_) spread *= factor;
+  }
+
   [[nodiscard]] std::size_t members() const { return weights_.members; }
   /// Each fit's weight, averaged over these cells.
   [[nodiscard]] std::vector<double> shares(const Evidence& evidence, const Units& units) const;

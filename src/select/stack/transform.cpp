@@ -120,6 +120,12 @@ Observations Transform::forward(const Observations& data) const {
   return changed.with_values(units_->standard(changed)).with_schema(std::move(schema));
 }
 
+Values Transform::as_start(const Observations& data, const Values& fill) const {
+  std::vector<float> start = forward(data.with_values(fill)).values().copy<float>();
+  for (float& value : start) value = std::isnan(value) ? 0 : value;
+  return start;
+}
+
 std::vector<double> Transform::back(std::vector<double> values, std::span<const double> spreads,
                                     const Cells& cells) const {
   for (std::size_t k = 0; k < values.size(); ++k) {

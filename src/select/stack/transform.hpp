@@ -14,6 +14,8 @@ class Transform {
   Transform(const ModelState& state, const Shape& shape);
 
   [[nodiscard]] Observations forward(const Observations& data) const;
+  /// A fill of the grid `data`, on this scale.
+  [[nodiscard]] Values as_start(const Observations& data, const Values& fill) const;
   /// The mean in the data's units, from a mean and a spread (or none) on this scale.
   [[nodiscard]] std::vector<double> back(std::vector<double> values,
                                          std::span<const double> spreads, const Cells& cells) const;
