@@ -194,7 +194,7 @@ Method kron_method() {
       .setting("iterations", &KronOptions::iterations, "Sweeps; the later half is averaged.",
                {.least = 1})
       .setting("steps", &KronOptions::steps,
-               "The most conjugate-gradient steps for a draw; a mean may take three times as many.",
+               "The most conjugate-gradient steps for a draw; a mean may take five times as many.",
                {.least = 1})
       .build();
 }

@@ -230,7 +230,7 @@ Method var_method() {
       .setting("iterations", &VarOptions::iterations, "Sweeps; the later half is averaged.",
                {.least = 1})
       .setting("steps", &VarOptions::steps,
-               "The most conjugate-gradient steps for a draw; a mean may take three times as many.",
+               "The most conjugate-gradient steps for a draw; a mean may take five times as many.",
                {.least = 1})
       .build();
 }

@@ -41,7 +41,7 @@ Summary run_sweeps(GaussianModel& gaussian, GapGrid& grid, const Sweeps& sweeps,
     // The means of successive sweeps are much alike, and cost more than the draws.
     if (sweep >= sweeps.averaged && (sweeps.end - sweep) % 2 == 1) {
       const int count = (sweep - sweeps.averaged) / 2;
-      solver.solve(mean, nullptr, (count == 0 ? 3 : 2) * sweeps.steps, sweeps.mean_tolerance);
+      solver.solve(mean, nullptr, (count == 0 ? 5 : 3) * sweeps.steps, sweeps.mean_tolerance);
       ops::combine(chain.average, count / (count + 1.0), 1 / (count + 1.0), mean);
     }
     Random force(sweeps.seed, sweep);

@@ -41,9 +41,11 @@ Transform::Transform(const Observations& data, std::vector<double> powers)
   largest_.assign(powers_.size(), HUGE_VAL);
   if (data.storage() == Storage::list && !schema.axis) return;
   const Observations changed = warped(data);
+  // A wild logarithm must not explode, yet a record flood may well be twice the largest one seen.
   if (has_logarithms())
-    std::ranges::transform(moments_along(changed, *schema.axis), largest_.begin(),
-                           [](const Moments& own) { return own.count > 0 ? own.most + 0.2 : 0; });
+    std::ranges::transform(
+        moments_along(changed, *schema.axis), largest_.begin(),
+        [](const Moments& own) { return own.count > 0 ? own.most + 0.2 + own.deviation / 2 : 0; });
   Units& units = units_.emplace(changed);
   for (std::size_t q = 0; q < units.quantities(); ++q) {
     if (units.support(q) == Units::Support::level) units.keep_origin(q, 1);
