@@ -197,8 +197,17 @@ std::vector<Offer> offer_smooth(const Profile& profile, Effort /*effort*/) {
   };
   const bool direct = profile.ordered == 1 && std::ranges::none_of(profile.data.axes(), couples);
   const double work = (direct ? 30 : 230) * profile.cells;
-  return {{.name = "smooth", .work = work, .tier = Offer::Tier::first},
-          {.name = "smooth-loose", .settings = {{"noise", 2.0}, {"tension", 1.0}}, .work = work}};
+  std::vector<Offer> offers{
+      {.name = "smooth", .work = work, .tier = Offer::Tier::first},
+      {.name = "smooth-loose", .settings = {{"noise", 2.0}, {"tension", 1.0}}, .work = work}};
+  // Across a hole in a smooth field, tension would flatten the slopes at its rim.
+  if (profile.holes) {
+    offers.push_back({.name = "smooth-stiff",
+                      .settings = {{"noise", 0.3}, {"tension", 0.0}},
+                      .work = work,
+                      .tier = Offer::Tier::first});
+  }
+  return offers;
 }
 
 }  // namespace

@@ -17,6 +17,18 @@ bool lacks_whole_curves(const Observations& grid) {
   return 2 * fibres * grid.shape()[ordered[0]] > grid.values().size() - grid.count();
 }
 
+/// Whether the runs of gaps along two axes are far longer than chance would make them.
+bool has_holes(const Observations& grid) {
+  const CellMask known = observed_mask(grid);
+  const auto observed = static_cast<double>(grid.count());
+  const double by_chance = observed * (1 - observed / static_cast<double>(grid.values().size()));
+  return std::ranges::count_if(ordered_axes(grid.axes()), [&](std::size_t axis) {
+           double runs = 0;
+           for_each_unmarked_run(known, axis, [&](auto, auto, auto) { runs += 1; });
+           return 3 * runs < by_chance;
+         }) >= 2;
+}
+
 }  // namespace
 
 Profile::Profile(Observations described)
@@ -30,6 +42,7 @@ Profile::Profile(Observations described)
   if (const std::size_t n = time_axis_of(data.axes()); data.axes()[n].ordered == true) time = n;
   picture = is_picture(data);
   whole_curves = lacks_whole_curves(data);
+  holes = picture && has_holes(data);
 }
 
 bool Profile::matrix() const {

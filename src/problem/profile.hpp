@@ -33,6 +33,8 @@ struct Profile {
   bool picture = false;
   /// Whether most gaps are whole fibres along the longest ordered axis, such as a sensor's day.
   bool whole_curves = false;
+  /// Whether a picture's gaps are wide holes, such as clouds.
+  bool holes = false;
   /// Whether any variable is an amount whose noise grows with its size.
   bool skewed = false;
 };

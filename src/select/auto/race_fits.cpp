@@ -28,18 +28,26 @@ Race::Race(Observations data, const Units& units, std::vector<Entrant> entrants,
 }
 
 void Race::add_first_fold() {
-  const double negligible = policy_.negligible_fold * static_cast<double>(data_.count());
+  const auto stands = [&] {
+    const Fold& first = folds_[0];
+    const bool at_an_end =
+        data_.axes()[0].time && std::ranges::count(first.clues.kinds, kGapKinds - 1) > 0;
+    const auto hidden = static_cast<double>(data_.count() - first.split.train.count());
+    return !at_an_end && hidden < policy_.negligible_fold * static_cast<double>(data_.count());
+  };
   const bool dense = data_.storage() == Storage::dense;
+  // The last made-up gap may overshoot.
+  const double small = 0.85 * policy_.negligible_fold * static_cast<double>(data_.count());
+  if (dense && small > policy_.telling_cells) {
+    fold_cells_ = std::min(gap_maker().usual_count(), static_cast<std::size_t>(small));
+    add_folds(1);
+    first_stands_ = stands() && std::ranges::max(folds_[0].split.gaps) >= policy_.choosing_gaps;
+    if (first_stands_) return;
+    folds_.clear();
+  }
   fold_cells_ = gap_maker().usual_count();
-  // A made-up gap may hide more cells than it scores.
-  if (dense && 0.85 * negligible > policy_.telling_cells)
-    fold_cells_ = std::min(fold_cells_, static_cast<std::size_t>(0.85 * negligible));
   add_folds(1);
-  const Fold& first = folds_[0];
-  const bool at_an_end =
-      dense && data_.axes()[0].time && std::ranges::count(first.clues.kinds, kGapKinds - 1) > 0;
-  first_stands_ = dense && !at_an_end &&
-                  static_cast<double>(data_.count() - first.split.train.count()) < negligible;
+  first_stands_ = dense && stands();
 }
 
 void Race::release(std::size_t fold) {

@@ -55,12 +55,18 @@ GridPart grid_part(const Observations& grid, std::span<const std::uint8_t> unwan
   Shape box = grid.shape();
   const bool lanes =
       ordered_axes(grid.axes()).size() < 2 && (grid.order() <= 2 || grid.schema().axis);
+  // A mean cycle is learned only from several. Short of that, it is the sensors that are cut.
+  const auto& periods = grid.axes()[0].periods;
+  const std::size_t fewest_steps = lanes && !periods.empty() ? 6 * periods[0] : 0;
   while (static_cast<double>(cell_count(box)) > cells) {
+    const bool brief = box[0] <= fewest_steps;
+    if (brief && (grid.schema().axis || grid.order() == 1)) break;
     std::size_t& longest =
-        lanes ? box[0] : *std::max_element(box.begin(), box.end() - (grid.schema().axis ? 1 : 0));
+        lanes ? box[brief ? 1 : 0]
+              : *std::max_element(box.begin(), box.end() - (grid.schema().axis ? 1 : 0));
     // Fewer steps than a few for each column tell nothing of how the columns go together.
-    if (longest < 10 ||
-        (lanes && longest * longest < 4 * cell_count(box) && 8 * longest < grid.shape()[0]))
+    if (longest < 10 || (lanes && !brief && longest * longest < 4 * cell_count(box) &&
+                         8 * longest < grid.shape()[0]))
       break;
     longest = longest * 9 / 10;
   }
