@@ -15,7 +15,7 @@ _HOST = 1
 
 
 def is_tensor(x: object) -> bool:
-    return hasattr(x, "__dlpack__") and not isinstance(x, np.ndarray)
+    return hasattr(x, "__dlpack__") and hasattr(x, "device") and not isinstance(x, np.ndarray)
 
 
 def tensor_source(x: Any, read: Callable[[NDArray[Any]], Source]) -> Source:

@@ -1,8 +1,8 @@
 // Whole fits on a device against those on the host.
 #include <numbers>
 
+#include "methods/series/made.hpp"
 #include "ops/devices.hpp"
-#include "series/made.hpp"
 
 namespace tenfill {
 namespace {

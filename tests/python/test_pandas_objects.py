@@ -30,7 +30,7 @@ def test_shuffled_and_skipped_times_are_placed_rightly():
     some = given.drop(given.index[30:34]).sample(frac=1, random_state=0)
     result = tf.complete(some, "smooth", validate=False)
     assert_frame_equal(result.filled, whole.loc[some.index], rtol=1e-3)
-    assert result.summary.filled == some.isna().sum(axis=None)
+    assert result.summary.filled == some.isna().sum().sum()
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/random.hpp"
-#include "dense_kernels/every_target.hpp"
+#include "kernels/every_target.hpp"
 #include "select/auto/race.hpp"
 #include "select/stack/blend.hpp"
 #include "tenfill/complete.hpp"
