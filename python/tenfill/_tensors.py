@@ -29,8 +29,8 @@ def tensor_source(x: Any, read: Callable[[NDArray[Any]], Source]) -> Source:
     )
 
     def restore(flat: NDArray[Any]) -> Any:
-        # The copy is the caller's to write to. CuPy's `asarray` takes no device, but the current one.
-        filled = np.array(source.restore(flat))
+        filled = np.require(source.restore(flat), requirements="W")
+        # CuPy's `asarray` takes no device, and uses the current one.
         if library.__name__ == "cupy":
             with x.device:
                 return library.asarray(filled)

@@ -150,10 +150,10 @@ std::unique_ptr<Model> fit_var(const Observations& observations, const VarOption
                            excerpt_of(drawn.empty() ? start : drawn, time.size, learned_steps),
                            options, sweeps, context);
     // An excerpt lacks some seasons and spells, so the last sweeps are over all the steps: one
-    // makes a draw, and two learn.
+    // makes a draw, and the rest learn.
     sweeps.first = sweeps.end - 1;
-    sweeps.averaged = sweeps.first + 3;
-    sweeps.end = sweeps.averaged + 1;
+    sweeps.averaged = sweeps.first + 2;
+    sweeps.end = sweeps.averaged + 3;
   }
 
   VarField field(context.device, std::move(process), std::exchange(given, {}),
