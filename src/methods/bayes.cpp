@@ -154,13 +154,13 @@ std::vector<Offer> offer_bayes(const Profile& profile, Effort effort) {
          .settings = {{"iterations", whole(sweeps)}, {"terms", terms}},
          .work = sweeps * (each * static_cast<double>(shape.size()) * cells + 800 * rows),
          .tier = tier,
-         // Its products can stray far in a lost curve.
          .good_start = !profile.whole_curves,
          .resumes = true});
   };
   // Along a long time, factors know no more than the methods for series, and start them no better.
+  // In a lost curve they can stray far, in a way that the few held-out curves may not show.
   const bool series = profile.steps() > 10 * profile.sensors();
-  add("cp", 10, series ? Offer::Tier::third : Offer::Tier::first);
+  add("cp", 10, series || profile.whole_curves ? Offer::Tier::third : Offer::Tier::first);
   // Its term for each pair of axes has nothing to go on where a whole curve is missing.
   if (shape.size() > 2 && shape.size() < 5 && !profile.whole_curves)
     add("all", 40, Offer::Tier::third);

@@ -137,10 +137,11 @@ std::unique_ptr<Model> blend(Race& race, const Profile& profile, const Units& un
   for (const std::size_t e : entries) judged.push_back(race.entries()[e].fits[0]);
   Ensemble whole(race.final_fits(entries, data), units, validation.stack, validation.calibration,
                  false);
-  // Where a fold hides long gaps, its fits have good reason for some of their doubt beside those.
-  const double widening = profile.dense() ? std::pow(whole.unearned_confidence(judged, data),
-                                                     race.gap_maker().shaped() ? 0.5 : 1)
-                                          : 1;
+  // Where a fold hides long gaps, or more cells of the same record, its fits have good reason for
+  // some of their doubt.
+  const bool records = profile.ordered == 0 && data.schema().axis && data.order() == 2;
+  const double unearned = profile.dense() ? whole.unearned_confidence(judged, data) : 1;
+  const double widening = records || race.gap_maker().shaped() ? std::sqrt(unearned) : unearned;
   judged.clear();
   whole.stack.widen(widening);
   context.monitor.progress("blending", 1);
@@ -149,7 +150,6 @@ std::unique_ptr<Model> blend(Race& race, const Profile& profile, const Units& un
 
   std::unique_ptr<Model> model;
   if (profile.dense()) {
-    const bool records = profile.ordered == 0 && data.schema().axis && data.order() == 2;
     const auto learn = [whole, held = std::move(held), loss = validation.loss, cheap, records,
                         widening, blends = validation.finds_structure] {
       return blends ? portable_part(whole, held, loss, cheap, records, widening) : whole;
