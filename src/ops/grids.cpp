@@ -47,6 +47,21 @@ void multiply_along(Shape& shape, std::size_t axis, const Matrix<float>& matrix,
   grid = std::move(result);
 }
 
+Basis::Basis(Matrix<float> vectors, bool cosines)
+    : forward_(std::move(vectors)), backward_(forward_.transposed()) {
+  constexpr std::size_t kWorthHalving = 64;
+  if (cosines && forward_.rows() >= kWorthHalving) halved_.emplace(forward_);
+}
+
+void Basis::transform(Towards towards, const Shape& shape, std::size_t axis, const Floats& in,
+                      Floats& out) const {
+  if (!halved_ || in.device() != nullptr || axis + 1 < shape.size())
+    return mode_product(shape, axis, towards == Towards::cells ? backward_ : forward_, in, out);
+  const std::size_t rows = in.size() / shape[axis];
+  if (towards == Towards::cells) return halved_->backward(in.address(), out.address(), rows);
+  halved_->forward(in.address(), out.address(), rows);
+}
+
 Matrix<double> mode_gram(const Shape& shape, std::size_t axis, const Floats& grid,
                          Summing summing) {
   const auto [outer, length, inner] = AroundAxis(shape, axis);

@@ -2,10 +2,12 @@
 
 // Operations along the axes of a grid, whose last axis is the fastest. Inputs and outputs differ.
 
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "kernels/axis_product.hpp"
+#include "kernels/cosine_product.hpp"
 #include "kernels/owned_matrix.hpp"
 #include "ops/cells.hpp"
 
@@ -17,6 +19,25 @@ void mode_product(const Shape& shape, std::size_t axis, const Matrix<float>& mat
                   const Floats& in, Floats& out);
 /// The same in place, for a matrix of any shape.
 void multiply_along(Shape& shape, std::size_t axis, const Matrix<float>& matrix, Floats& grid);
+
+enum class Towards { coefficients, cells };
+
+/// An orthonormal basis of one axis.
+class Basis {
+ public:
+  Basis() = default;
+  /// One vector a row. Products with `cosines` may take half the work.
+  Basis(Matrix<float> vectors, bool cosines);
+
+  [[nodiscard]] const Matrix<float>& vectors() const { return forward_; }
+  void transform(Towards towards, const Shape& shape, std::size_t axis, const Floats& in,
+                 Floats& out) const;
+
+ private:
+  Matrix<float> forward_;
+  Matrix<float> backward_;
+  std::optional<CosineProduct> halved_;
+};
 
 /// X₍ₙ₎·X₍ₙ₎ᵀ. A device sums in float32 whatever is asked.
 [[nodiscard]] Matrix<double> mode_gram(const Shape& shape, std::size_t axis, const Floats& grid,

@@ -1,5 +1,6 @@
 // Each operation on a device against its twin on the host.
 #include <cmath>
+#include <numbers>
 
 #include "core/random.hpp"
 #include "kernels/field/vectors.hpp"
@@ -110,6 +111,26 @@ TEST(Operations, AlongAnAxisEqualTheHosts) {
       expect_twins([&](const Backend* device) {
         const auto gram = ops::mode_gram(shape, n, normals(device, cells, 5), Summing::quick);
         return Floats::of(nullptr, gram.all());
+      });
+    }
+  }
+}
+
+TEST(Operations, CosinesGiveThePlainProduct) {
+  for (const std::size_t size : {64, 65, 301}) {
+    Matrix<float> cosines(size, size);
+    for (std::size_t k = 0; k < size * size; ++k) {
+      const std::size_t turns = k / size * (2 * (k % size) + 1);
+      cosines.all()[k] = static_cast<float>(std::cos(std::numbers::pi * static_cast<double>(turns) /
+                                                     (2.0 * static_cast<double>(size))));
+    }
+    for (const ops::Towards towards : {ops::Towards::coefficients, ops::Towards::cells}) {
+      // A device does not halve them.
+      expect_twins([&](const Backend* device) {
+        Floats out(device, 103 * size);
+        ops::Basis(cosines, true)
+            .transform(towards, {103, size}, 1, normals(device, out.size(), 1), out);
+        return out;
       });
     }
   }

@@ -82,8 +82,7 @@ AxisBasis::AxisBasis(std::size_t size, Kind kind, double shrinkage, bool scales)
   if (kind == Kind::independent) return;
   vectors_ = cosines_ = cosine_basis(size);
   prior_scales_.assign(size, 1);
-  forward_ = vectors_.to<float>();
-  backward_ = forward_.transposed();
+  basis_ = {vectors_.to<float>(), true};
 }
 
 void AxisBasis::go_on_from(const AxisBasis& earlier) {
@@ -175,8 +174,7 @@ void AxisBasis::learn_covariance(Matrix<double> gram) {
   for (double& variance : variances_) variance = std::max(variance, kLeastVariance);
   precision_ = from_spectrum(vectors_, variances(-1));
   normalise_variances(variances_);
-  forward_ = vectors_.to<float>();
-  backward_ = forward_.transposed();
+  basis_ = {vectors_.to<float>(), false};
 }
 
 }  // namespace tenfill

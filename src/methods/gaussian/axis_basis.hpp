@@ -28,9 +28,8 @@ class AxisBasis {
   void learn(const Shape& shape, std::size_t axis, double power, Floats& white, Floats& spare);
 
   [[nodiscard]] Kind kind() const { return kind_; }
-  /// One vector a row, largest variance or lowest frequency first. Empty for independent indices.
-  [[nodiscard]] const Matrix<float>& forward() const { return forward_; }
-  [[nodiscard]] const Matrix<float>& backward() const { return backward_; }
+  /// Largest variance or lowest frequency first. Empty for independent indices.
+  [[nodiscard]] const ops::Basis& basis() const { return basis_; }
   /// With a mean of 1.
   [[nodiscard]] const std::vector<double>& variances() const { return variances_; }
   /// The variances raised to this power.
@@ -49,8 +48,7 @@ class AxisBasis {
   Matrix<double> vectors_;
   Matrix<double> precision_;
   std::vector<double> prior_scales_;
-  Matrix<float> forward_;
-  Matrix<float> backward_;
+  ops::Basis basis_;
   std::vector<double> variances_;
 };
 

@@ -60,8 +60,7 @@ void KronField::transform(Towards towards, const Floats& in, Floats& out) {
   const Floats* from = &in;
   for (std::size_t n = 0; n < axes_.size(); ++n) {
     if (axes_[n].kind() == AxisBasis::Kind::independent) continue;
-    const auto& matrix = towards == Towards::cells ? axes_[n].backward() : axes_[n].forward();
-    ops::mode_product(shape_, n, matrix, *from, spare_);
+    axes_[n].basis().transform(towards, shape_, n, *from, spare_);
     std::swap(spare_, out);
     from = &out;
   }

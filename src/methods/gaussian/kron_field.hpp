@@ -34,7 +34,7 @@ class KronField : public GaussianModel {
   [[nodiscard]] const std::vector<AxisBasis>& axes() const { return axes_; }
 
  private:
-  enum class Towards { coefficients, cells };
+  using Towards = ops::Towards;
 
   /// `in` may be `out`.
   void transform(Towards towards, const Floats& in, Floats& out);

@@ -101,8 +101,8 @@ TEST(Kron, ConditionsAsTheDenseGaussianOfItsBases) {
   for (std::size_t k = 0; k < 96; ++k) {
     for (std::size_t at = 0; at < 96; ++at) {
       whitening(k, at) = std::sqrt(field.precisions().on_host()[k]) *
-                         field.axes()[0].forward()(k / 24, at / 24) *
-                         field.axes()[1].forward()(k % 24, at % 24);
+                         field.axes()[0].basis().vectors()(k / 24, at / 24) *
+                         field.axes()[1].basis().vectors()(k % 24, at % 24);
     }
   }
   expect_dense_conditional(field, grid,
