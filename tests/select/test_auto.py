@@ -1,5 +1,7 @@
 """What `auto` and its candidates promise, on made-up data whose truth is known."""
 
+import re
+
 import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter
@@ -126,3 +128,21 @@ def test_table_methods_learn_what_is_not_linear(tenfill, rng, method):
     hidden = np.zeros(truth.shape, bool)
     hidden[::5, 1] = True
     assert Filled(tenfill, truth, hidden, "--method", method).rmse < 0.3 * truth[:, 1].std()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_one_gappy_column_of_a_short_table_is_held_out_nearly_whole(tenfill, seed):
+    random = np.random.default_rng(seed)
+    table = random.normal(size=(200, 1)) + 0.9 * random.normal(size=(200, 5))
+    table[:70, 1] = np.nan
+    np.savetxt(
+        tenfill.folder / "in.csv",
+        random.permutation(table),
+        "%.3f",
+        ",",
+        header="a,b,c,d,e",
+        comments="",
+    )
+    summary = tenfill("fill", "in.csv", "-o", "out.csv")
+    assert int(re.search(r"Held out (\d+)", " ".join(summary["notes"]))[1]) > 110
+    assert not summary["warnings"]

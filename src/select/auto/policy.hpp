@@ -34,6 +34,8 @@ struct Policy {
   std::size_t enough_cells = 6000;
   std::size_t enough_gaps = 1000;
   std::size_t most_folds = 12;
+  /// Too few to tell anything by.
+  std::size_t scarce_cells = 300;
   /// Under this many effective gaps, the order of the candidates is much a matter of chance.
   double few_gaps = 60;
 

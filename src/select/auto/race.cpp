@@ -186,10 +186,14 @@ void Race::finish() {
   for (const std::size_t e : running()) work += first_work(entries_[e]);
   const std::size_t first = folds_.size();
   const std::size_t wanted = std::max(first, folds_for(policy_.enough_cells, policy_.enough_gaps));
-  // A few long gaps tell the error poorly, which is worth going over the budget.
+  // A few long gaps tell the error poorly, which is worth going over the budget. A few dozen cells
+  // may not even show that anything beats the mean, which is worth far more.
   const bool large = data_.values().size() >= kLargeCells;
-  const bool unsure = std::ranges::max(folds_.back().split.gaps) < policy_.choosing_gaps;
-  add_folds(how_many_fit(policy_.folds * (unsure && !large ? 2.5 : 1), work, wanted - first));
+  const Split& last = folds_.back().split;
+  const bool scarce = first * last.truth.size() < policy_.scarce_cells;
+  const bool unsure = std::ranges::max(last.gaps) < policy_.choosing_gaps;
+  const double leeway = large ? 1 : scarce ? 20 : unsure ? 2.5 : 1;
+  add_folds(how_many_fit(leeway * policy_.folds, work, wanted - first));
   if (folds_.size() == first) return;
   // Small folds run side by side. Large ones take turns, and leave only their predictions.
   const std::size_t batch = large ? 1 : folds_.size();
