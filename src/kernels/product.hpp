@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <type_traits>
 
 #include "kernels/matrix.hpp"
 
@@ -49,6 +51,23 @@ struct Product {
 void compute(const Product<float>& product);
 void compute(const Product<double>& product);
 
+/// Writes the transpose of a square of 4 × 4.
+[[gnu::always_inline]] inline void turn_square(const float* from, std::size_t from_stride,
+                                               float* to, std::size_t to_stride) {
+  using Four = float __attribute__((vector_size(4 * sizeof(float))));
+  Four rows[4];
+  for (std::size_t k = 0; k < 4; ++k) std::memcpy(&rows[k], from + k * from_stride, sizeof(Four));
+  const Four pairs[4] = {__builtin_shufflevector(rows[0], rows[1], 0, 4, 1, 5),
+                         __builtin_shufflevector(rows[2], rows[3], 0, 4, 1, 5),
+                         __builtin_shufflevector(rows[0], rows[1], 2, 6, 3, 7),
+                         __builtin_shufflevector(rows[2], rows[3], 2, 6, 3, 7)};
+  for (std::size_t k = 0; k < 4; k += 2) {
+    rows[k] = __builtin_shufflevector(pairs[k], pairs[k + 1], 0, 1, 4, 5);
+    rows[k + 1] = __builtin_shufflevector(pairs[k], pairs[k + 1], 2, 3, 6, 7);
+  }
+  for (std::size_t k = 0; k < 4; ++k) std::memcpy(to + k * to_stride, &rows[k], sizeof(Four));
+}
+
 /// Copies a matrix of any layout into a row-major one, perhaps of another type.
 template <class From, class To>
 void copy_matrix(const Strided<From>& from, To* to, std::size_t stride) {
@@ -63,7 +82,15 @@ void copy_matrix(const Strided<From>& from, To* to, std::size_t stride) {
   constexpr std::size_t kBand = 8;
   std::size_t first = 0;
   for (; first + kBand <= from.cols; first += kBand) {
-    for (std::size_t i = 0; i < from.rows; ++i) {
+    std::size_t i = 0;
+    if constexpr (std::is_same_v<From, float> && std::is_same_v<To, float>) {
+      for (; from.row_step == 1 && i + 4 <= from.rows; i += 4) {
+        for (const std::size_t j : {first, first + 4})
+          turn_square(from.data + j * from.col_step + i, from.col_step, to + i * stride + j,
+                      stride);
+      }
+    }
+    for (; i < from.rows; ++i) {
       const From* row = from.data + i * from.row_step + first * from.col_step;
       for (std::size_t j = 0; j < kBand; ++j) {
         to[i * stride + first + j] = static_cast<To>(row[j * from.col_step]);

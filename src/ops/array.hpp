@@ -61,6 +61,14 @@ class Array {
   auto read(const Use& use) const {
     return remote_ ? use(fetch()) : use(host_);
   }
+  /// Calls change(the numbers on the host), which must keep their count.
+  template <class Change>
+  void edit(const Change& change) {
+    if (!remote_) return change(host_);
+    Buffer<T> values = fetch();
+    change(values);
+    device()->copy(address(), values.data(), bytes());
+  }
 
   /// For work that only the host can do, on an array that was made there.
   [[nodiscard]] std::span<T> on_host() { return host_; }

@@ -47,19 +47,25 @@ void multiply_along(Shape& shape, std::size_t axis, const Matrix<float>& matrix,
   grid = std::move(result);
 }
 
-Basis::Basis(Matrix<float> vectors, bool cosines)
-    : forward_(std::move(vectors)), backward_(forward_.transposed()) {
-  constexpr std::size_t kWorthHalving = 64;
-  if (cosines && forward_.rows() >= kWorthHalving) halved_.emplace(forward_);
+Basis::Basis(Matrix<float> vectors)
+    : forward_(std::move(vectors)), backward_(forward_.transposed()) {}
+
+Basis Basis::cosines(std::size_t size) {
+  constexpr std::size_t kShortestFast = 64;
+  Basis basis(cosine_basis(size).to<float>());
+  if (size >= kShortestFast) basis.fast_.emplace(size);
+  return basis;
 }
 
 void Basis::transform(Towards towards, const Shape& shape, std::size_t axis, const Floats& in,
-                      Floats& out) const {
-  if (!halved_ || in.device() != nullptr || axis + 1 < shape.size())
-    return mode_product(shape, axis, towards == Towards::cells ? backward_ : forward_, in, out);
-  const std::size_t rows = in.size() / shape[axis];
-  if (towards == Towards::cells) return halved_->backward(in.address(), out.address(), rows);
-  halved_->forward(in.address(), out.address(), rows);
+                      Floats& out, Floats& spare) const {
+  if (!fast_ || in.device() != nullptr) {
+    mode_product(shape, axis, towards == Towards::cells ? backward_ : forward_, in, spare);
+    return std::swap(spare, out);
+  }
+  const Unfolding grid = Unfolding::of(shape, axis);
+  if (towards == Towards::cells) return fast_->backward(grid, in.address(), out.address());
+  fast_->forward(grid, in.address(), out.address());
 }
 
 Matrix<double> mode_gram(const Shape& shape, std::size_t axis, const Floats& grid,

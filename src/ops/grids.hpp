@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "kernels/axis_product.hpp"
-#include "kernels/cosine_product.hpp"
+#include "kernels/cosine_transform.hpp"
 #include "kernels/owned_matrix.hpp"
 #include "ops/cells.hpp"
 
@@ -26,17 +26,20 @@ enum class Towards { coefficients, cells };
 class Basis {
  public:
   Basis() = default;
-  /// One vector a row. Products with `cosines` may take half the work.
-  Basis(Matrix<float> vectors, bool cosines);
+  /// One vector a row.
+  explicit Basis(Matrix<float> vectors);
+  /// That of cosine_basis, whose products are faster.
+  [[nodiscard]] static Basis cosines(std::size_t size);
 
   [[nodiscard]] const Matrix<float>& vectors() const { return forward_; }
+  /// `in` may be `out`. `spare` is as large, and may be swapped with it.
   void transform(Towards towards, const Shape& shape, std::size_t axis, const Floats& in,
-                 Floats& out) const;
+                 Floats& out, Floats& spare) const;
 
  private:
   Matrix<float> forward_;
   Matrix<float> backward_;
-  std::optional<CosineProduct> halved_;
+  std::optional<CosineTransform> fast_;
 };
 
 /// X₍ₙ₎·X₍ₙ₎ᵀ. A device sums in float32 whatever is asked.

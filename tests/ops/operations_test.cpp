@@ -117,21 +117,18 @@ TEST(Operations, AlongAnAxisEqualTheHosts) {
 }
 
 TEST(Operations, CosinesGiveThePlainProduct) {
-  for (const std::size_t size : {64, 65, 301}) {
-    Matrix<float> cosines(size, size);
-    for (std::size_t k = 0; k < size * size; ++k) {
-      const std::size_t turns = k / size * (2 * (k % size) + 1);
-      cosines.all()[k] = static_cast<float>(std::cos(std::numbers::pi * static_cast<double>(turns) /
-                                                     (2.0 * static_cast<double>(size))));
-    }
+  for (const std::size_t size : {64, 65, 66, 200, 256, 300}) {
+    const auto basis = ops::Basis::cosines(size);
     for (const ops::Towards towards : {ops::Towards::coefficients, ops::Towards::cells}) {
-      // A device does not halve them.
-      expect_twins([&](const Backend* device) {
-        Floats out(device, 103 * size);
-        ops::Basis(cosines, true)
-            .transform(towards, {103, size}, 1, normals(device, out.size(), 1), out);
-        return out;
-      });
+      for (const Shape& shape : {Shape{2, size, 69}, Shape{41, size}}) {
+        // A device multiplies by the whole matrix.
+        expect_twins([&](const Backend* device) {
+          Floats grid = normals(device, cell_count(shape), 1);
+          Floats spare = grid.blank();
+          basis.transform(towards, shape, 1, grid, grid, spare);
+          return grid;
+        });
+      }
     }
   }
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <numeric>
 
 #include "tenfill/error.hpp"
@@ -12,21 +11,6 @@ namespace {
 
 /// Keeps variances within what float32 can tell apart.
 constexpr double kLeastVariance = 1e-7;
-
-Matrix<double> cosine_basis(std::size_t size) {
-  Matrix<double> basis(size, size);
-  const auto length = static_cast<double>(size);
-  std::vector<double> cosines(4 * size);
-  for (std::size_t j = 0; j < cosines.size(); ++j) {
-    cosines[j] = std::cos(std::numbers::pi * static_cast<double>(j) / (2 * length));
-  }
-  for (std::size_t k = 0; k < size; ++k) {
-    const double norm = std::sqrt((k == 0 ? 1 : 2) / length);
-    for (std::size_t i = 0; i < size; ++i)
-      basis(k, i) = norm * cosines[k * (2 * i + 1) % (4 * size)];
-  }
-  return basis;
-}
 
 /// Replaces each value by the mean of its band of frequencies.
 void average_over_bands(std::vector<double>& values) {
@@ -82,7 +66,7 @@ AxisBasis::AxisBasis(std::size_t size, Kind kind, double shrinkage, bool scales)
   if (kind == Kind::independent) return;
   vectors_ = cosines_ = cosine_basis(size);
   prior_scales_.assign(size, 1);
-  basis_ = {vectors_.to<float>(), true};
+  basis_ = ops::Basis::cosines(size);
 }
 
 void AxisBasis::go_on_from(const AxisBasis& earlier) {
@@ -174,7 +158,7 @@ void AxisBasis::learn_covariance(Matrix<double> gram) {
   for (double& variance : variances_) variance = std::max(variance, kLeastVariance);
   precision_ = from_spectrum(vectors_, variances(-1));
   normalise_variances(variances_);
-  basis_ = {vectors_.to<float>(), false};
+  basis_ = ops::Basis(vectors_.to<float>());
 }
 
 }  // namespace tenfill

@@ -50,9 +50,8 @@ KronField::KronField(GapGrid& grid, std::vector<AxisBasis> axes, KronLearning le
     : grid_(grid),
       axes_(std::move(axes)),
       learning_(learning),
-      precisions_(grid.values().blank()),
-      pinned_variances_(precisions_.blank()),
-      spare_(precisions_.blank()) {
+      pinned_variances_(grid.values().blank()),
+      spare_(grid.values().blank()) {
   for (const AxisBasis& axis : axes_) shape_.push_back(axis.variances().size());
 }
 
@@ -60,8 +59,7 @@ void KronField::transform(Towards towards, const Floats& in, Floats& out) {
   const Floats* from = &in;
   for (std::size_t n = 0; n < axes_.size(); ++n) {
     if (axes_[n].kind() == AxisBasis::Kind::independent) continue;
-    axes_[n].basis().transform(towards, shape_, n, *from, spare_);
-    std::swap(spare_, out);
+    axes_[n].basis().transform(towards, shape_, n, *from, out, spare_);
     from = &out;
   }
   if (from != &out) out = in;
@@ -155,12 +153,11 @@ void KronField::average_over_blocks(Floats& values) const {
 void KronField::learn(const Floats& grid, int sweep) {
   constexpr float kLeastVariance = 1e-11F;
   Floats& white = pinned_variances_;
-  if (learning_.tails > 0 && learned_) {
+  if (learning_.tails > 0 && precisions_.size() > 0) {
     weigh_cells(grid, white);
   } else {
     transform(Towards::coefficients, grid, white);
   }
-  learned_ = true;
   scale_by_axes(white, -learning_.whitening / 2);
   for (std::size_t n = 0; n < axes_.size(); ++n) {
     axes_[n].learn(shape_, n, learning_.whitening, white, spare_);
@@ -178,6 +175,7 @@ void KronField::learn(const Floats& grid, int sweep) {
     const auto sample = sample_of(variances);
     floor += sample[sample.size() / 2] * static_cast<float>((1 / observed - 1) / 2);
   }
+  if (precisions_.size() == 0) precisions_ = variances.blank();
   ops::reciprocal(precisions_, variances, floor);
   ops::reciprocal(pinned_variances_, precisions_,
                   learning_.pinning * pinning_precision(precisions_, observed));

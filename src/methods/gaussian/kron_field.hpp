@@ -51,12 +51,12 @@ class KronField : public GaussianModel {
   Shape shape_;
   std::vector<AxisBasis> axes_;
   KronLearning learning_;
+  /// Empty until it has learned.
   Floats precisions_;
   Floats pinned_variances_;
   Floats spare_;
   /// Of each cell's innovation, with a mean of 1. Once there are any, `precisions_` holds roots.
   Floats weights_;
-  bool learned_ = false;
 };
 
 }  // namespace tenfill
