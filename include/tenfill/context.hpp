@@ -36,6 +36,8 @@ struct FitContext {
   bool for_new_data = false;
   /// Where methods keep and work on their grids. Null is the host, and some methods know no other.
   const Backend* device = nullptr;
+  /// Whether a later fit may go on from this one. If not, a model keeps less.
+  bool may_resume = true;
 };
 
 }  // namespace tenfill

@@ -49,11 +49,54 @@ std::vector<AxisBasis> bases_for(const Folding& folding, const GapGrid& grid,
 
 class KronModel : public SweptModel {
  public:
-  using SweptModel::SweptModel;
+  KronModel(const Shape& shape, Values grid, SensorGroups cut,
+            std::vector<std::vector<AxisBasis>> learned)
+      : SweptModel(shape, std::move(grid)), groups(std::move(cut)), bases(std::move(learned)) {}
 
-  std::optional<SensorGroups> groups;
+  SensorGroups groups;
   /// For each group.
   std::vector<std::vector<AxisBasis>> bases;
+};
+
+/// A fit under way, one group of sensors after another.
+struct KronFit {
+  /// Sweeps the next group, and leaves its fill in `whole` and its last draw in `draws`.
+  Summary sweep_group(Monitor& monitor) {
+    const std::size_t g = bases.size();
+    const Folding folding(groups.axes(g));
+    GapGrid grid(device, folding.fold(groups.take(g, whole.values)),
+                 marked_cells(folding.fold_gaps(groups.take(g, whole.gaps))));
+    Chain chain(grid);
+    if (resumed != nullptr) chain.draw = grid.gather(folding.fold(groups.take(g, draws)));
+    const auto restore = [&](const Field& folded) {
+      Field so_far = whole.values;
+      groups.put(g, folding.unfold(folded), so_far);
+      return whole.restore(so_far);
+    };
+    Summary summary;
+    {
+      const auto* earlier = resumed != nullptr ? &resumed->bases[g] : nullptr;
+      KronField field(grid, bases_for(folding, grid, options, earlier), options);
+      summary = run_sweeps(field, grid, sweeps, chain, shape, restore, monitor);
+      bases.push_back(field.axes());
+    }
+    const auto unfolded = [&](const Field& folded) { return folding.unfold(folded); };
+    groups.put(g, grid.with(chain.average).read(unfolded), whole.values);
+    if (!sweeps.may_resume) return summary;
+    if (groups.size() > 1) draws.resize(whole.values.size());
+    groups.put(g, grid.with(chain.draw).read(unfolded), draws);
+    return summary;
+  }
+
+  const KronOptions& options;
+  const Backend* device;
+  const KronModel* resumed;
+  const Shape& shape;
+  Sweeps sweeps;
+  WorkingGrid whole;
+  SensorGroups groups;
+  Field draws;
+  std::vector<std::vector<AxisBasis>> bases{};
 };
 
 std::unique_ptr<Model> fit_kron(const Observations& given, const KronOptions& options,
@@ -65,45 +108,25 @@ std::unique_ptr<Model> fit_kron(const Observations& given, const KronOptions& op
   WorkingGrid whole(data, resumed != nullptr ? resumed->grid()
                                              : start_or_fill(options.stationary ? "smooth" : "tnn",
                                                              data, context));
-  Field draws = resumed != nullptr ? WorkingGrid(data, resumed->last_draw).values : Field();
-  const SensorGroups groups = resumed != nullptr && resumed->groups
-                                  ? *resumed->groups
-                                  : SensorGroups(data.axes(), whole.values);
-  Sweeps sweeps = planned_sweeps(options.iterations, options.steps, resumed, context);
-  sweeps.draw_tolerance = 0.25;
-  sweeps.mean_tolerance = 0.003;
-  Summary summary;
-  std::vector<std::vector<AxisBasis>> learned;
-  for (std::size_t g = 0; g < groups.size(); ++g) {
-    const Folding folding(groups.axes(g));
-    GapGrid grid(context.device, folding.fold(groups.take(g, whole.values)),
-                 marked_cells(folding.fold_gaps(groups.take(g, whole.gaps))));
-    Chain chain(grid);
-    if (resumed != nullptr) chain.draw = grid.gather(folding.fold(groups.take(g, draws)));
-    const auto restore = [&](const Field& folded) {
-      Field so_far = whole.values;
-      groups.put(g, folding.unfold(folded), so_far);
-      return whole.restore(so_far);
-    };
-    {
-      KronField field(
-          grid,
-          bases_for(folding, grid, options, resumed != nullptr ? &resumed->bases[g] : nullptr),
-          options);
-      QuietMonitor quiet(context.monitor);
-      summary = run_sweeps(field, grid, sweeps, chain, data.shape(), restore,
-                           g + 1 < groups.size() ? quiet : context.monitor);
-      learned.push_back(field.axes());
-    }
-    const auto unfolded = [&](const Field& folded) { return folding.unfold(folded); };
-    if (groups.size() > 1) draws.resize(data.values().size());
-    groups.put(g, grid.with(chain.average).read(unfolded), whole.values);
-    groups.put(g, grid.with(chain.draw).read(unfolded), draws);
-  }
-  auto model = std::make_unique<KronModel>(data.shape(), whole.restore(whole.values));
-  model->keep(std::move(summary), sweeps, whole.restore(draws));
-  model->groups = groups;
-  model->bases = std::move(learned);
+  SensorGroups groups =
+      resumed != nullptr ? resumed->groups : SensorGroups(data.axes(), whole.values);
+  KronFit fit{options,
+              context.device,
+              resumed,
+              data.shape(),
+              planned_sweeps(options.iterations, options.steps, resumed, context),
+              std::move(whole),
+              std::move(groups),
+              resumed != nullptr ? WorkingGrid(data, resumed->last_draw).values : Field()};
+  fit.sweeps.draw_tolerance = 0.25;
+  fit.sweeps.mean_tolerance = 0.003;
+  QuietMonitor quiet(context.monitor);
+  while (fit.bases.size() + 1 < fit.groups.size()) (void)fit.sweep_group(quiet);
+  Summary summary = fit.sweep_group(context.monitor);
+  fit.whole.gaps = Field();
+  auto model = std::make_unique<KronModel>(data.shape(), fit.whole.restore(fit.whole.values),
+                                           std::move(fit.groups), std::move(fit.bases));
+  model->keep(std::move(summary), fit.sweeps, [&] { return fit.whole.restore(fit.draws); });
   return model;
 }
 

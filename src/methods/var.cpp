@@ -129,14 +129,14 @@ std::unique_ptr<Model> fit_var(const Observations& observations, const VarOption
   };
   Field start = rows_from(resumed != nullptr ? resumed->grid() : context.start);
   Field drawn = resumed != nullptr ? rows_from(resumed->last_draw) : Field();
-  const MeanCycles means(time, cycles, given, start);
+  MeanCycles means(time, cycles, given, start);
   for (Field* rows : {&given, &start, &drawn}) {
     if (!rows->empty()) means.remove(time, *rows);
   }
   if (resumed == nullptr && context.start.empty()) start = interpolated(given, time.size);
 
   Sweeps sweeps = planned_sweeps(options.iterations, options.steps, resumed, context);
-  sweeps.draw_tolerance = 0.15;
+  sweeps.draw_tolerance = 0.06;
   sweeps.mean_tolerance = 0.02;
   const std::size_t learned_steps = steps_to_learn(frame.series(), time.size, lags.back());
   const bool same_lags = resumed != nullptr && resumed->learned().process.lags == lags;
@@ -159,6 +159,9 @@ std::unique_ptr<Model> fit_var(const Observations& observations, const VarOption
   VarField field(context.device, std::move(process), std::exchange(given, {}),
                  std::exchange(start, {}), options);
   field.freeze_until(by_excerpt ? sweeps.first + 1 : 0);
+  field.recentre_until(sweeps.first_mean(), [&](float* rows, std::size_t stride) {
+    means.recentre(time, rows, stride);
+  });
   GapGrid& grid = field.grid();
   Chain chain(grid);
   if (!drawn.empty()) chain.draw = grid.gather(field.padded(std::exchange(drawn, {})));
@@ -171,7 +174,7 @@ std::unique_ptr<Model> fit_var(const Observations& observations, const VarOption
   auto model =
       std::make_unique<VarModel>(data.shape(), grid.with(chain.average).read(restore),
                                  VarParameters{frame, means, field.process(), options.tails});
-  model->keep(std::move(summary), sweeps, grid.with(chain.draw).read(restore));
+  model->keep(std::move(summary), sweeps, [&] { return grid.with(chain.draw).read(restore); });
   model->summary.settings["lags"] = chosen;
   return model;
 }
@@ -196,7 +199,9 @@ std::vector<Offer> offer_var(const Profile& profile, Effort effort) {
                       profile.cells * (30 + (learned < profile.cells ? 8 * solve : 0)),
               .tier = steps < sensors || profile.picture ? Offer::Tier::third : Offer::Tier::first,
               .warped = profile.skewed && !profile.whole_curves,
-              .resumes = true};
+              .resumes = true,
+              // The first sweeps only undo the straight lines that it starts from.
+              .first_look = std::min(6 / sweeps, 1.0)};
   std::vector<Offer> offers{offer};
   offer.tier = Offer::Tier::third;
   if (std::exchange(offer.warped, false)) offers.push_back(offer);

@@ -35,6 +35,8 @@ struct Offer {
   bool tuned = false;
   /// Whether it honours FitContext::resume and FitContext::share.
   bool resumes = false;
+  /// If so, the share of its work that shows what it is worth.
+  double first_look = 0.45;
 };
 
 /// A fit's usual number of iterations, at this effort.

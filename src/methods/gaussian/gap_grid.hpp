@@ -29,6 +29,8 @@ class GapGrid {
   [[nodiscard]] Floats gather(Field grid) const { return gather({device(), std::move(grid)}); }
   /// The grid, with these in its gaps from now on.
   const Floats& with(const Floats& fill);
+  /// Changes the whole grid, its observed cells too.
+  void edit(const std::function<void(Field&)>& change) { values_.edit(change); }
 
   /// Maps the grid that has `in` in its gaps and 0 elsewhere, and keeps the result's gaps.
   void map_gaps(const LinearMap& map, const Floats& in, Floats& out);

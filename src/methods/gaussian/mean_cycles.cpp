@@ -10,6 +10,40 @@
 #include "tenfill/error.hpp"
 
 namespace tenfill {
+namespace {
+
+/// What a little smoothing takes off a cycle.
+std::vector<double> rough_part(const std::vector<double>& cycle) {
+  const std::size_t size = cycle.size();
+  std::vector<double> smooth = cycle;
+  for (std::size_t pass = 0; pass < std::min<std::size_t>(size / 12 + 1, 4); ++pass) {
+    const std::vector<double> last = smooth;
+    for (std::size_t p = 0; p < size; ++p)
+      smooth[p] = (last[(p + size - 1) % size] + 2 * last[p] + last[(p + 1) % size]) / 4;
+  }
+  std::ranges::transform(cycle, smooth, smooth.begin(), std::minus());
+  return smooth;
+}
+
+/// The mean of two estimates of a cycle, with as much of its rough part as they agree on. The
+/// autoregression would take chance jumps for noise, and draw more of them into the gaps.
+std::vector<double> agreed_cycle(const std::vector<double>& one, const std::vector<double>& other) {
+  const auto first = rough_part(one);
+  const auto second = rough_part(other);
+  double sums = 1e-300;
+  double differences = 0;
+  for (std::size_t p = 0; p < one.size(); ++p) {
+    sums += std::pow(first[p] + second[p], 2);
+    differences += std::pow(first[p] - second[p], 2);
+  }
+  const double chance = std::min(10 * differences / sums, 1.0);
+  std::vector<double> cycle(one.size());
+  for (std::size_t p = 0; p < one.size(); ++p)
+    cycle[p] = (one[p] + other[p] - chance * (first[p] + second[p])) / 2;
+  return cycle;
+}
+
+}  // namespace
 
 MeanCycles::MeanCycles(const Axis& time, std::span<const double> cycles, const Field& given,
                        const Field& start)
@@ -82,6 +116,31 @@ void MeanCycles::restore(const Axis& time, Field& rows) const {
     const auto row = row_of(rows, s, time.size);
     const float* cycle = &means_[s * period()];
     for (std::size_t t = 0; t < row.size(); ++t) row[t] = cycle[phase[t]] + units_[s] * row[t];
+  });
+}
+
+void MeanCycles::recentre(const Axis& time, float* rows, std::size_t stride) {
+  const auto phase = phases(time);
+  // Turns go to two halves by turn.
+  std::vector<Index> slots(time.size);
+  std::vector<double> counts(2 * period(), 0);
+  for (std::size_t t = 0; t < time.size; ++t) {
+    const Index p = phase[t];
+    counts[slots[t] = 2 * p + (counts[2 * p] > counts[2 * p + 1] ? 1 : 0)] += 1;
+  }
+  run_tasks(units_.size(), [&](std::size_t s) {
+    if (units_[s] == 0) return;
+    const std::span row(rows + s * stride, time.size);
+    const std::span cycle(&means_[s * period()], period());
+    std::vector<double> sums(counts.size(), 0);
+    for (std::size_t t = 0; t < row.size(); ++t) sums[slots[t]] += row[t];
+    std::vector<double> halves[2];
+    for (std::size_t k = 0; k < sums.size(); ++k)
+      halves[k % 2].push_back(cycle[k / 2] + units_[s] * sums[k] / std::max(counts[k], 1.0));
+    const auto next = agreed_cycle(halves[0], halves[1]);
+    for (std::size_t t = 0; t < row.size(); ++t)
+      row[t] += static_cast<float>(cycle[phase[t]] - next[phase[t]]) / units_[s];
+    std::ranges::copy(next, cycle.begin());
   });
 }
 

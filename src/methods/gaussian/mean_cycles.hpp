@@ -20,6 +20,10 @@ class MeanCycles {
   void remove(const Axis& time, Field& rows) const;
   void restore(const Axis& time, Field& rows) const;
 
+  /// Estimates the cycles again from what they left of rows whose gaps are now filled, and leaves
+  /// in the rows what the new ones do. The rows lie `stride` apart.
+  void recentre(const Axis& time, float* rows, std::size_t stride);
+
   /// Moves each mean towards that of these rows, the further the longer they are.
   void follow(const Axis& time, Field given);
 

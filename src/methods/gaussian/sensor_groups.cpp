@@ -53,34 +53,43 @@ std::vector<Axis> SensorGroups::largest(std::vector<Axis> axes) {
   return axes;
 }
 
-SensorGroups::SensorGroups(std::vector<Axis> axes, const Field& grid) : axes_(std::move(axes)) {
-  const Shape shape = shape_of(axes_);
-  const Shape cut = shape_of(largest(axes_));
-  axis_ = std::ranges::mismatch(shape, cut).in1 - shape.begin();
-  if (axis_ == shape.size()) return;
-
+std::vector<Index> chain_along(const std::vector<Axis>& axes, std::size_t axis,
+                               const Values& grid) {
   // Changes in time tell neighbours apart better than levels, which share the daily cycle.
   constexpr std::size_t kSample = 2000;
-  const AroundAxis around(shape, axis_);
-  const std::size_t step = strides(shape)[time_axis_of(axes_)];
+  const Shape shape = shape_of(axes);
+  const AroundAxis around(shape, axis);
+  const std::size_t step = strides(shape)[time_axis_of(axes)];
   const std::size_t fibres = around.outer * around.inner;
   const std::size_t count = std::min(fibres, kSample);
   const std::size_t chunk = even_piece(around.length, kMostCompared);
+  std::vector<Index> chain;
   for (std::size_t first = 0; first < around.length; first += chunk) {
     Matrix<float> changes(std::min(chunk, around.length - first), count);
     for (std::size_t k = 0; k < count; ++k) {
       const std::size_t fibre = k * fibres / count;
       std::size_t at =
           (fibre / around.inner * around.length + first) * around.inner + fibre % around.inner;
-      for (std::size_t s = 0; s < changes.rows(); ++s, at += around.inner)
-        changes(s, k) = at >= step ? grid[at] - grid[at - step] : 0;
+      for (std::size_t s = 0; s < changes.rows(); ++s, at += around.inner) {
+        const double change = at >= step ? grid[at] - grid[at - step] : 0;
+        changes(s, k) = std::isnan(change) ? 0 : static_cast<float>(change);
+      }
     }
-    const auto order = chain_of_sensors(sensor_likeness(&changes(0, 0), changes.rows(), count));
-    const std::size_t piece = even_piece(order.size(), cut[axis_]);
-    for (std::size_t k = 0; k < order.size(); ++k) {
-      if (k % piece == 0) members_.emplace_back();
-      members_.back().push_back(static_cast<Index>(first + order[k]));
-    }
+    for (const Index s : chain_of_sensors(sensor_likeness(&changes(0, 0), changes.rows(), count)))
+      chain.push_back(static_cast<Index>(first + s));
+  }
+  return chain;
+}
+
+SensorGroups::SensorGroups(std::vector<Axis> axes, const Field& grid) : axes_(std::move(axes)) {
+  const Shape shape = shape_of(axes_);
+  const Shape cut = shape_of(largest(axes_));
+  axis_ = std::ranges::mismatch(shape, cut).in1 - shape.begin();
+  if (axis_ == shape.size()) return;
+  const std::vector<Index> chain = chain_along(axes_, axis_, Values(std::span(grid)));
+  for (std::size_t k = 0; k < chain.size(); ++k) {
+    if (k % cut[axis_] == 0) members_.emplace_back();
+    members_.back().push_back(chain[k]);
   }
 }
 

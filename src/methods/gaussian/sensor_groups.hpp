@@ -3,6 +3,7 @@
 #include "core/mask.hpp"
 #include "kernels/field/vectors.hpp"
 #include "kernels/owned_matrix.hpp"
+#include "tenfill/observations.hpp"
 
 namespace tenfill {
 
@@ -15,6 +16,10 @@ inline constexpr std::size_t kMostCompared = 1500;
 
 /// An order in which each sensor is the most like the last few.
 [[nodiscard]] std::vector<Index> chain_of_sensors(const Matrix<float>& likeness);
+
+/// The same for the indices of one axis of a grid of series, which may have gaps.
+[[nodiscard]] std::vector<Index> chain_along(const std::vector<Axis>& axes, std::size_t axis,
+                                             const Values& grid);
 
 /// Cuts series that are too many for one covariance into groups that move together. Any other grid
 /// is one group.

@@ -39,8 +39,8 @@ Summary run_sweeps(GaussianModel& gaussian, GapGrid& grid, const Sweeps& sweeps,
     const int sweep = sweeps.first + run.done();
     gaussian.learn(grid.with(chain.draw), sweep);
     // The means of successive sweeps are much alike, and cost more than the draws.
-    if (sweep >= sweeps.averaged && (sweeps.end - sweep) % 2 == 1) {
-      const int count = (sweep - sweeps.averaged) / 2;
+    if (const int since = sweep - sweeps.first_mean(); since >= 0 && since % 2 == 0) {
+      const int count = since / 2;
       solver.solve(mean, nullptr, (count == 0 ? 5 : 3) * sweeps.steps, sweeps.mean_tolerance);
       ops::combine(chain.average, count / (count + 1.0), 1 / (count + 1.0), mean);
     }
@@ -54,11 +54,12 @@ Summary run_sweeps(GaussianModel& gaussian, GapGrid& grid, const Sweeps& sweeps,
   return summary;
 }
 
-void SweptModel::keep(Summary iterations, const Sweeps& sweeps, Values draw) {
+void SweptModel::keep(Summary iterations, const Sweeps& sweeps,
+                      const std::function<Values()>& draw) {
   summary = std::move(iterations);
   summary.shape = shape();
   sweeps_done = sweeps.end;
-  last_draw = std::move(draw);
+  if (sweeps.may_resume) last_draw = draw();
 }
 
 Sweeps planned_sweeps(int iterations, int steps, const SweptModel* resumed,
@@ -71,7 +72,8 @@ Sweeps planned_sweeps(int iterations, int steps, const SweptModel* resumed,
           .averaged = std::max(first, end / 2),
           .end = end,
           .steps = steps,
-          .seed = context.seed};
+          .seed = context.seed,
+          .may_resume = context.may_resume};
 }
 
 }  // namespace tenfill

@@ -47,6 +47,10 @@ struct Sweeps {
   double draw_tolerance = 0;
   double mean_tolerance = 0;
   std::uint64_t seed = 0;
+  /// Whether a later fit may go on from them.
+  bool may_resume = false;
+
+  [[nodiscard]] int first_mean() const { return averaged + (end - averaged + 1) % 2; }
 };
 
 /// Where a chain of sweeps stands, with a number for each gap.
@@ -71,8 +75,8 @@ class SweptModel : public GridModel {
  public:
   using GridModel::GridModel;
 
-  /// Takes over what run_sweeps gave.
-  void keep(Summary iterations, const Sweeps& sweeps, Values draw);
+  /// Takes over what run_sweeps gave. The draw is asked for only where a later fit may go on.
+  void keep(Summary iterations, const Sweeps& sweeps, const std::function<Values()>& draw);
 
   /// The last draw, as a whole grid in the data's units. It is no part of the state.
   Values last_draw;

@@ -236,14 +236,15 @@ Matrix<double> VarField::lagged_gram(const Field& grid, std::size_t block, Summi
 }
 
 void VarField::learn(const Floats& grid, int sweep) {
+  if (sweep > 0 && sweep <= recentred_until_)
+    grid_.edit([&](Field& rows) { recentre_(&rows[lead_], stride_); });
   if (learning_.tails > 0 && !whiten_.empty() && sweep > 0) {
     whiten_.apply(grid, innovations_, all_tiles_);
-    precisions_ = {};
-    Field precisions(grid.size(), 0);
-    innovations_.read([&](const Field& rows) {
-      run_tasks(process_.blocks.size(), [&](std::size_t b) { weigh_steps(rows, b, precisions); });
+    precisions_.edit([&](Field& precisions) {
+      innovations_.read([&](const Field& rows) {
+        run_tasks(process_.blocks.size(), [&](std::size_t b) { weigh_steps(rows, b, precisions); });
+      });
     });
-    precisions_ = {grid.device(), std::move(precisions)};
   }
   const auto learn_block = [&](const Field& rows, std::size_t b) {
     const auto least_noise = [&](Summing summing) {

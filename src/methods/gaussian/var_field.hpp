@@ -28,6 +28,15 @@ class VarField : public GaussianModel {
   /// Sweeps before this one only weigh the steps, and leave the filters as they are.
   void freeze_until(int sweep) { frozen_until_ = sweep; }
 
+  /// Each later sweep up to this one begins by letting `change` alter the rows, which lie
+  /// `stride` apart.
+  using RowChange = std::function<void(float* rows, std::size_t stride)>;
+  void recentre_until(int sweep, RowChange change) {
+    recentred_until_ = sweep;
+    recentre_ = std::move(change);
+  }
+
+  /// `grid` is this one's own.
   void learn(const Floats& grid, int sweep) override;
   void apply_precision(const Floats& in, Floats& out, Random* force) override;
   void precondition(const Floats& in, Floats& out) override { preconditioner_.apply(in, out); }
@@ -58,6 +67,8 @@ class VarField : public GaussianModel {
   Autoregression process_;
   VarLearning learning_;
   int frozen_until_ = 0;
+  int recentred_until_ = 0;
+  RowChange recentre_;
   std::size_t sensors_ = 0;
   std::size_t steps_;
   /// Where a row's first step lies, and the distance between rows.

@@ -131,6 +131,19 @@ TEST(Var, ManySensorsAndLongSeriesNearTheNoiseOfEachSensor) {
   }
 }
 
+TEST(Var, OutagesLeaveNoMarkOnTheMeanCyclesOfAFewDays) {
+  constexpr std::size_t kSteps = std::size_t{8} * 24;
+  const auto level = wandering(kSteps, 0.95, Random(3));
+  std::vector<double> values;
+  for (std::size_t at = 0; at < 3 * kSteps; ++at) {
+    const double angle = std::numbers::pi * static_cast<double>(at / 3 + 5 * (at % 3)) / 12;
+    values.push_back(std::sin(angle) + 5 * level[at / 3] + 0.1 * Random(4, at).normal());
+  }
+  Made made{{hourly(kSteps), {.size = 3, .ordered = false}}, values};
+  made.hide([](std::size_t at) { return at / 3 / 6 % 7 == 2 * (at % 3); });
+  EXPECT_LT(made.error(*fitted("var", made)), 0.5);
+}
+
 TEST(Var, ADuplicatedSensorFillsItsTwin) {
   Made made = sensor_table(2, 3000);
   for (std::size_t at = 0; at < made.truth.size(); at += 2) {
