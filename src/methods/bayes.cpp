@@ -51,12 +51,9 @@ std::unique_ptr<Model> fit_bayes(const Observations& data, const BayesOptions& o
     throw InputError("setting 'burn_in' of bayes must be less than 'iterations'");
   }
   // Only the burn-in can be taken over. The draws of a fit to other cells cannot be averaged in, so
-  // a final fit needs most of its own. A first look need only rank the sampler.
-  constexpr double kLongestLook = 56;
+  // a final fit needs most of its own.
   const auto* earlier = dynamic_cast<const factor::SampledModel*>(context.resume);
-  const double wanted = earlier != nullptr  ? usual * std::max(context.share, 0.7)
-                        : context.share < 1 ? std::min(usual * context.share, kLongestLook)
-                                            : usual * context.share;
+  const double wanted = usual * std::max(context.share, earlier != nullptr ? 0.7 : 0);
   const int sweeps = std::max(static_cast<int>(std::lround(wanted)), std::min(usual, 20));
   const int burn_in = earlier != nullptr ? sweeps / 16
                       : options.burn_in
@@ -107,6 +104,9 @@ std::vector<SearchRange> search_bayes(const Observations& data, const Settings& 
   return ranges;
 }
 
+/// A few dozen sweeps rank the sampler.
+double first_look_at(double sweeps) { return std::min(56 / sweeps, Offer().first_look); }
+
 std::vector<Offer> offers_for_list(const Profile& profile, Effort effort) {
   const Shape& shape = profile.data.shape();
   const auto rows = static_cast<double>(std::reduce(shape.begin(), shape.end()));
@@ -121,7 +121,8 @@ std::vector<Offer> offers_for_list(const Profile& profile, Effort effort) {
          .settings = {{"terms", terms}, {"rank", whole(rank)}},
          .work = sweeps * (cell * profile.cells + rows * columns * (4 + 0.25 * columns)),
          .tier = tier,
-         .resumes = true});
+         .resumes = true,
+         .first_look = first_look_at(sweeps)});
   };
   // Short rows tell of few factors, and 13 with the biases and the weights fill one vector.
   const double each = profile.cells / rows;
@@ -155,7 +156,8 @@ std::vector<Offer> offer_bayes(const Profile& profile, Effort effort) {
          .work = sweeps * (each * static_cast<double>(shape.size()) * cells + 800 * rows),
          .tier = tier,
          .good_start = !profile.whole_curves,
-         .resumes = true});
+         .resumes = true,
+         .first_look = first_look_at(sweeps)});
   };
   // Along a long time, factors know no more than the methods for series, and start them no better.
   // In a lost curve they can stray far, in a way that the few held-out curves may not show.

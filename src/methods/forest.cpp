@@ -98,7 +98,7 @@ std::vector<Offer> offer_forest(const Profile& profile, Effort effort) {
   return {{.name = "forest",
            .settings = {{"rounds", whole(rounds)}},
            .work = variables * rounds * ChainOptions().trees * (grown + asked) +
-                   linear * (6 * sample + profile.rows()),
+                   linear * (6 * sample + profile.rows()) + 50 * variables * columns,
            .tier = records::tier_for(profile, Offer::Tier::first),
            .resumes = true}};
 }

@@ -222,9 +222,9 @@ void offer_clusters(const Profile& profile, Effort effort, std::vector<Offer>& o
       (40 + profile.columns() + numbers * numbers / 3 + gaps * (8 + gaps * (2 + gaps / 4))) *
       std::clamp(numbers / 60, 1.0, 4.0);
   const double most = std::min(std::exp2(std::floor(std::log2(rows / std::max(numbers, 12.0)))),
-                               effort == Effort::thorough ? 128.0 : 64.0);
+                               effort == Effort::quick ? 16 : at_effort(64, effort));
   // Few rows cannot show what neighbours are worth, and of very many it would search too few.
-  const bool near = rows >= 250 && rows <= 2 * kMostMixtureRows &&
+  const bool near = effort != Effort::quick && rows >= 250 && rows <= 2 * kMostMixtureRows &&
                     blocks.size() <= records::Donors::kMostVariables;
   bool led = false;
   for (const double clusters : {most, most / 4, most / 16}) {

@@ -175,7 +175,7 @@ std::vector<Offer> offer_patch(const Profile& profile, Effort effort) {
   return {{.name = "patch",
            .settings = {{"iterations", whole(sweeps)}, {"search", whole(large ? 500 : 3000)}},
            .work = sweeps * profile.cells * (large ? 300 : 380),
-           .tier = profile.picture ? Offer::Tier::first : Offer::Tier::third,
+           .tier = profile.picture ? Offer::Tier::first : Offer::Tier::second,
            .stage = 2,
            .resumes = true}};
 }

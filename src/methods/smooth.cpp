@@ -45,12 +45,14 @@ std::vector<double> pulls_of(const Observations& data, double& closest) {
   return pulls;
 }
 
+bool can_couple(std::size_t length) { return length > 1 && length <= kMostCoupled; }
+
 /// A short unordered axis, such as colour, along which the gaps differ: its channels inform each
 /// other.
 std::optional<std::size_t> channel_axis(const Shape& shape, const std::vector<double>& pulls,
                                         const Field& gaps) {
   for (std::size_t n = shape.size(); n-- > 0;) {
-    if (pulls[n] > 0 || shape[n] < 2 || shape[n] > kMostCoupled) continue;
+    if (pulls[n] > 0 || !can_couple(shape[n])) continue;
     if (gaps.size() < 20 * shape[n] * shape[n]) continue;
     const std::size_t step = AroundAxis(shape, n).inner;
     for (std::size_t at = step; at < gaps.size(); ++at) {
@@ -193,7 +195,7 @@ std::vector<SearchRange> smooth_search(const Observations& /*data*/, const Setti
 std::vector<Offer> offer_smooth(const Profile& profile, Effort /*effort*/) {
   if (profile.ordered == 0) return {};
   const auto couples = [](const Axis& axis) {
-    return axis.ordered != true && axis.size > 1 && axis.size <= kMostCoupled;
+    return axis.ordered != true && can_couple(axis.size);
   };
   const bool direct = profile.ordered == 1 && std::ranges::none_of(profile.data.axes(), couples);
   const double work = (direct ? 30 : 230) * profile.cells;

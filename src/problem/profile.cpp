@@ -10,16 +10,14 @@
 namespace tenfill {
 namespace {
 
-bool lacks_whole_curves(const Observations& grid) {
+bool lacks_whole_curves(const Observations& grid, const CellMask& known) {
   const auto ordered = ordered_axes(grid.axes());
-  if (ordered.empty()) return false;
-  const std::size_t fibres = unmarked_fibres(observed_mask(grid), ordered[0]).count();
+  const std::size_t fibres = unmarked_fibres(known, ordered[0]).count();
   return 2 * fibres * grid.shape()[ordered[0]] > grid.values().size() - grid.count();
 }
 
 /// Whether the runs of gaps along two axes are far longer than chance would make them.
-bool has_holes(const Observations& grid) {
-  const CellMask known = observed_mask(grid);
+bool has_holes(const Observations& grid, const CellMask& known) {
   const auto observed = static_cast<double>(grid.count());
   const double by_chance = observed * (1 - observed / static_cast<double>(grid.values().size()));
   return std::ranges::count_if(ordered_axes(grid.axes()), [&](std::size_t axis) {
@@ -41,8 +39,10 @@ Profile::Profile(Observations described)
   ordered = ordered_axes(data.axes()).size();
   if (const std::size_t n = time_axis_of(data.axes()); data.axes()[n].ordered == true) time = n;
   picture = is_picture(data);
-  whole_curves = lacks_whole_curves(data);
-  holes = picture && has_holes(data);
+  if (ordered == 0) return;
+  const CellMask known = observed_mask(data);
+  whole_curves = lacks_whole_curves(data, known);
+  holes = picture && has_holes(data, known);
 }
 
 bool Profile::matrix() const {
@@ -52,6 +52,11 @@ bool Profile::matrix() const {
 double Profile::steps() const { return time ? static_cast<double>(data.shape()[*time]) : 1; }
 
 double Profile::columns() const { return static_cast<double>(table_width(data)); }
+
+bool is_record_table(const Observations& data) {
+  return data.storage() == Storage::dense && data.order() == 2 && data.schema().axis &&
+         data.axes()[0].ordered != true;
+}
 
 std::size_t time_axis_of(const std::vector<Axis>& axes) {
   const auto rank = [](const Axis& axis) {

@@ -12,6 +12,8 @@ struct Profile {
   explicit Profile(Observations described);
 
   [[nodiscard]] bool dense() const { return data.storage() == Storage::dense; }
+  /// Whether it is a matrix in no order, whether or not its columns differ in kind.
+  [[nodiscard]] bool records() const { return dense() && ordered == 0 && data.order() == 2; }
   /// Whether two axes or more are longer than 1.
   [[nodiscard]] bool matrix() const;
   /// The steps along time, and the series that lie side by side. Without time, 1 and all cells.
@@ -38,6 +40,9 @@ struct Profile {
   /// Whether any variable is an amount whose noise grows with its size.
   bool skewed = false;
 };
+
+/// Whether it is a grid whose rows are in no order and whose columns are variables.
+[[nodiscard]] bool is_record_table(const Observations& data);
 
 /// The axis that the file calls time, or else the longest ordered one, or else the longest.
 [[nodiscard]] std::size_t time_axis_of(const std::vector<Axis>& axes);

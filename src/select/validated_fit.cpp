@@ -102,7 +102,8 @@ std::unique_ptr<Model> validated_fit(const Method& method, const Observations& d
                                 validation.stack,
                                 validation.calibration,
                                 true});
-    auto settled = SettledModel::of(data, learned.get(), posteriors, learned, context);
+    auto settled =
+        SettledModel::of({data, learned.get().units}, learned.get(), posteriors, learned, context);
     gap_spreads = settled->gap_spreads();
     model = std::move(settled);
   } else {

@@ -5,6 +5,7 @@
 #include "core/random.hpp"
 #include "kernels/every_target.hpp"
 #include "select/auto/race.hpp"
+#include "select/auto/selection.hpp"
 #include "select/stack/blend.hpp"
 #include "tenfill/complete.hpp"
 
@@ -48,6 +49,23 @@ Observations with_columns(std::vector<double> table) {
   return Observations::dense(axes, std::move(table)).with_schema({1, std::vector<Variable>(3)});
 }
 
+TEST(Selection, KeepsACostlyFitOnlyWhereItsGainPaysForItAndItsParent) {
+  const Policy policy(Profile(with_columns(small_table(100, 1))), Effort::normal);
+  const auto kept = [&](double work, double parents_work, double gain) {
+    const std::vector<Applicant> applicants{
+        {1e6, {}, true}, {1e9, {}, false}, {parents_work, {}, false}, {work, 2, false}};
+    const SubsetError error = [&](const std::vector<std::size_t>& members) {
+      if (std::ranges::count(members, 3) > 0) return 1 - gain;
+      return std::ranges::count(members, 1) > 0 ? 1.0 : 3.0;
+    };
+    return worth_their_work(applicants, error, policy);
+  };
+  EXPECT_THAT(kept(1e9, 1e6, 0.01), testing::ElementsAre(true, false, true, true));
+  EXPECT_THAT(kept(1e11, 1e6, 0.01), testing::ElementsAre(true, true, false, false));
+  EXPECT_THAT(kept(1e9, 1e11, 0.01), testing::ElementsAre(true, true, false, false));
+  EXPECT_THAT(kept(1e11, 1e6, 0.3), testing::ElementsAre(true, false, true, true));
+}
+
 TEST(Race, GoesOnWithoutACandidateThatFails) {
   const auto data = with_columns(small_table(100, 1));
   Monitor unwatched;
@@ -74,8 +92,10 @@ TEST(Race, KeepsHeldOutCellsFromTheFitsThatTheyJudge) {
               Policy(Profile(data), Effort::quick), true, context);
     race.qualify(true);
     race.finish();
-    held = race.split(0).cells.offsets(data.shape());
-    return race.entries()[1].predictions[0].values;
+    const auto& predicted = race.entries()[1].predictions[0].values;
+    held = Cells(race.held_cells().cells).offsets(data.shape());
+    held.resize(predicted.size());
+    return predicted;
   };
   std::vector<double> table = small_table(100, 2);
   std::vector<std::size_t> held;

@@ -4,8 +4,10 @@
 
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "problem/structure.hpp"
+#include "select/folds/sample.hpp"
 #include "tenfill/summary.hpp"
 
 namespace tenfill {
@@ -49,6 +51,34 @@ TEST(HoldOuts, AreWholeDaysWhereTheGapsAre) {
   for (const std::size_t at : split.cells.offsets(data.shape())) ++days[at / 24];
   EXPECT_EQ(days.size(), 42);
   for (const auto& day : days) EXPECT_EQ(day.second, 24);
+}
+
+TEST(HoldOuts, CountTheCloudsOfOneMapAsGapsOfTheirOwn) {
+  std::vector<double> maps(std::size_t{60} * 96 * 96, 1);
+  for (std::size_t at = 0; at < maps.size(); ++at) {
+    if (Random(at / 96 / 12, at % 96 / 12).uniform() < 0.3) maps[at] = kNaN;
+  }
+  const Split split = HoldOuts(Observations::dense({60, 96, 96}, maps), like_these()).next(5000);
+  EXPECT_LT(split.truth.size(), 5300);
+  EXPECT_GT(std::ranges::max(split.gaps), 30);
+  EXPECT_LT(std::ranges::max(split.gaps), 150);
+}
+
+TEST(Samples, OfManySensorsKeepThoseThatMoveTogether) {
+  constexpr std::size_t kSteps = 600;
+  constexpr std::size_t kSensors = 400;
+  std::vector<double> grid(kSteps * kSensors);
+  for (std::size_t at = 0; at < grid.size(); ++at)
+    grid[at] = at % 97 == 0 ? kNaN : Random(at / kSensors, at % 4).normal();
+  const auto data = Observations::dense(
+      {{.size = kSteps, .ordered = true}, {.size = kSensors, .ordered = false}}, grid);
+  const Observations part = grid_part(data, {}, 60'000).grid;
+  ASSERT_EQ(part.shape(), (Shape{kSteps, 100}));
+  std::set<double> distinct;
+  for (std::size_t s = 0; s < 100; ++s) {
+    if (!std::isnan(part.values()[s])) distinct.insert(part.values()[s]);
+  }
+  EXPECT_EQ(distinct.size(), 1);
 }
 
 TEST(HoldOuts, IgnoreGapsThatStayMissing) {

@@ -1,16 +1,13 @@
 #include "select/auto/auto.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 
 #include "methods/common/builder.hpp"
 #include "problem/structure.hpp"
+#include "select/auto/blending.hpp"
 #include "select/auto/shortcuts.hpp"
 #include "select/auto/story.hpp"
 #include "select/folds/sample.hpp"
-#include "select/stack/settled_model.hpp"
-#include "select/stack/stacked_model.hpp"
 #include "select/validated_fit.hpp"
 
 namespace tenfill {
@@ -39,7 +36,7 @@ std::pair<std::vector<Candidate>, bool> shortlist(const Profile& profile, const 
   context.unwanted = part.unwanted;
   const Profile sample(part.grid);
   Policy policy(sample, context.effort);
-  policy.members = whole_policy.members * sample.cells / profile.cells;
+  policy.spare_fit = whole_policy.spare_fit;
   policy.trial = std::min(policy.trial, whole_policy.trial / 4);
   Race race(part.grid, units, entrants_for(sample, context.effort, entrants), policy, true,
             context);
@@ -51,139 +48,6 @@ std::pair<std::vector<Candidate>, bool> shortlist(const Profile& profile, const 
   };
   if (!std::ranges::all_of(entrants, is_out)) std::erase_if(entrants, is_out);
   return {candidates_of(race), may_be_exact(race, sample)};
-}
-
-/// The places among the running entries of those worth a fit to all cells, the weightiest first:
-/// those with weight, and plain fills that know of spreads or floors.
-std::vector<std::size_t> blended_fits(const Race& race, const HeldCells& held, const Units& units,
-                                      bool for_new_data) {
-  constexpr double kLeastShare = 0.01;
-  const auto truth = standard_values(held.truth, Cells(held.cells), units);
-  const CellKinds scheme = StackProblem{held.evidence, units, truth, held.gaps}.scheme();
-  const auto kinds = kinds_of(held.evidence, units, scheme);
-  const auto shares =
-      fit_blend({held.evidence.predictions, truth, kinds, scheme, held.gaps}).weights.shares(kinds);
-  const bool floors = std::ranges::any_of(held.evidence.quantities, [&](Index q) {
-    return units.support(q) == Units::Support::floored;
-  });
-  std::vector<std::size_t> fits(shares.size());
-  std::iota(fits.begin(), fits.end(), 0);
-  std::ranges::stable_sort(fits, std::greater(), [&](std::size_t m) { return shares[m]; });
-  const auto running = race.running();
-  const std::size_t best = fits[0];
-  const double work = race.entries()[running[best]].entrant.offer.work;
-  std::erase_if(fits, [&](std::size_t m) {
-    const Race::Entry& entry = race.entries()[running[m]];
-    const bool portable = entry.entrant.method->fills_new_rows;
-    const bool cheap = entry.plain() || 4 * entry.entrant.offer.work < work;
-    const bool helps = floors || !held.evidence.spreads[m].empty() || portable;
-    return m != best && shares[m] < kLeastShare / static_cast<double>(scheme.parents) &&
-           !(cheap && helps) && !(for_new_data && portable);
-  });
-  return fits;
-}
-
-/// What fills new data: the members that can condition, and those that are plain and see no other
-/// rows of a table than the new. Outside tables, the others are added, to be fitted again, for as
-/// long as much is lost without them.
-Ensemble portable_part(const Ensemble& whole, const HeldCells& held, double loss,
-                       const std::vector<bool>& cheap, bool records, double widening) {
-  std::vector<bool> taken;
-  for (std::size_t m = 0; m < whole.members.size(); ++m)
-    taken.push_back(whole.members[m].method->fills_new_rows || (!records && cheap[m]));
-  if (records && std::ranges::count(taken, true) == 0) return whole;
-  for (double largest_loss = 1.06;; largest_loss = 1.15) {
-    std::vector<std::size_t> fits;
-    std::vector<Member> members;
-    for (std::size_t m = 0; m < taken.size(); ++m) {
-      if (!taken[m]) continue;
-      fits.push_back(m);
-      members.push_back(whole.members[m]);
-    }
-    if (fits.size() == taken.size()) return whole;
-    if (!fits.empty()) {
-      Validation validation = validate(held.of_fits(fits), whole.units, Stack::Freedom::blend);
-      validation.stack.widen(widening);
-      if (records || validation.loss <= largest_loss * loss) {
-        return {std::move(members), whole.units, std::move(validation.stack),
-                std::move(validation.calibration), false};
-      }
-    }
-    *std::ranges::find(taken, false) = true;
-  }
-}
-
-std::unique_ptr<Model> blend(Race& race, const Profile& profile, const Units& units, bool sampled,
-                             const FitContext& context) {
-  const Observations& data = profile.data;
-  HeldCells held = race.held_cells();
-  const auto fits = blended_fits(race, held, units, context.for_new_data);
-  held = held.of_fits(fits);
-  Validation validation = validate(held, units, Stack::Freedom::blend);
-  if (!validation.finds_structure) validation = validate(held, units, Stack::Freedom::mean);
-  std::vector<std::size_t> entries;
-  std::vector<bool> cheap;
-  for (const std::size_t m : fits) {
-    entries.push_back(race.running()[m]);
-    cheap.push_back(race.entries()[entries.back()].plain());
-  }
-  std::vector<Candidate> candidates = candidates_of(race);
-  const auto shares = validation.stack.shares(held.evidence, units);
-  for (std::size_t m = 0; m < entries.size(); ++m) {
-    candidates[entries[m]].weight = shares[m];
-    if (shares[m] > 0) candidates[entries[m]].outcome = "chosen";
-  }
-  std::vector<std::shared_ptr<const Model>> judged;
-  for (const std::size_t e : entries) judged.push_back(race.entries()[e].fits[0]);
-  Ensemble whole(race.final_fits(entries, data), units, validation.stack, validation.calibration,
-                 false);
-  // Where a fold hides long gaps, or more cells of the same record, its fits have good reason for
-  // some of their doubt.
-  const bool records = profile.ordered == 0 && data.schema().axis && data.order() == 2;
-  const double unearned = profile.dense() ? whole.unearned_confidence(judged, data) : 1;
-  const double widening = records || race.gap_maker().shaped() ? std::sqrt(unearned) : unearned;
-  judged.clear();
-  whole.stack.widen(widening);
-  context.monitor.progress("blending", 1);
-  StackedModel::Posteriors posteriors;
-  for (const Member& member : whole.members) posteriors.push_back(member.model);
-
-  std::unique_ptr<Model> model;
-  if (profile.dense()) {
-    const auto learn = [whole, held = std::move(held), loss = validation.loss, cheap, records,
-                        widening, blends = validation.finds_structure] {
-      return blends ? portable_part(whole, held, loss, cheap, records, widening) : whole;
-    };
-    auto settled = SettledModel::of(data, whole, posteriors,
-                                    std::async(std::launch::deferred, learn), context);
-    validation.describe(settled->summary, settled->gap_spreads());
-    model = std::move(settled);
-  } else {
-    // The counts of a sample's rows are not those of all the data, so they are no clue.
-    model = std::make_unique<StackedModel>(
-        std::move(posteriors), units,
-        sampled ? IndexStatistics() : IndexStatistics(data, units.standard(data)), validation.stack,
-        validation.calibration, false);
-    validation.describe(model->summary);
-  }
-  Summary& summary = model->summary;
-  summary.history = whole.members[0].model->summary.history;
-  summary.iterations = whole.members[0].model->summary.iterations;
-  summary.stopped = "the search ended";
-  summary.notes = {what_was_chosen(validation, candidates)};
-  summary.candidates = std::move(candidates);
-  for (const Member& member : whole.members) {
-    // They say what their parameters give away, which matters once they are saved.
-    for (const std::string& note : member.model->summary.notes) {
-      const std::string line = "With " + member.method->name + ", " + note + ".";
-      if (context.for_new_data && member.method->fills_new_rows &&
-          std::ranges::count(summary.notes, line) == 0)
-        summary.notes.push_back(line);
-    }
-  }
-  if (!validation.finds_structure)
-    summary.warnings.emplace_back("nothing predicts the gaps, so they hold only the mean");
-  return model;
 }
 
 std::unique_ptr<Model> fit_auto(const Observations& given, const AutoOptions& options,
@@ -211,9 +75,12 @@ std::unique_ptr<Model> fit_auto(const Observations& given, const AutoOptions& op
   if (exact || (!options.candidates && may_be_exact(race, profile))) {
     if (auto model = fit_if_exact(data, units, 4 * policy.trial, context)) return model;
   }
-  if (large) race.qualify(true);
+  if (large) {
+    race.qualify(true);
+    race.keep_the_useful();
+  }
   race.finish();
-  auto model = blend(race, profile, units, sampled, context);
+  auto model = blended_model(race, profile, units, sampled, context);
 
   Summary& summary = model->summary;
   for (Candidate& candidate : earlier) {

@@ -14,9 +14,10 @@ std::vector<Entrant> entrants_for(const Profile& profile, Effort effort,
                                   std::span<const Entrant> whole) {
   std::vector<Entrant> entrants;
   const auto add = [&](Entrant entrant) {
-    if (const auto twin = std::ranges::find(whole, entrant.name(), &Entrant::name);
-        twin != whole.end())
-      entrant.offer.tier = twin->offer.tier;
+    const auto twin = std::ranges::find(whole, entrant.name(), &Entrant::name);
+    if (!whole.empty() && twin == whole.end()) return;
+    if (!whole.empty()) entrant.offer.tier = twin->offer.tier;
+    entrant.whole_work = (whole.empty() ? entrant : *twin).offer.work;
     if (std::ranges::count(entrants, entrant.name(), &Entrant::name) == 0)
       entrants.push_back(std::move(entrant));
   };

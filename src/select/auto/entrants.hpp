@@ -8,6 +8,8 @@ namespace tenfill {
 struct Entrant {
   const Method* method;
   Offer offer;
+  /// The work of a fit to all the data, of which the offer may be for a part.
+  double whole_work = 0;
 
   [[nodiscard]] std::string name() const { return offer.name + (offer.warped ? "-root" : ""); }
 };

@@ -9,7 +9,7 @@ Policy::Policy(const Profile& profile, Effort effort)
     : first_tier(effort == Effort::quick ? 1 : 4) {
   // What a cell is worth: a rating or a record's cell tells more than one of a dense grid, whose
   // neighbours tell nearly the same.
-  const bool records = profile.dense() && profile.ordered == 0 && profile.data.order() == 2;
+  const bool records = profile.records();
   const double per_cell = !profile.dense()  ? 15'000
                           : records         ? 22'000
                           : profile.picture ? 5000
@@ -19,19 +19,24 @@ Policy::Policy(const Profile& profile, Effort effort)
   const double counted =
       std::min(profile.cells, plenty * std::pow(profile.cells / plenty, records ? 0.35 : 0.6));
   double unit = std::max(per_cell * counted, std::min(3e7 + 3e4 * profile.cells, 8e8));
-  unit *= effort == Effort::quick ? 0.25 : effort == Effort::thorough ? 10 : 1;
+  if (effort == Effort::quick) unit *= records ? 0.08 : 0.25;
+  if (effort == Effort::thorough) unit *= 10;
   // A few thousand rows rank the candidates, and those for records cost much.
   if (records) sample_cells = 200'000;
   // A picture's parts are much like the whole.
   if (profile.picture) sample_cells = 60'000;
   trial = 0.8 * unit;
-  members = unit;
+  spare_fit = unit / 8;
   folds = 0.5 * unit;
   if (records) enough_cells = 15'000;
+  // Their members differ much, and a slight gain in all columns is often a large one in a few.
+  if (records) price = 0.015;
+  if (effort == Effort::quick && records) for_leaders = for_second_tier = 0;
   if (effort != Effort::thorough) return;
-  first_share = 1;
+  brief_looks = false;
+  for_second_tier = for_third_tier = 1;
   price = 0;
-  least_gain = 0.0005;
+  least_gain = 0.0002;
   enough_cells *= 4;
   sample_cells *= 4;
 }

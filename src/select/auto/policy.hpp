@@ -13,20 +13,26 @@ struct Policy {
   /// may take this many times as much.
   double trial;
   double first_tier;
-  /// What one whole fit of all who stay may take, and what further folds may.
-  double members;
+  /// What the other offers may take, as shares of what the first tier took.
+  double for_leaders = 1.5;
+  double for_second_tier = 0.7;
+  double for_third_tier = 0.125;
+  /// What further folds may take, and what a fit may that is kept only for new data and draws.
+  double spare_fit;
   double folds;
 
-  /// The share of its work that a candidate does on a fold, and that its fit to all cells does
-  /// when it goes on from a fold's.
-  double first_share = 0.45;
+  /// Whether a candidate does only its Offer::first_look on a fold.
+  bool brief_looks = true;
+  /// The share of its work that its fit to all cells does when it goes on from a fold's.
   double final_share = 0.8;
-  /// The share of the blend's squared error that a candidate must take off to stay; with a clear
-  /// gain it may also go over the budget, up to twice.
-  double least_gain = 0.004;
-  double clear_gain = 0.03;
-  /// What it must take off besides, for each time that it costs the work of those before it.
-  double price = 0.005;
+  /// The share of the blend's squared error that a candidate must take off to stay, and for its
+  /// method's other offers to be tried.
+  double least_gain = 0.001;
+  double leading_gain = 0.015;
+  /// What it must take off besides, for each share that it adds to the work and the patience. The
+  /// shorter the job, the less its user minds it taking twice as long.
+  double price = 0.05;
+  double patience = 5e8;
 
   /// Enough held-out cells, and made-up gaps, to choose by; and to blend and know the error by.
   std::size_t choosing_cells = 3000;
@@ -36,15 +42,23 @@ struct Policy {
   std::size_t most_folds = 12;
   /// Too few to tell anything by.
   std::size_t scarce_cells = 300;
-  /// Under this many effective gaps, the order of the candidates is much a matter of chance.
-  double few_gaps = 60;
+  /// How many times their budget further folds may take where the gaps are too few to choose by,
+  /// and where the cells are scarce.
+  double unsure_leeway = 2.5;
+  double scarce_leeway = 20;
 
   /// A fold that hides less than this share of the observations stands for the fit to all.
-  double negligible_fold = 0.015;
-  /// A grid is given such a fold where that has this many cells.
-  double telling_cells = 20'000;
+  double negligible_fold = 0.02;
+  /// A grid is given such a fold where that has this many cells and gaps.
+  double telling_cells = 10'000;
+  std::size_t telling_gaps = 60;
   /// A grid of more than twice this many cells is raced on a part of about this size.
   double sample_cells = 500'000;
+
+  /// How many times the blend's squared error a model of new data may have, to spare fitting any
+  /// member again, and to spare fitting one more.
+  static constexpr double kLossWithoutRefits = 1.06;
+  static constexpr double kLossWithRefits = 1.15;
 };
 
 }  // namespace tenfill

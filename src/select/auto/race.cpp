@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "select/auto/selection.hpp"
 #include "select/metrics.hpp"
 
 namespace tenfill {
@@ -31,7 +32,8 @@ std::size_t Race::folds_for(std::size_t cells, std::size_t gaps) const {
 }
 
 double Race::share_of(const Entry& entry) const {
-  return entry.entrant.offer.resumes && !first_stands_ ? policy_.first_share : 1;
+  const Offer& offer = entry.entrant.offer;
+  return offer.resumes && policy_.brief_looks && !first_stands_ ? offer.first_look : 1;
 }
 
 double Race::first_work(const Entry& entry) const {
@@ -76,33 +78,32 @@ void Race::qualify(bool keep_all) {
 }
 
 // The other offers of the methods that lead are the likeliest to add something, so they have an
-// allowance of their own. The rest get what the first heat has left, and no more than half of what
-// it took.
+// allowance of their own. The rest share a smaller one, and the third tier has the least.
 std::vector<std::size_t> Race::challengers(double allowance, double spent) const {
   std::vector<const Method*> leaders;
   if (const auto in = running(); !in.empty()) {
-    for (const auto [m, gain] : rank_fits(held_cells(), units_)) {
-      if (leaders.empty() || gain >= policy_.clear_gain / 2)
-        leaders.push_back(entries_[in[m]].entrant.method);
-    }
+    const SubsetError error = subset_error(held_cells(), units_);
+    for (const std::size_t m : leading_fits(in.size(), error, policy_.leading_gain))
+      leaders.push_back(entries_[in[m]].entrant.method);
   }
   std::vector<std::size_t> admitted;
-  const auto admit = [&](const Method* method, double& left) {
+  const auto admit = [&](double& left, const auto& is_due) {
     for (std::size_t e = 0; e < entries_.size(); ++e) {
       const Entry& entry = entries_[e];
       const bool waits =
           entry.standing == Standing::untried && std::ranges::count(admitted, e) == 0;
-      if (!waits || (method != nullptr && entry.entrant.method != method) ||
-          first_work(entry) > left)
-        continue;
+      if (!waits || !is_due(entry.entrant) || first_work(entry) > left) continue;
       admitted.push_back(e);
       left -= first_work(entry);
     }
   };
-  double left = std::min(allowance, 1.5 * spent);
-  for (const Method* method : leaders) admit(method, left);
-  left = std::min({left, allowance - spent, spent / 2});
-  admit(nullptr, left);
+  double left = std::min(allowance, policy_.for_leaders * spent);
+  for (const Method* method : leaders)
+    admit(left, [&](const Entrant& entrant) { return entrant.method == method; });
+  left = std::min(allowance - spent, policy_.for_second_tier * spent);
+  admit(left, [](const Entrant& entrant) { return entrant.offer.tier < Offer::Tier::third; });
+  left = std::min(left, policy_.for_third_tier * spent);
+  admit(left, [](const Entrant&) { return true; });
   return admitted;
 }
 
@@ -138,46 +139,28 @@ void Race::heat(const std::vector<std::size_t>& entrants) {
 }
 
 void Race::keep_the_useful() {
+  // Fits that serve for all the cells are paid for.
+  if (first_stands_ && keep_all_) return;
   const auto in = running();
-  std::vector<bool> stays(entries_.size(), false);
-  double work = 0;
-  const Entry* best = nullptr;
-  for (const auto [m, gain] : rank_fits(held_cells(), units_)) {
-    const Entry& entry = entries_[in[m]];
-    const double with = work + entry.entrant.offer.work;
-    const bool affordable = with <= policy_.members * (gain >= policy_.clear_gain ? 2 : 1);
-    const bool cheap = 20 * entry.entrant.offer.work <= std::min(work, policy_.members) && gain > 0;
-    if (best == nullptr) best = &entry;
-    // Where a few gaps decide, a first offer that lost by chance may yet be the better one.
-    const bool level = entry.entrant.offer.tier == Offer::Tier::first &&
-                       best->independent < policy_.few_gaps &&
-                       entry.loss < best->loss * (1 + 1 / std::sqrt(best->independent));
-    if (&entry != best && !cheap &&
-        !(affordable &&
-          (level || gain >= policy_.least_gain + policy_.price * entry.entrant.offer.work / work)))
-      continue;
-    stays[in[m]] = true;
-    work = with;
-  }
-  // The best of those that can condition serves new data and draws, and a parent further folds.
-  std::optional<std::size_t> portable;
+  // The best of those that can condition serves new data and draws.
+  const std::size_t portable = std::ranges::min(in, {}, [&](std::size_t e) {
+    return std::pair(!entries_[e].entrant.method->fills_new_rows, entries_[e].loss);
+  });
+  std::vector<Applicant> applicants;
   for (const std::size_t e : in) {
     const Entry& entry = entries_[e];
-    if (entry.entrant.method->fills_new_rows &&
-        (!portable || entry.loss < entries_[*portable].loss))
-      portable = e;
+    const double work = entry.entrant.whole_work;
+    const bool cheap = work < policy_.spare_fit;
+    const auto parent = std::ranges::find(in, entry.parent);
+    applicants.push_back({work,
+                          parent == in.end() ? std::nullopt : std::optional(parent - in.begin()),
+                          entry.plain() || (e == portable && (context_.for_new_data || cheap))});
   }
-  if (portable &&
-      (context_.for_new_data || entries_[*portable].entrant.offer.work < policy_.members / 8))
-    stays[*portable] = true;
-  for (const std::size_t e : in) {
-    for (auto parent = entries_[e].parent; stays[e] && parent; parent = entries_[*parent].parent)
-      stays[*parent] = true;
-  }
-  for (const std::size_t e : in) {
-    if (stays[e] || entries_[e].plain()) continue;
-    entries_[e].standing = Standing::dropped;
-    entries_[e].fits.assign(folds_.size(), nullptr);
+  const auto stays = worth_their_work(applicants, subset_error(held_cells(), units_), policy_);
+  for (std::size_t m = 0; m < in.size(); ++m) {
+    if (stays[m]) continue;
+    entries_[in[m]].standing = Standing::dropped;
+    entries_[in[m]].fits.assign(folds_.size(), nullptr);
   }
 }
 
@@ -192,7 +175,10 @@ void Race::finish() {
   const Split& last = folds_.back().split;
   const bool scarce = first * last.truth.size() < policy_.scarce_cells;
   const bool unsure = std::ranges::max(last.gaps) < policy_.choosing_gaps;
-  const double leeway = large ? 1 : scarce ? 20 : unsure ? 2.5 : 1;
+  const double leeway = large    ? 1
+                        : scarce ? policy_.scarce_leeway
+                        : unsure ? policy_.unsure_leeway
+                                 : 1;
   add_folds(how_many_fit(leeway * policy_.folds, work, wanted - first));
   if (folds_.size() == first) return;
   // Small folds run side by side. Large ones take turns, and leave only their predictions.

@@ -46,6 +46,8 @@ class Race {
   /// The first round. With `keep_all`, every entrant stays, whatever its cost and error.
   /// Throws FitError where all fail.
   void qualify(bool keep_all);
+  /// Drops those whose gain does not pay for their work.
+  void keep_the_useful();
   /// Runs those who stay on further folds.
   void finish();
   /// The fits of these entries to all the cells, of which the race's may be a sample.
@@ -56,7 +58,8 @@ class Race {
   [[nodiscard]] std::vector<std::size_t> running() const;
   /// The held-out cells, with the predictions of the entries still running.
   [[nodiscard]] HeldCells held_cells() const;
-  [[nodiscard]] const Split& split(std::size_t fold) const { return folds_[fold].split; }
+  /// Whether the held-out gaps are of a few cells each.
+  [[nodiscard]] bool scattered() const;
   [[nodiscard]] const GapMaker& gap_maker() const { return hold_outs_.maker(); }
 
  private:
@@ -92,7 +95,6 @@ class Race {
   [[nodiscard]] std::vector<std::size_t> challengers(double allowance, double spent) const;
   /// Runs these entries on the folds so far, stage by stage.
   void heat(const std::vector<std::size_t>& entrants);
-  void keep_the_useful();
   void run_stages(const std::vector<Job>& jobs);
   void run(std::vector<Job> jobs);
   void fit_fold(const Job& job);

@@ -30,8 +30,10 @@ Race::Race(Observations data, const Units& units, std::vector<Entrant> entrants,
 void Race::add_first_fold() {
   const auto stands = [&] {
     const Fold& first = folds_[0];
+    // A forecast must not rest on fits that lack the last steps.
+    const std::size_t ends = std::ranges::count(first.clues.kinds, kGapKinds - 1);
     const bool at_an_end =
-        data_.axes()[0].time && std::ranges::count(first.clues.kinds, kGapKinds - 1) > 0;
+        data_.axes()[0].time && 4 * ends * data_.shape()[0] >= data_.values().size();
     const auto hidden = static_cast<double>(data_.count() - first.split.train.count());
     return !at_an_end && hidden < policy_.negligible_fold * static_cast<double>(data_.count());
   };
@@ -41,7 +43,7 @@ void Race::add_first_fold() {
   if (dense && small > policy_.telling_cells) {
     fold_cells_ = std::min(gap_maker().usual_count(), static_cast<std::size_t>(small));
     add_folds(1);
-    first_stands_ = stands() && std::ranges::max(folds_[0].split.gaps) >= policy_.choosing_gaps;
+    first_stands_ = stands() && std::ranges::max(folds_[0].split.gaps) >= policy_.telling_gaps;
     if (first_stands_) return;
     folds_.clear();
   }
@@ -104,7 +106,8 @@ void Race::fit_fold(const Job& job) {
                      .effort = context_.effort,
                      .share = job.share,
                      .for_new_data = context_.for_new_data,
-                     .device = context_.device};
+                     .device = context_.device,
+                     .may_resume = job.fold == 0 && !first_stands_};
   // A fit that goes on needs no start, and must not read its parent's, which may go on beside it.
   if (fit) {
     context.resume = fit->fitted();
@@ -130,12 +133,15 @@ void Race::fit_fold(const Job& job) {
     throw FitError("it diverged");
 }
 
+bool Race::scattered() const {
+  const Split& first = folds_[0].split;
+  return first.truth.size() < 4 * (std::ranges::max(first.gaps) + 1);
+}
+
 std::vector<Member> Race::final_fits(std::span<const std::size_t> entries,
                                      const Observations& all) {
   // A fit forgets its guesses at scattered cells at once, and those in long gaps only slowly.
-  const Split& first = folds_[0].split;
-  const bool scattered = first.truth.size() < 4 * (std::ranges::max(first.gaps) + 1);
-  const bool goes_on = all.count() == data_.count() && scattered;
+  const bool goes_on = all.count() == data_.count() && scattered();
   // All the cells are one more fold, with none held out.
   const std::size_t last = folds_.size();
   folds_.emplace_back().split.train = all;
@@ -183,7 +189,7 @@ void Race::run(std::vector<Job> jobs) {
     }
     const std::lock_guard lock(telling);
     spent_ += cost(jobs[j]);
-    const double planned = policy_.trial + policy_.members + policy_.folds;
+    const double planned = 2 * policy_.trial + policy_.folds;
     context_.monitor.progress(entries_[jobs[j].entry].entrant.name(),
                               spent_ / (spent_ + planned / 2));
   };

@@ -73,7 +73,7 @@ std::unique_ptr<Model> fit_if_exact(const Observations& grid, const Units& units
   const auto learned = ready({{member}, units, validation.stack, validation.calibration, true});
   const std::shared_ptr<const Posterior> posterior = member.model;
   std::unique_ptr<Model> model =
-      SettledModel::of(grid, learned.get(), {&posterior, 1}, learned, context);
+      SettledModel::of({grid, units}, learned.get(), {&posterior, 1}, learned, context);
   Summary& summary = model->summary;
   validation.describe(summary);
   summary.expected = errors;

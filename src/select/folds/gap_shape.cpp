@@ -48,11 +48,12 @@ class GapCorrelation {
   double share_;
 };
 
-std::size_t extent_along(const GapCorrelation& correlation, std::size_t axis, std::size_t length) {
+/// The distance at which gaps have nothing to do with each other.
+std::size_t reach_along(const GapCorrelation& correlation, std::size_t axis, std::size_t length) {
   constexpr double kFaint = 0.1;
   if (length < 2 || correlation.at(axis, 1) < kFaint) return 1;
   for (std::size_t lag = 2; 2 * lag <= length; lag *= 2) {
-    if (correlation.at(axis, lag) < kFaint) return std::min(8 * lag, length);
+    if (correlation.at(axis, lag) < kFaint) return lag;
   }
   return length;
 }
@@ -66,12 +67,16 @@ CellMask wanted_gaps(const Observations& grid, std::span<const std::uint8_t> unw
   return gaps;
 }
 
-Shape gap_extent(const CellMask& gaps, std::span<const std::uint8_t> unwanted) {
+GapExtent gap_extent(const CellMask& gaps, std::span<const std::uint8_t> unwanted) {
   const GapCorrelation correlation(gaps, unwanted);
   Shape extent;
+  Shape reach;
   std::vector<double> wholeness;
   for (std::size_t n = 0; n < gaps.shape.size(); ++n) {
-    extent.push_back(extent_along(correlation, n, gaps.shape[n]));
+    reach.push_back(reach_along(correlation, n, gaps.shape[n]));
+    extent.push_back(reach[n] > 1 ? std::min(8 * reach[n], gaps.shape[n]) : 1);
+    // Fibres that are only somewhat likelier to lose the same steps still have their own gaps.
+    if (reach[n] == gaps.shape[n] && correlation.at(n, 1) < 0.5) reach[n] = 1;
     wholeness.push_back(correlation.at(n, gaps.shape[n] / 2));
   }
   // A hold-out needs many tiles. They are cut where the gaps least span the axis.
@@ -88,7 +93,7 @@ Shape gap_extent(const CellMask& gaps, std::span<const std::uint8_t> unwanted) {
     if (wholeness[cut] > 0.75 && 8 * cell_count(extent) <= gaps.marks.size()) break;
     extent[cut] = (extent[cut] + 1) / 2;
   }
-  return extent;
+  return {extent, reach};
 }
 
 double unmark_scattered(CellMask& gaps, std::span<const std::uint8_t> unwanted) {
@@ -113,7 +118,7 @@ double unmark_scattered(CellMask& gaps, std::span<const std::uint8_t> unwanted) 
   std::vector<std::uint8_t> aside = runs.marks;
   for (std::size_t at = 0; at < unwanted.size(); ++at) aside[at] |= unwanted[at];
   // Short runs, and small clouds, have a shape too.
-  if (cell_count(gap_extent(rest, aside)) > 1) return 0;
+  if (cell_count(gap_extent(rest, aside).tile) > 1) return 0;
   gaps = std::move(runs);
   return scattered;
 }

@@ -10,9 +10,17 @@ namespace tenfill {
 [[nodiscard]] CellMask wanted_gaps(const Observations& grid,
                                    std::span<const std::uint8_t> unwanted);
 
-/// The extent along each axis of a tile that holds typical gaps whole: 1 where they are scattered,
-/// the whole axis where they are whole fibres. Cells marked `unwanted` count as neither.
-[[nodiscard]] Shape gap_extent(const CellMask& gaps, std::span<const std::uint8_t> unwanted);
+/// Lengths along each axis: 1 where the gaps are scattered, the whole axis where they are whole
+/// fibres.
+struct GapExtent {
+  /// Holds typical gaps whole.
+  Shape tile;
+  /// Gaps further apart than this are independent.
+  Shape reach;
+};
+
+/// Cells marked `unwanted` count as neither gaps nor observed.
+[[nodiscard]] GapExtent gap_extent(const CellMask& gaps, std::span<const std::uint8_t> unwanted);
 
 /// Where many gaps are scattered and many lie in runs too long for chance, unmarks the scattered
 /// ones and gives their share. Copied with the runs, they would double their own density there.

@@ -7,6 +7,7 @@
 #include "core/gather.hpp"
 #include "core/mask.hpp"
 #include "core/random.hpp"
+#include "methods/gaussian/sensor_groups.hpp"
 #include "problem/layout.hpp"
 #include "problem/structure.hpp"
 #include "select/folds/gap_shape.hpp"
@@ -57,7 +58,13 @@ GridPart grid_part(const Observations& grid, std::span<const std::uint8_t> unwan
       ordered_axes(grid.axes()).size() < 2 && (grid.order() <= 2 || grid.schema().axis);
   // A mean cycle is learned only from several. Short of that, it is the sensors that are cut.
   const auto& periods = grid.axes()[0].periods;
-  const std::size_t fewest_steps = lanes && !periods.empty() ? 6 * periods[0] : 0;
+  const std::size_t fewest_steps = lanes && !periods.empty() ? 8 * periods[0] : 0;
+  // A long record of some sensors ranks the methods better than a short one of all.
+  constexpr std::size_t kEnoughSensors = 100;
+  if (lanes && grid.axes()[0].ordered == true && !grid.schema().axis && box.size() == 2 &&
+      2 * box[1] > 3 * kEnoughSensors) {
+    box[1] = std::clamp(static_cast<std::size_t>(cells) / box[0], kEnoughSensors, box[1]);
+  }
   while (static_cast<double>(cell_count(box)) > cells) {
     const bool brief = box[0] <= fewest_steps;
     if (brief && (grid.schema().axis || grid.order() == 1)) break;
@@ -74,8 +81,15 @@ GridPart grid_part(const Observations& grid, std::span<const std::uint8_t> unwan
   std::vector<std::vector<Index>> kept(box.size());
   for (std::size_t n = 0; n < box.size(); ++n) {
     if (box[n] == grid.shape()[n]) continue;
+    // A sensor is filled from its neighbours, so those that stay must be near each other.
+    const bool sensors = lanes && n > 0;
+    if (sensors) kept[n] = chain_along(grid.axes(), n, grid.values());
     kept[n].resize(box[n]);
-    std::iota(kept[n].begin(), kept[n].end(), typical_window(marks_by_index(gaps, n), box[n]));
+    if (sensors) {
+      std::ranges::sort(kept[n]);
+    } else {
+      std::iota(kept[n].begin(), kept[n].end(), typical_window(marks_by_index(gaps, n), box[n]));
+    }
   }
   const Layout layout(grid.shape(), {}, std::move(kept));
   return {layout.inward(grid).with_schema(grid.schema()),

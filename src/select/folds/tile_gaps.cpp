@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "select/folds/gap_shape.hpp"
 #include "select/folds/holdout.hpp"
@@ -15,9 +16,11 @@ class TileGaps final : public GapMaker {
       : data_(data), unwanted_(unwanted), used_(data.values().size(), false) {
     if (data_.storage() == Storage::list) return;
     gaps_ = wanted_gaps(data_, unwanted);
-    extent_ = gap_extent(gaps_, unwanted);
-    if (cell_count(extent_) > 1) scattered_ = unmark_scattered(gaps_, unwanted);
-    if (scattered_ > 0) extent_ = gap_extent(gaps_, unwanted);
+    GapExtent extent = gap_extent(gaps_, unwanted);
+    if (cell_count(extent.tile) > 1) scattered_ = unmark_scattered(gaps_, unwanted);
+    if (scattered_ > 0) extent = gap_extent(gaps_, unwanted);
+    extent_ = std::move(extent.tile);
+    reach_ = std::move(extent.reach);
     for (std::size_t n = 0; n < extent_.size(); ++n) {
       // Whole cycles cut no lost day in two.
       const auto& periods = data_.axes()[n].periods;
@@ -54,11 +57,14 @@ class TileGaps final : public GapMaker {
         misses = 0;
         continue;
       }
-      for (const std::size_t at : places) used_[at] = true;
-      used_count_ += places.size();
-      held += places.size();
       misses = 0;
-      fold.push_back({std::move(places)});
+      for (MadeGap& gap : independent_parts(places)) {
+        if (held >= count) break;
+        for (const std::size_t at : gap.scored) used_[at] = true;
+        used_count_ += gap.scored.size();
+        held += gap.scored.size();
+        fold.push_back(std::move(gap));
+      }
     }
     return fold;
   }
@@ -112,12 +118,38 @@ class TileGaps final : public GapMaker {
     return places;
   }
 
+  /// A tile of a map has many clouds, each of which tells something of its own.
+  [[nodiscard]] std::vector<MadeGap> independent_parts(std::vector<std::size_t>& places) const {
+    const Shape& shape = data_.shape();
+    Shape cut;
+    for (std::size_t n = 0; n < reach_.size(); ++n) {
+      if (reach_[n] > 1 && 2 * reach_[n] <= extent_[n]) cut.push_back(n);
+    }
+    // Along one axis alone, that would cut runs in two.
+    if (cut.size() < 2) cut.clear();
+    for (std::size_t n = 0; n < reach_.size(); ++n) {
+      if (reach_[n] == 1 && extent_[n] > 1 && n != data_.schema().axis) cut.push_back(n);
+    }
+    if (cut.empty()) return {{std::move(places)}};
+    const Shape steps = strides(shape);
+    std::map<std::size_t, MadeGap> by_corner;
+    for (const std::size_t at : places) {
+      std::size_t corner = 0;
+      for (const std::size_t n : cut) corner += at / steps[n] % shape[n] / reach_[n] * steps[n];
+      by_corner[corner].scored.push_back(at);
+    }
+    std::vector<MadeGap> parts;
+    for (auto& [corner, gap] : by_corner) parts.push_back(std::move(gap));
+    return parts;
+  }
+
   Observations data_;
   std::span<const std::uint8_t> unwanted_;
   CellMask gaps_;
   /// The extent of a tile, and the first cell of each that has a gap.
   Shape extent_;
   std::vector<std::size_t> tiles_;
+  Shape reach_;
   /// The share of the real gaps that no tile holds.
   double scattered_ = 0;
   std::vector<bool> used_;

@@ -175,15 +175,17 @@ class ErrorGrams {
     return deviance;
   }
 
-  /// The sums of the kinds that have cells, each leaning a little on all.
+  /// The sums of the kinds that have cells, each leaning a little on all, and hedged.
   [[nodiscard]] std::vector<ErrorGram> steadied() const {
     constexpr double kLent = 60;
     std::vector<ErrorGram> own = by_kind(kParts);
     std::erase_if(own, [](const ErrorGram& gram) { return gram.cells == 0; });
     ErrorGram all(size_);
     for (const ErrorGram& gram : own) all.add(gram);
-    for (ErrorGram& gram : own)
+    for (ErrorGram& gram : own) {
       gram.lean_on(all, std::min(kLent, all.gaps / static_cast<double>(own.size())));
+      gram.products.add_to_diagonal(2 * hedge_ * gram.least());
+    }
     return own;
   }
 
@@ -223,17 +225,6 @@ class ErrorGrams {
   std::vector<ErrorGram> grams_;
   double hedge_;
 };
-
-/// The least error of a blend of just these members and the baseline, with weights for each kind.
-double least_error(const std::vector<ErrorGram>& kinds, std::vector<std::size_t> members) {
-  members.push_back(kinds[0].products.rows() - 1);
-  double error = 0;
-  for (const ErrorGram& kind : kinds) {
-    const Matrix<double> gram = kind.products.pick(members, members);
-    error += blend_error(gram, least_on_simplex(gram));
-  }
-  return error;
-}
 
 BlendWeights without_baseline(const std::vector<std::vector<double>>& all) {
   BlendWeights result{all[0].size() - 1};
@@ -299,25 +290,16 @@ std::vector<double> mean_by_kind(std::span<const float> sizes, std::span<const I
   return means;
 }
 
-std::vector<Addition> order_by_gain(const BlendProblem& problem, std::span<const float> spreads) {
-  const auto kinds = ErrorGrams(problem, spreads).steadied();
-  std::vector<std::size_t> members(problem.predictions.size());
-  std::iota(members.begin(), members.end(), 0);
-  std::vector<Addition> order;
-  double before = least_error(kinds, {});
-  for (std::size_t taken = 0; taken < members.size(); ++taken) {
-    std::vector<std::size_t> trial(members.data(), members.data() + taken + 1);
-    double least = HUGE_VAL;
-    for (std::size_t m = taken; m < members.size(); ++m) {
-      trial.back() = members[m];
-      const double error = least_error(kinds, trial);
-      if (error < least) std::swap(members[taken], members[m]);
-      least = std::min(least, error);
+SubsetError subset_error(const BlendProblem& problem, std::span<const float> spreads) {
+  return [kinds = ErrorGrams(problem, spreads).steadied()](std::vector<std::size_t> members) {
+    members.push_back(kinds[0].products.rows() - 1);
+    double error = 0;
+    for (const ErrorGram& kind : kinds) {
+      const Matrix<double> gram = kind.products.pick(members, members);
+      error += blend_error(gram, least_on_simplex(gram));
     }
-    order.push_back({members[taken], before > 0 ? 1 - least / before : 0});
-    before = least;
-  }
-  return order;
+    return error;
+  };
 }
 
 Blend fit_blend(const BlendProblem& problem, std::span<const float> spreads) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "kernels/trees.hpp"
 
 namespace tenfill {
@@ -49,16 +51,10 @@ struct Blend {
 /// gaps hold most of the error, fits that do about as well share their weight.
 [[nodiscard]] Blend fit_blend(const BlendProblem& problem, std::span<const float> spreads = {});
 
-/// A fit, and the share of the blend's squared error that it takes off.
-struct Addition {
-  std::size_t member;
-  double gain;
-};
+/// The least error of a blend of just some of the fits, with weights for each kind.
+using SubsetError = std::function<double(std::vector<std::size_t> members)>;
 
-/// All the fits, each the one that adds most to a blend of those before it. A fit that is nearly
-/// the same as an earlier one comes late, however good it is.
-[[nodiscard]] std::vector<Addition> order_by_gain(const BlendProblem& problem,
-                                                  std::span<const float> spreads);
+[[nodiscard]] SubsetError subset_error(const BlendProblem& problem, std::span<const float> spreads);
 
 /// How many gaps of equal error would tell as much of the mean squared error as these do.
 [[nodiscard]] double effective_gaps(std::span<const float> errors,

@@ -23,6 +23,11 @@ class Calibration {
   [[nodiscard]] std::vector<double> half_widths(std::span<const float> spreads, const Cells& cells,
                                                 const Units& units, double level) const;
 
+  /// Multiplies all its widths.
+  void widen(double factor) {
+    for (double& score : scores_) score *= factor;
+  }
+
   [[nodiscard]] ModelState state() const;
 
  private:

@@ -1,9 +1,7 @@
 #include "select/stack/ensemble.hpp"
 
 #include <algorithm>
-#include <cmath>
 
-#include "core/moments.hpp"
 #include "core/state.hpp"
 #include "methods/common/grid_model.hpp"
 #include "methods/common/quiet_monitor.hpp"
@@ -108,30 +106,6 @@ ModelState Ensemble::state() const {
   state.shape.assign(units.axis().value_or(0) + 1, units.quantities());
   for (const Member& member : members) state.parts.push_back(member_state(member));
   return state;
-}
-
-double Ensemble::unearned_confidence(std::span<const std::shared_ptr<const Model>> judged,
-                                     const Observations& grid) const {
-  constexpr std::size_t kSample = 4000;
-  if (std::ranges::equal(judged, members, {}, {}, &Member::model)) return 1;
-  const std::size_t thinning = (grid.values().size() - grid.count()) / kSample | 1;
-  std::vector<std::size_t> gaps;
-  grid.values().visit([&](auto given) {
-    for (std::size_t at = 0, seen = 0; at < given.size(); ++at) {
-      if (std::isnan(given[at]) && seen++ % thinning == 0) gaps.push_back(at);
-    }
-  });
-  if (gaps.empty()) return 1;
-  const Cells cells = Cells::at_offsets(grid.shape(), gaps);
-  const Clues clues = Surroundings(grid, units).clues(cells);
-  const auto spreads_of = [&](const auto& models) {
-    std::vector<Prediction> fits;
-    for (const auto& model : models) fits.push_back(prediction_of(*model, cells));
-    return moments(stack.apply({fits, clues, cells, units}, units).spreads).rms;
-  };
-  std::vector<std::shared_ptr<const Model>> own;
-  for (const Member& member : members) own.push_back(member.model);
-  return std::max((spreads_of(judged) + 1e-9) / (spreads_of(own) + 1e-9), 1.0);
 }
 
 std::shared_ptr<const Posterior> Ensemble::condition(std::size_t member, const Observations& data,

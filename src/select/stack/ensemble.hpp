@@ -34,12 +34,6 @@ struct Ensemble {
   /// The methods that must be fitted again for that.
   [[nodiscard]] std::vector<std::string> refitted(const Observations& data) const;
 
-  /// Longer fits agree more, and are surer of themselves, than the `judged` ones that the stack
-  /// learned from, and no held-out cell shows that they are right to be. This is how much wider the
-  /// spreads of the data's gaps must be to stay those of the judged fits; at least 1.
-  [[nodiscard]] double unearned_confidence(std::span<const std::shared_ptr<const Model>> judged,
-                                           const Observations& grid) const;
-
   /// Without the members' fills.
   [[nodiscard]] ModelState state() const;
 

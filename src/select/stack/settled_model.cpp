@@ -35,15 +35,15 @@ ModelState SettledModel::state() const {
 }
 
 std::unique_ptr<SettledModel> SettledModel::of(
-    const Observations& grid, const Ensemble& ensemble,
+    const Surroundings& surroundings, const Ensemble& ensemble,
     std::span<const std::shared_ptr<const Posterior>> posteriors, Learned learned,
     const FitContext& context, const StarvedSeries* starved) {
   constexpr std::size_t kBatch = std::size_t{1} << 13;
   constexpr std::size_t kSampledGaps = 200'000;
+  const Observations& grid = surroundings.data();
   const Units& units = ensemble.units;
   Units limits = units;
   if (starved != nullptr) limits.widen(grid.schema());
-  const Surroundings surroundings(grid, units);
   return grid.values().visit([&]<class T>(std::span<const T> given) {
     Buffer<T> filled(given.begin(), given.end());
     Buffer<T> spreads(given.size(), 0);
@@ -116,8 +116,8 @@ std::unique_ptr<Posterior> SettledModel::condition(const Observations& data,
   if (units_.axis() && !grid.schema().axis)
     grid = grid.with_schema({units_.axis(), std::vector<Variable>(units_.quantities())});
   const StarvedSeries starved(grid, ensemble);
-  auto posterior = of(grid, ensemble, ensemble.condition(grid, context, !starved.all()), learned_,
-                      context, &starved);
+  const auto fits = ensemble.condition(grid, context, !starved.all());
+  auto posterior = of({grid, ensemble.units}, ensemble, fits, learned_, context, &starved);
   if (const auto names = ensemble.refitted(grid); !names.empty() && !starved.all()) {
     posterior->summary.notes.push_back(
         "Fitted again to the new data, with the model's settings: " + first_few(names) + ".");

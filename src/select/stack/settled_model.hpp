@@ -16,10 +16,10 @@ class SettledModel : public GridModel {
   /// What fills new data. It is worked out when first asked for, since a plain fill never does.
   using Learned = std::shared_future<Ensemble>;
 
-  /// Applies the ensemble's stack to the members' posteriors for this grid. New data comes with
-  /// `starved`.
+  /// Applies the ensemble's stack to the members' posteriors for the gaps of a grid. New data comes
+  /// with `starved`.
   [[nodiscard]] static std::unique_ptr<SettledModel> of(
-      const Observations& grid, const Ensemble& ensemble,
+      const Surroundings& surroundings, const Ensemble& ensemble,
       std::span<const std::shared_ptr<const Posterior>> posteriors, Learned learned,
       const FitContext& context, const StarvedSeries* starved = nullptr);
   SettledModel(const Shape& shape, Values grid, Values spreads, Units units,

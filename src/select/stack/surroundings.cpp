@@ -104,10 +104,7 @@ Clues IndexStatistics::clues(const Cells& cells) const {
 }
 
 Surroundings::Surroundings(const Observations& data, const Units& units)
-    : data_(data),
-      records_(data.schema().axis && data.order() == 2 && data.axes()[0].ordered != true &&
-               data.storage() == Storage::dense),
-      grid_(units.standard(data)) {
+    : data_(data), records_(is_record_table(data)), grid_(units.standard(data)) {
   if (!records_) statistics_ = IndexStatistics(data, grid_);
   if (data.storage() == Storage::list) return;
   reaches_.resize(data.order());
@@ -151,6 +148,25 @@ Surroundings::Reach Surroundings::reach_along(std::size_t axis) const {
   return reach;
 }
 
+float Surroundings::roughness_around(const Reach& reach, std::size_t at, std::size_t step) const {
+  constexpr int kChanges = 4;
+  float sum = 0;
+  float count = 0;
+  for (const bool later : {false, true}) {
+    const auto& steps = later ? reach.after : reach.before;
+    std::size_t here = at;
+    for (int k = 0; k <= kChanges && steps[here] > 0; ++k) {
+      const std::size_t next = later ? here + steps[here] * step : here - steps[here] * step;
+      if (k > 0) {
+        sum += std::abs(grid_[next] - grid_[here]);
+        count += 1;
+      }
+      here = next;
+    }
+  }
+  return count > 0 ? sum / count : kNoClue;
+}
+
 void Surroundings::add_clues(std::size_t axis, const Cells& cells,
                              const std::vector<std::size_t>& offsets, Clues& clues) const {
   const Reach& reach = reaches_[axis];
@@ -177,6 +193,8 @@ void Surroundings::add_clues(std::size_t axis, const Cells& cells,
   if (reach.before.empty()) return;
 
   const bool series = ordered_axes(data_.axes()).size() == 1 && axis == 0;
+  auto& roughness = clues.facts.emplace_back();
+  for (const std::size_t at : offsets) roughness.push_back(roughness_around(reach, at, step));
   Features steps(2, std::vector<float>(count));
   Features ends(2, std::vector<float>(count));
   for (std::size_t k = 0; k < count; ++k) {

@@ -49,6 +49,7 @@ class Surroundings {
  public:
   Surroundings(const Observations& data, const Units& units);
 
+  [[nodiscard]] const Observations& data() const { return data_; }
   [[nodiscard]] Clues clues(const Cells& cells) const;
 
  private:
@@ -62,6 +63,8 @@ class Surroundings {
   };
 
   [[nodiscard]] Reach reach_along(std::size_t axis) const;
+  /// The mean change between the next few observed cells on both sides.
+  [[nodiscard]] float roughness_around(const Reach& reach, std::size_t at, std::size_t step) const;
   void add_clues(std::size_t axis, const Cells& cells, const std::vector<std::size_t>& offsets,
                  Clues& clues) const;
 

@@ -98,7 +98,7 @@ HeldCells HeldCells::of_fits(std::span<const std::size_t> fits) const {
   return some;
 }
 
-std::vector<Addition> rank_fits(const HeldCells& held, const Units& units) {
+SubsetError subset_error(const HeldCells& held, const Units& units) {
   const auto truth = standard_values(held.truth, Cells(held.cells), units);
   const CellKinds scheme = StackProblem{held.evidence, units, truth, held.gaps}.scheme();
   const auto kinds = kinds_of(held.evidence, units, scheme);
@@ -116,7 +116,7 @@ std::vector<Addition> rank_fits(const HeldCells& held, const Units& units) {
   for (std::size_t k = 0; k < sizes.size(); ++k)
     sizes[k] = static_cast<float>(
         std::pow(by_kind[kinds[k]] + 0.02 * least / static_cast<double>(sizes.size()), 1.6));
-  return order_by_gain({held.evidence.predictions, truth, kinds, scheme, held.gaps}, sizes);
+  return subset_error({held.evidence.predictions, truth, kinds, scheme, held.gaps}, sizes);
 }
 
 Validation validate(const HeldCells& held, const Units& units, Stack::Freedom freedom) {

@@ -39,8 +39,7 @@ struct Validation {
 [[nodiscard]] Validation validate(const HeldCells& held, const Units& units,
                                   Stack::Freedom freedom);
 
-/// Each fit with what it adds to the blend of those before it, as order_by_gain gives them.
-[[nodiscard]] std::vector<Addition> rank_fits(const HeldCells& held, const Units& units);
+[[nodiscard]] SubsetError subset_error(const HeldCells& held, const Units& units);
 
 /// The errors to expect of gaps with these spreads, from held-out `errors` with those.
 [[nodiscard]] Errors carried_over(Errors errors, const Moments& held_spreads,
