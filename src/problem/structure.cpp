@@ -237,7 +237,11 @@ Observations with_structure(const Observations& grid) {
   for (std::size_t n = 0; n < axes.size(); ++n) {
     Axis& axis = axes[n];
     if (std::exchange(axis.described, true)) continue;
-    if (!axis.ordered && (axis.size < kShortestOrdered || grid.schema().axis == n))
+    // Stations are often listed by region, but their coordinates say which are near.
+    const bool stations =
+        std::ranges::count(axis.covariates, Covariate::Role::latitude, &Covariate::role) > 0 &&
+        std::ranges::count(axis.covariates, Covariate::Role::longitude, &Covariate::role) > 0;
+    if (!axis.ordered && (axis.size < kShortestOrdered || grid.schema().axis == n || stations))
       axis.ordered = false;
     if (!axis.ordered && grid.schema().axis && grid.order() == 2)
       axis.ordered = rows_are_ordered(grid);

@@ -44,6 +44,8 @@ std::vector<std::vector<double>> coordinates_of(const Axis& axis) {
   return columns;
 }
 
+constexpr double kTellingPlaces = 6;
+
 }  // namespace
 
 std::optional<std::size_t> located_axis(const std::vector<Axis>& axes) {
@@ -89,10 +91,15 @@ double Places::squared_distance(std::size_t a, std::size_t b) const {
 }
 
 Places::System::System(const Places& places, std::size_t place, const SpatialCovariance& covariance)
-    : count_(places.near_[place].size()) {
+    : count_(places.near_[place].size()),
+      doubt_(kTellingPlaces / (kTellingPlaces + static_cast<double>(places.near_.size()))) {
   // A level that is all but free makes the weights sum to 1.
   constexpr double kLevel = 1e4;
   const auto at = [&](std::size_t k) { return k < count_ ? places.near_[place][k] : place; };
+  for (std::size_t i = 0; i < count_; ++i) {
+    const double square = places.squared_distance(at(i), place);
+    closeness_[i] = 1 / (square / std::pow(places.usual_distance_, 2) + 1e-3);
+  }
   for (std::size_t i = 0; i <= count_; ++i) {
     for (std::size_t j = 0; j <= i; ++j) {
       // In this form the variogram is about 1 at the usual distance, for any long range.
@@ -125,8 +132,11 @@ Places::Weights Places::System::weights(unsigned present) const {
   if (count == 0 || !cholesky(among)) return result;
   cholesky_solve<double>(among, {solved.data(), 1, count});
   double variance = covariances_[count_][count_];
+  double total = 0;
+  for (std::size_t i = 0; i < count; ++i) total += closeness_[used[i]];
   for (std::size_t i = 0; i < count; ++i) {
-    result.of[used[i]] = static_cast<float>(solved[i]);
+    result.of[used[i]] =
+        static_cast<float>(std::lerp(solved[i], closeness_[used[i]] / total, doubt_));
     variance -= solved[i] * covariances_[count_][used[i]];
   }
   result.deviation = static_cast<float>(std::sqrt(std::max(variance, 1e-6)));

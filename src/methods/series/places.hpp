@@ -47,6 +47,10 @@ class Places {
 
    private:
     std::size_t count_;
+    /// A few places tell little of their covariance, so this share goes by inverse squared
+    /// distance.
+    double doubt_;
+    std::array<double, kNeighbours> closeness_{};
     /// Among the neighbours, and the place itself last.
     std::array<std::array<double, kNeighbours + 1>, kNeighbours + 1> covariances_{};
   };

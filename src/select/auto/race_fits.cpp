@@ -31,7 +31,7 @@ void Race::add_first_fold() {
   const auto stands = [&] {
     const Fold& first = folds_[0];
     // A forecast must not rest on fits that lack the last steps.
-    const std::size_t ends = std::ranges::count(first.clues.kinds, kGapKinds - 1);
+    const std::size_t ends = std::ranges::count(first.clues.kinds, kBeyondTheEnd);
     const bool at_an_end =
         data_.axes()[0].time && 4 * ends * data_.shape()[0] >= data_.values().size();
     const auto hidden = static_cast<double>(data_.count() - first.split.train.count());

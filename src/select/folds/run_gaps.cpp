@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <utility>
 
 #include "problem/tally.hpp"
@@ -73,6 +74,10 @@ class RunGaps final : public GapMaker {
       return true;
     };
     if (for_new_data_ && ordered_ && add(last_steps(random))) held = 0;
+    // What fills a series without readings is seldom what fills the other gaps.
+    const auto unread = std::ranges::find(runs_, lanes_.steps(), &Lanes::Run::length);
+    unread_left_ = std::clamp<std::size_t>(sensors() / 12, 1, 4);
+    while (ordered_ && unread != runs_.end() && add(moved(*unread, false, random))) held = 0;
     // Long runs are few and hold many cells, so each fold starts with the run of a random cell.
     if (shaped_) add(moved(run_of_a_cell(random), false, random));
     for (std::size_t misses = 0;
@@ -106,6 +111,10 @@ class RunGaps final : public GapMaker {
   /// The start of a run that stands for no real one.
   static constexpr std::size_t kMadeUp = SIZE_MAX;
 
+  [[nodiscard]] std::size_t sensors() const {
+    return grid_.values().size() / lanes_.steps() / variable_count(grid_);
+  }
+
   /// The longest run that a lane can give up.
   [[nodiscard]] std::size_t room_for_run(std::size_t l) const {
     const Lanes::Lane& lane = lanes_.all()[l];
@@ -131,13 +140,22 @@ class RunGaps final : public GapMaker {
   [[nodiscard]] std::vector<std::size_t> company_of(const Lanes::Run& run, Random& random) {
     std::vector<std::size_t> company{run.lane};
     if (run.start == kMadeUp || taken_.size() > kMostLinkedLanes) return company;
+    std::vector<std::size_t> others;
+    double log_chance = 0;
     for (std::size_t l = 0; l < taken_.size(); ++l) {
       const auto lost = [&](std::size_t step) { return lanes_.missing(l, run.start + step); };
       if (l == run.lane || !lost(run.length / 2) || !lost(run.length / 8) ||
           !lost(run.length - 1 - run.length / 8))
         continue;
+      others.push_back(l);
+      log_chance += std::log1p(-static_cast<double>(lanes_.all()[l].observed) /
+                               static_cast<double>(lanes_.steps()));
+    }
+    // An outage of all is another matter than one of most, so it is copied whole.
+    const bool total = others.size() + 1 == taken_.size() && log_chance < std::log(1e-3);
+    for (const std::size_t l : others) {
       const bool never_seen = lanes_.all()[l].observed == 0 && lanes_.all()[run.lane].observed == 0;
-      const double chance = never_seen ? 1 : lanes_.together(run.lane, l);
+      const double chance = never_seen || total ? 1 : lanes_.together(run.lane, l);
       if (chance > 0 && random.uniform() < chance) company.push_back(l);
     }
     return company;
@@ -231,14 +249,18 @@ class RunGaps final : public GapMaker {
 
   /// For a sensor without any reading: the same variables of another, whole.
   [[nodiscard]] MadeGap at_another_sensor(std::vector<std::size_t> company, Random& random) {
-    const std::size_t sensors = grid_.values().size() / lanes_.steps() / variable_count(grid_);
-    const std::size_t each = taken_.size() / sensors;
-    if (sensors < 3 || std::exchange(whole_lane_fold_, fold_) == fold_) return {};
+    const std::size_t each = taken_.size() / sensors();
+    if (sensors() < 3 || unread_left_ == 0) return {};
+    --unread_left_;
     const std::size_t own = company[0] / each;
     std::erase_if(company, [&](std::size_t l) { return l / each != own; });
-    if (next_sensor_ == 0) next_sensor_ = 1 + random.below(sensors);
-    for (std::size_t tried = 0; tried < sensors; ++tried) {
-      const std::size_t sensor = next_sensor_++ % sensors;
+    if (turns_.empty()) {
+      turns_.resize(sensors());
+      std::iota(turns_.begin(), turns_.end(), 0);
+      random.shuffle(turns_);
+    }
+    for (std::size_t tried = 0; tried < sensors(); ++tried) {
+      const std::size_t sensor = turns_[next_turn_++ % sensors()];
       for (std::size_t& l : company) l = sensor * each + l % each;
       if (lanes_.all()[company[0]].observed > 0) return take(company, 0, lanes_.steps());
     }
@@ -277,8 +299,10 @@ class RunGaps final : public GapMaker {
   std::uint8_t fold_ = 0;
   std::vector<std::uint8_t> folds_;
   std::map<std::pair<std::size_t, bool>, std::uint8_t> ends_;
-  std::uint8_t whole_lane_fold_ = 0;
-  std::size_t next_sensor_ = 0;
+  /// How many more sensors this fold may take whole, and the order in which they are taken.
+  std::size_t unread_left_ = 0;
+  std::vector<std::size_t> turns_;
+  std::size_t next_turn_ = 0;
   /// The share of a lane that this fold may take, and the cells that it has taken of each.
   double room_ = kLaneShare;
   std::vector<std::size_t> taken_;

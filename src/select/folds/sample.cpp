@@ -50,6 +50,19 @@ std::size_t typical_window(const std::vector<std::size_t>& gaps, std::size_t len
   return best;
 }
 
+/// Sensors that move together, since each is filled from its neighbours; and one without readings,
+/// if there is any. `lost` has the gaps of each.
+std::vector<Index> some_sensors(const Observations& grid, const std::vector<std::size_t>& lost,
+                                std::size_t count) {
+  std::vector<Index> chain = chain_along(grid.axes(), 1, grid.values());
+  const auto unread =
+      std::ranges::find(chain, grid.shape()[0], [&](Index sensor) { return lost[sensor]; });
+  if (unread != chain.end()) std::swap(*unread, chain[0]);
+  chain.resize(count);
+  std::ranges::sort(chain);
+  return chain;
+}
+
 }  // namespace
 
 GridPart grid_part(const Observations& grid, std::span<const std::uint8_t> unwanted, double cells) {
@@ -81,14 +94,12 @@ GridPart grid_part(const Observations& grid, std::span<const std::uint8_t> unwan
   std::vector<std::vector<Index>> kept(box.size());
   for (std::size_t n = 0; n < box.size(); ++n) {
     if (box[n] == grid.shape()[n]) continue;
-    // A sensor is filled from its neighbours, so those that stay must be near each other.
-    const bool sensors = lanes && n > 0;
-    if (sensors) kept[n] = chain_along(grid.axes(), n, grid.values());
-    kept[n].resize(box[n]);
-    if (sensors) {
-      std::ranges::sort(kept[n]);
+    const auto lost = marks_by_index(gaps, n);
+    if (lanes && n > 0) {
+      kept[n] = some_sensors(grid, lost, box[n]);
     } else {
-      std::iota(kept[n].begin(), kept[n].end(), typical_window(marks_by_index(gaps, n), box[n]));
+      kept[n].resize(box[n]);
+      std::iota(kept[n].begin(), kept[n].end(), typical_window(lost, box[n]));
     }
   }
   const Layout layout(grid.shape(), {}, std::move(kept));

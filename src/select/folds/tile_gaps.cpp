@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "problem/profile.hpp"
 #include "select/folds/gap_shape.hpp"
 #include "select/folds/holdout.hpp"
 
@@ -16,6 +17,7 @@ class TileGaps final : public GapMaker {
       : data_(data), unwanted_(unwanted), used_(data.values().size(), false) {
     if (data_.storage() == Storage::list) return;
     gaps_ = wanted_gaps(data_, unwanted);
+    set_aside_empty_slices();
     GapExtent extent = gap_extent(gaps_, unwanted);
     if (cell_count(extent.tile) > 1) scattered_ = unmark_scattered(gaps_, unwanted);
     if (scattered_ > 0) extent = gap_extent(gaps_, unwanted);
@@ -42,6 +44,11 @@ class TileGaps final : public GapMaker {
       used_count_ = 0;
     }
     std::vector<MadeGap> fold;
+    if (!with_empty_slices_.empty()) {
+      const std::size_t axis = with_empty_slices_[folds_++ % with_empty_slices_.size()];
+      if (MadeGap gap = take_slice(axis, random); !gap.scored.empty())
+        fold.push_back(std::move(gap));
+    }
     for (std::size_t held = 0, misses = 0; held < count;) {
       const bool tile =
           shaped() && static_cast<double>(held) < (1 - scattered_) * static_cast<double>(count);
@@ -72,6 +79,44 @@ class TileGaps final : public GapMaker {
  private:
   [[nodiscard]] bool can_judge(std::size_t at) const {
     return !std::isnan(data_.values()[at]) && (unwanted_.empty() || unwanted_[at] == 0);
+  }
+
+  /// A few empty slices among other gaps, such as a sensor without readings, would seldom be drawn
+  /// as tiles, and are harder to fill than the rest.
+  void set_aside_empty_slices() {
+    const CellMask known = observed_mask(data_);
+    for (std::size_t n = 0; n < data_.order(); ++n) {
+      if (n == time_axis_of(data_.axes()) || n == data_.schema().axis || data_.shape()[n] < 4)
+        continue;
+      const auto readings = marks_by_index(known, n);
+      const auto gaps = marks_by_index(gaps_, n);
+      std::vector<std::size_t> empty;
+      std::size_t cells = 0;
+      for (std::size_t i = 0; i < gaps.size(); ++i) {
+        if (readings[i] > 0 || 2 * gaps[i] * gaps.size() < gaps_.marks.size()) continue;
+        empty.push_back(i);
+        cells += gaps[i];
+      }
+      if (empty.empty() || 10 * cells > 9 * gaps_.count()) continue;
+      for (const std::size_t i : empty) set_slice(gaps_, n, i, 0);
+      with_empty_slices_.push_back(n);
+    }
+  }
+
+  [[nodiscard]] MadeGap take_slice(std::size_t axis, Random& random) {
+    const AroundAxis around(data_.shape(), axis);
+    MadeGap gap;
+    for (int attempt = 0; attempt < 20 && gap.scored.empty(); ++attempt) {
+      const std::size_t index = random.below(around.length);
+      for (std::size_t k = 0; k < around.outer * around.inner; ++k) {
+        const std::size_t at =
+            (k / around.inner * around.length + index) * around.inner + k % around.inner;
+        // Cells that an earlier fold took must go too, or the slice would not be empty.
+        if (can_judge(at)) gap.scored.push_back(at);
+      }
+    }
+    for (const std::size_t at : gap.scored) used_[at] = true;
+    return gap;
   }
 
   /// With the other channels of its variable.
@@ -150,6 +195,8 @@ class TileGaps final : public GapMaker {
   Shape extent_;
   std::vector<std::size_t> tiles_;
   Shape reach_;
+  std::vector<std::size_t> with_empty_slices_;
+  std::size_t folds_ = 0;
   /// The share of the real gaps that no tile holds.
   double scattered_ = 0;
   std::vector<bool> used_;

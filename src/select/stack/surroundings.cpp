@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::uint16_t kFurthest = 60000;
 constexpr Index kEmptyFibre = 3;
-constexpr Index kBeyondTheEnd = 4;
+constexpr Index kEmptySeries = 5;
 constexpr auto kNoClue = static_cast<float>(kNaN);
 
 /// Calls use(index along the axis, standard value) for each observation.
@@ -172,6 +172,7 @@ void Surroundings::add_clues(std::size_t axis, const Cells& cells,
   const Reach& reach = reaches_[axis];
   const std::size_t step = strides(data_.shape())[axis];
   const std::size_t count = offsets.size();
+  const Index empty_kind = axis == time_axis_of(data_.axes()) ? kEmptySeries : kEmptyFibre;
   std::vector<float> means(count);
   std::vector<float> shares(count);
   for (std::size_t k = 0; k < count; ++k) {
@@ -179,7 +180,7 @@ void Surroundings::add_clues(std::size_t axis, const Cells& cells,
     means[k] = reach.means[fibre];
     shares[k] = reach.shares[fibre];
     if (shares[k] == 0 && axis != data_.schema().axis && data_.shape()[axis] > 2)
-      clues.kinds[k] = std::max(clues.kinds[k], kEmptyFibre);
+      clues.kinds[k] = std::max(clues.kinds[k], empty_kind);
   }
   clues.levels.push_back(std::move(means));
   clues.facts.push_back(std::move(shares));

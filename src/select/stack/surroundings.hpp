@@ -18,9 +18,11 @@ struct Clues {
   void append(const Clues& more);
 };
 
-/// In a grid: near an observed cell, further, far, in an empty fibre, and beyond the last. In a
-/// list the first four go by how few observations the cell's indices have.
-inline constexpr std::size_t kGapKinds = 5;
+/// In a grid: near an observed cell, further, far, in an empty fibre, beyond the last, and in a
+/// series without any reading. In a list the first four go by how few observations the cell's
+/// indices have.
+inline constexpr std::size_t kGapKinds = 6;
+inline constexpr Index kBeyondTheEnd = 4;
 
 /// The count, mean and deviation of the observations of each index of each axis.
 class IndexStatistics {
