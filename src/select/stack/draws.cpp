@@ -11,6 +11,7 @@
 #include "methods/common/registry.hpp"
 #include "problem/structure.hpp"
 #include "problem/tally.hpp"
+#include "select/stack/run_levels.hpp"
 
 namespace tenfill {
 namespace {
@@ -84,11 +85,10 @@ std::vector<double> noise_of(const MemberDraw& member, const Cells& cells, const
 
 /// Values with the estimate's means and spreads that look like their variable's: an amount stays
 /// positive, rain has dry days, and a category's channels name one level.
-std::vector<double> with_noise(Prediction estimate, const MemberDraw& member, const Cells& cells,
-                               const Units& units, std::uint64_t seed) {
+std::vector<double> with_noise(Prediction estimate, const MemberDraw& member,
+                               std::span<const double> noise, const Cells& cells,
+                               const Units& units, Random& random) {
   using Support = Units::Support;
-  Random random(seed, 4);
-  const auto noise = noise_of(member, cells, units, random);
   auto& [means, spreads] = estimate;
   for (std::size_t k = 0; k < means.size(); ++k) {
     const std::size_t q = units.quantity(cells, k);
@@ -170,7 +170,9 @@ double memory_of(const Posterior& posterior, const Cells& cells, std::size_t axi
 
 std::vector<double> independent_draw(Prediction estimate, const Cells& cells, const Units& units,
                                      std::uint64_t seed) {
-  return with_noise(std::move(estimate), {}, cells, units, seed);
+  Random random(seed, 4);
+  const auto noise = noise_of({}, cells, units, random);
+  return with_noise(std::move(estimate), {}, noise, cells, units, random);
 }
 
 std::vector<bool> JointDrawer::agreement(const Prediction& blend, const Prediction& own,
@@ -232,6 +234,40 @@ void JointDrawer::choose_for_grid(const Cells& cells) {
   consider(find_base_method("kalman")->fit(grid_, {}, {unwatched})->condition(grid_, {unwatched}));
 }
 
+void JointDrawer::measure_levels(const Prediction& blend, const Cells& cells,
+                                 const HeldOut& judged) {
+  // The member's own level counts for as much as this many held-out runs.
+  constexpr double kLentRuns = 1;
+  constexpr double kEnoughRuns = 40;
+  if (judged.truth.empty()) return;
+  const Units& units = ensemble_.get().units;
+  std::vector<double> errors;
+  for (std::size_t k = 0; k < judged.truth.size(); ++k)
+    errors.push_back((judged.truth[k] - judged.predicted[k]) / (judged.spreads[k] + 1e-300));
+  const auto held = LongRuns(judged.cells, judged.spreads, grid_, units).levels(errors);
+  const LongRuns runs(cells, blend.spreads, grid_, units);
+  double count = 0;
+  for (const auto& level : runs.levels(std::vector<double>(cells.size()))) count += level.runs;
+  if (count == 0 || std::ranges::max(held, {}, &LongRuns::Level::runs).runs == 0) return;
+
+  const double trials = std::ceil(kEnoughRuns / count);
+  own_levels_.assign(held.size(), 0);
+  MemberDraw member{{}, prediction_of(*posterior_, cells)};
+  Random random(0, 4);
+  for (std::uint64_t seed = 0; static_cast<double>(seed) < trials; ++seed) {
+    member.values = posterior_->draw(cells, seed);
+    const auto levels = runs.levels(noise_of(member, cells, units, random));
+    for (std::size_t q = 0; q < held.size(); ++q) own_levels_[q] += levels[q].square / trials;
+  }
+  for (std::size_t q = 0; q < held.size(); ++q) {
+    const auto [square, seen] = held[q];
+    const double trust = seen / (seen + kLentRuns);
+    // A few runs leave the level itself in doubt, as in Student's t.
+    const double widened = square * (1 + 2 / std::max(seen, 1.0));
+    true_levels_.push_back(std::pow(widened, trust) * std::pow(own_levels_[q], 1 - trust));
+  }
+}
+
 std::shared_ptr<const Posterior> JointDrawer::if_it_draws(std::size_t member,
                                                           const Cells& cells) const {
   const Ensemble& ensemble = ensemble_.get();
@@ -242,10 +278,11 @@ std::shared_ptr<const Posterior> JointDrawer::if_it_draws(std::size_t member,
 }
 
 std::vector<double> JointDrawer::draw(Prediction blend, const Cells& cells, const Units& units,
-                                      std::uint64_t seed) {
+                                      const HeldOut& judged, std::uint64_t seed) {
   std::call_once(chosen_, [&] {
     const bool records = grid_.order() == 2 && ordered_axes(grid_.axes()).empty();
     records ? choose_for_records(blend, cells) : choose_for_grid(cells);
+    if (posterior_ && !ordered_axes(grid_.axes()).empty()) measure_levels(blend, cells, judged);
   });
   if (!posterior_) return independent_draw(std::move(blend), cells, units, seed);
   const MemberDraw member{posterior_->draw(cells, seed), prediction_of(*posterior_, cells)};
@@ -259,7 +296,11 @@ std::vector<double> JointDrawer::draw(Prediction blend, const Cells& cells, cons
     const bool grows = units.support(q) == Units::Support::amount;
     blend.spreads[k] = grows ? std::sqrt(own * blend.spreads[k]) : own;
   }
-  return with_noise(std::move(blend), member, cells, units, seed);
+  Random random(seed, 4);
+  auto noise = noise_of(member, cells, units, random);
+  if (!true_levels_.empty())
+    LongRuns(cells, blend.spreads, grid_, units).relevel(own_levels_, true_levels_, noise);
+  return with_noise(std::move(blend), member, noise, cells, units, random);
 }
 
 }  // namespace tenfill

@@ -24,8 +24,9 @@ class JointDrawer {
       : grid_(std::move(grid)), ensemble_(std::move(ensemble)) {}
 
   /// `blend` has the estimates for the cells, among which a category's channels follow each other.
+  /// `judged` has the held-out cells of the same grid, or none.
   [[nodiscard]] std::vector<double> draw(Prediction blend, const Cells& cells, const Units& units,
-                                         std::uint64_t seed);
+                                         const HeldOut& judged, std::uint64_t seed);
 
  private:
   /// Finds the member to draw from, and the variables that take its estimate.
@@ -33,6 +34,8 @@ class JointDrawer {
   /// Takes the weightiest member, unless another's errors last clearly longer. Single cells chose
   /// the weights, and too short a memory makes a total over a gap seem sure.
   void choose_for_grid(const Cells& cells);
+  /// Compares the means of the member's noise over long gaps with those of the held-out errors.
+  void measure_levels(const Prediction& blend, const Cells& cells, const HeldOut& judged);
   /// The member's posterior, or null.
   [[nodiscard]] std::shared_ptr<const Posterior> if_it_draws(std::size_t member,
                                                              const Cells& cells) const;
@@ -48,6 +51,10 @@ class JointDrawer {
   /// For each quantity, whether it takes the member's estimate, and the factor on its spread.
   std::vector<bool> adopted_;
   std::vector<double> widening_;
+  /// For each quantity, the mean square of the member's noise over a long gap, and what it should
+  /// be. Empty where no such gap was held out.
+  std::vector<double> own_levels_;
+  std::vector<double> true_levels_;
 };
 
 }  // namespace tenfill

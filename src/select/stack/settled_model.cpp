@@ -98,7 +98,7 @@ Intervals SettledModel::intervals(const Cells& cells, double level) const {
 }
 
 std::vector<double> SettledModel::draw(const Cells& cells, std::uint64_t seed) const {
-  return drawer_ ? drawer_->draw(prediction_of(*this, cells), cells, units_, seed)
+  return drawer_ ? drawer_->draw(prediction_of(*this, cells), cells, units_, summary.held_out, seed)
                  : independent_draw(prediction_of(*this, cells), cells, units_, seed);
 }
 
