@@ -21,7 +21,7 @@ class ZipWriter {
 
   void add(const ZipEntry& entry, bool compress) {
     constexpr zip_uint16_t kFirstOf1980 = (1 << 5) | 1;
-    constexpr zip_uint32_t kQuickLevel = 4;
+    constexpr zip_uint32_t kQuickLevel = 2;
     const auto at = insert(
         entry.name, zip_source_buffer(archive_.get(), entry.bytes.data(), entry.bytes.size(), 0));
     zip_set_file_compression(archive_.get(), at, compress ? ZIP_CM_DEFLATE : ZIP_CM_STORE,

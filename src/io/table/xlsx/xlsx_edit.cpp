@@ -75,19 +75,19 @@ class WorkbookEditor final : public Editor {
     std::ranges::copy_if(edits, std::back_inserter(allowed), [&](const Edit& edit) {
       return !sheet_.locked.contains(number, edit.column + sheet_.first_column);
     });
-    apply(rows_.row(number), number, allowed, cells_of(rows_.row(number)));
+    apply(rows_.row(number), number, allowed);
   }
 
   void add(const Row& above, std::span<const Edit> edits) override {
     const std::size_t number = sheet_.row_at(above.begin);
-    apply(rows_.add_below(number, number), number, edits, cells_of(rows_.row(number)));
+    apply(rows_.add_below(number, number), number, edits);
     grown_ = true;
   }
 
   void add_above(const Row& below, std::span<const Edit> edits) override {
     const std::size_t number = sheet_.row_at(below.begin);
     if (number == 0) return add(below, edits);
-    apply(rows_.add_below(number - 1, number), number, edits, cells_of(rows_.row(number)));
+    apply(rows_.add_below(number - 1, number), number, edits);
     grown_ = true;
   }
 
@@ -112,10 +112,11 @@ class WorkbookEditor final : public Editor {
   }
 
  private:
-  /// `models` are the cells of the row itself or, for a new one, of the row above.
-  void apply(pugi::xml_node row, std::size_t number, std::span<const Edit> edits,
-             const CellNodes& models) {
+  /// `row` is that of this number, or a new one that takes after it.
+  void apply(pugi::xml_node row, std::size_t number, std::span<const Edit> edits) {
     const CellNodes own = cells_of(row);
+    const CellNodes other = row == rows_.row(number) ? CellNodes() : cells_of(rows_.row(number));
+    const CellNodes& models = row == rows_.row(number) ? own : other;
     for (const auto& [column, cell] : own) set_reference(cell, column, number);
     row.remove_attribute("spans");
     for (const Edit& edit : edits) {

@@ -81,7 +81,9 @@ Worksheet::Worksheet(std::shared_ptr<const Book> whole, std::size_t which)
         const bool shared = is_among(formula.attribute("t").value(), "shared");
         arrays.push_back(shared ? CellRange{number, column, number, column} : *range);
       }
-      const std::size_t size = spelled_cell(*book, cell).size();
+      const std::string_view digits = element(cell, "v").child_value();
+      const bool number_cell = !digits.empty() && cell.attribute("t").empty();
+      const std::size_t size = number_cell ? digits.size() : spelled_cell(*book, cell).size();
       if (size == 0) return;
       bytes += static_cast<double>(size);
       first_column = std::min(first_column, column);
