@@ -7,6 +7,7 @@
 #include "select/auto/race.hpp"
 #include "select/auto/selection.hpp"
 #include "select/stack/blend.hpp"
+#include "select/stack/run_levels.hpp"
 #include "tenfill/complete.hpp"
 
 namespace tenfill {
@@ -64,6 +65,27 @@ TEST(Selection, KeepsACostlyFitOnlyWhereItsGainPaysForItAndItsParent) {
   EXPECT_THAT(kept(1e11, 1e6, 0.01), testing::ElementsAre(true, true, false, false));
   EXPECT_THAT(kept(1e9, 1e11, 0.01), testing::ElementsAre(true, true, false, false));
   EXPECT_THAT(kept(1e11, 1e6, 0.3), testing::ElementsAre(true, false, true, true));
+}
+
+TEST(LongRuns, GiveTheirMeansAnotherSizeAndKeepThatOfEachCell) {
+  constexpr std::size_t kRun = 20;
+  Random random(1);
+  std::vector<std::size_t> offsets;
+  std::vector<double> noise;
+  for (std::size_t at = 0; at < 600 * kRun; ++at) {
+    if (at / kRun % 2 == 0) continue;
+    offsets.push_back(at);
+    noise.push_back(random.normal());
+  }
+  const auto series = Observations::dense(Shape{600 * kRun}, std::vector<double>(600 * kRun, 1));
+  const std::vector<double> spreads(noise.size(), 1);
+  const LongRuns runs(Cells::at_offsets(series.shape(), offsets), spreads, series, Units(series));
+  const LongRuns::Level before = runs.levels(noise)[0];
+  EXPECT_EQ(before.runs, 300);
+  EXPECT_NEAR(before.square, 1.0 / kRun, 0.01);
+  runs.relevel(std::vector{before.square}, std::vector{0.5}, noise);
+  EXPECT_NEAR(runs.levels(noise)[0].square, 0.5, 1e-9);
+  EXPECT_NEAR(moments(noise).rms, 1, 0.02);
 }
 
 TEST(Race, GoesOnWithoutACandidateThatFails) {

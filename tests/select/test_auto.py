@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.ndimage import gaussian_filter
 
@@ -146,3 +147,39 @@ def test_one_gappy_column_of_a_short_table_is_held_out_nearly_whole(tenfill, see
     summary = tenfill("fill", "in.csv", "-o", "out.csv")
     assert int(re.search(r"Held out (\d+)", " ".join(summary["notes"]))[1]) > 110
     assert not summary["warnings"]
+
+
+def test_one_total_outage_among_scattered_gaps_is_judged_too(tenfill, rng):
+    truth = sensors(rng, days=120)
+    outage = np.zeros(truth.shape, bool)
+    outage[1000:1040] = True
+    hidden = outage | (rng.random(truth.shape) < 0.2)
+    fill = Filled(tenfill, truth, hidden, intervals=True)
+    within = outage[hidden]
+    assert np.mean(((fill.lower <= fill.truth) & (fill.truth <= fill.upper))[within]) > 0.7
+    widths = fill.upper - fill.lower
+    assert widths[within].mean() > 3 * widths[~within].mean()
+
+
+def test_one_hole_among_scattered_pixels_gets_wide_intervals(tenfill, rng):
+    truth = gaussian_filter(rng.normal(size=(120, 120)), 2)
+    hole = np.zeros(truth.shape, bool)
+    hole[40:60, 50:70] = True
+    hidden = hole | (rng.random(truth.shape) < 0.3)
+    fill = Filled(tenfill, truth, hidden, intervals=True)
+    assert np.mean(((fill.lower <= fill.truth) & (fill.truth <= fill.upper))[hole[hidden]]) > 0.6
+
+
+def test_a_station_without_readings_among_other_gaps_is_filled_from_its_place(tenfill, rng):
+    north, east = np.sort(rng.random(24)), rng.random(24)
+    apart = np.hypot(north[:, None] - north, east[:, None] - east)
+    weather = gaussian_filter(rng.normal(size=(800, 24)), (3, 0)) @ np.exp(-8 * apart**2)
+    truth = pd.DataFrame(weather, pd.date_range("2024", periods=800, freq="h")).add_prefix("s")
+    given = truth.mask(rng.random(truth.shape) < 0.3).assign(s11=np.nan)
+    given.to_csv(tenfill.folder / "in.csv")
+    places = pd.DataFrame({"lat": 50 + north, "lon": 4 + 1.5 * east}, truth.columns)
+    places.to_csv(tenfill.folder / "places.csv")
+    summary = tenfill("fill", "in.csv", "-o", "out.csv", "--side", "column=places.csv")
+    error = rmse(pd.read_csv(tenfill.folder / "out.csv").s11.to_numpy(), truth.s11.to_numpy())
+    assert error < 0.3 * truth.s11.std()
+    assert error < 2 * summary["columns"][11]["expected"]["rmse"]

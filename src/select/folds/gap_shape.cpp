@@ -97,11 +97,12 @@ GapExtent gap_extent(const CellMask& gaps, std::span<const std::uint8_t> unwante
 }
 
 double unmark_scattered(CellMask& gaps, std::span<const std::uint8_t> unwanted) {
+  constexpr std::size_t kFewestInRuns = 30;
   const auto count = static_cast<double>(gaps.count());
   const double share =
       count / static_cast<double>(gaps.marks.size() -
                                   static_cast<std::size_t>(std::ranges::count(unwanted, 1)));
-  const double too_long = std::log(1e-4) / std::log(share);
+  const double too_long = std::log(std::min(1e-4, 0.02 / count)) / std::log(share);
   CellMask others = gaps;
   for (std::uint8_t& mark : others.marks) mark ^= 1;
   CellMask runs{gaps.shape, std::vector<std::uint8_t>(gaps.marks.size(), 0)};
@@ -112,7 +113,7 @@ double unmark_scattered(CellMask& gaps, std::span<const std::uint8_t> unwanted) 
     });
   }
   const double scattered = 1 - static_cast<double>(runs.count()) / count;
-  if (scattered < 0.4 || scattered > 0.97) return 0;
+  if (scattered < 0.4 || runs.count() < kFewestInRuns) return 0;
   CellMask rest = gaps;
   for (std::size_t at = 0; at < rest.marks.size(); ++at) rest.marks[at] ^= runs.marks[at];
   std::vector<std::uint8_t> aside = runs.marks;

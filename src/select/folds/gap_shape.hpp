@@ -22,7 +22,7 @@ struct GapExtent {
 /// Cells marked `unwanted` count as neither gaps nor observed.
 [[nodiscard]] GapExtent gap_extent(const CellMask& gaps, std::span<const std::uint8_t> unwanted);
 
-/// Where many gaps are scattered and many lie in runs too long for chance, unmarks the scattered
+/// Where many gaps are scattered and some lie in runs too long for chance, unmarks the scattered
 /// ones and gives their share. Copied with the runs, they would double their own density there.
 [[nodiscard]] double unmark_scattered(CellMask& gaps, std::span<const std::uint8_t> unwanted);
 

@@ -53,6 +53,10 @@ class RunGaps final : public GapMaker {
       in_runs += length > too_long ? length : 0;
     }
     shaped_ = in_runs > 0.1 * cells;
+    const double beyond_chance = std::log(0.02 / (cells + 1)) / std::log(share);
+    std::ranges::copy_if(runs_, std::back_inserter(long_runs_), [&](const Lanes::Run& run) {
+      return static_cast<double>(run.length) > (shaped_ ? too_long : std::max(beyond_chance, 8.0));
+    });
   }
 
   [[nodiscard]] bool shaped() const override { return shaped_; }
@@ -78,8 +82,8 @@ class RunGaps final : public GapMaker {
     const auto unread = std::ranges::find(runs_, lanes_.steps(), &Lanes::Run::length);
     unread_left_ = std::clamp<std::size_t>(sensors() / 12, 1, 4);
     while (ordered_ && unread != runs_.end() && add(moved(*unread, false, random))) held = 0;
-    // Long runs are few and hold many cells, so each fold starts with the run of a random cell.
-    if (shaped_) add(moved(run_of_a_cell(random), false, random));
+    // Long runs are few and hold many cells, so each fold starts with the one of a random cell.
+    if (!long_runs_.empty()) add(moved(run_of_a_cell(random), false, random));
     for (std::size_t misses = 0;
          held < count && !runs_.empty() && misses < 30 + 3 * taken_.size();) {
       if (next_ == runs_.size()) random.shuffle(runs_);
@@ -128,10 +132,11 @@ class RunGaps final : public GapMaker {
   }
 
   [[nodiscard]] Lanes::Run run_of_a_cell(Random& random) const {
-    Lanes::Run chosen = runs_[0];
+    Lanes::Run chosen = long_runs_[0];
     std::size_t cells = 0;
-    for (const Lanes::Run& run : runs_) cells += run.length;
-    for (std::size_t cell = random.below(cells), k = 0; cell >= chosen.length; chosen = runs_[++k])
+    for (const Lanes::Run& run : long_runs_) cells += run.length;
+    for (std::size_t cell = random.below(cells), k = 0; cell >= chosen.length;
+         chosen = long_runs_[++k])
       cell -= chosen.length;
     return chosen;
   }
@@ -293,6 +298,7 @@ class RunGaps final : public GapMaker {
   /// In the order in which they are copied, and the place of the next.
   std::vector<Lanes::Run> runs_;
   std::size_t next_ = 0;
+  std::vector<Lanes::Run> long_runs_;
   double usual_ = 0;
 
   /// From 1. For each cell, and for each lane's two ends, the last fold that took it.

@@ -18,9 +18,10 @@ class TileGaps final : public GapMaker {
     if (data_.storage() == Storage::list) return;
     gaps_ = wanted_gaps(data_, unwanted);
     set_aside_empty_slices();
+    // A few holes among scattered cells are most of the error, and must not go unjudged.
+    constexpr double kMostScattered = 0.85;
+    scattered_ = std::min(unmark_scattered(gaps_, unwanted), kMostScattered);
     GapExtent extent = gap_extent(gaps_, unwanted);
-    if (cell_count(extent.tile) > 1) scattered_ = unmark_scattered(gaps_, unwanted);
-    if (scattered_ > 0) extent = gap_extent(gaps_, unwanted);
     extent_ = std::move(extent.tile);
     reach_ = std::move(extent.reach);
     for (std::size_t n = 0; n < extent_.size(); ++n) {
@@ -197,7 +198,7 @@ class TileGaps final : public GapMaker {
   Shape reach_;
   std::vector<std::size_t> with_empty_slices_;
   std::size_t folds_ = 0;
-  /// The share of the real gaps that no tile holds.
+  /// The share of a fold that no tile holds.
   double scattered_ = 0;
   std::vector<bool> used_;
   std::size_t used_count_ = 0;

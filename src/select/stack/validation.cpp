@@ -47,6 +47,20 @@ std::vector<float> best_plain(const HeldCells& held, std::span<const float> trut
   return best;
 }
 
+/// A few gaps leave the scale of the errors in doubt, as in Student's t, by as much as their sizes
+/// differ from gap to gap.
+double small_sample_widening(std::span<const float> sizes, std::span<const std::size_t> gaps) {
+  // The 90 % quantile of t grows by this many times the relative variance of the scale.
+  constexpr double kSlope = 1.85;
+  const double total = std::reduce(sizes.begin(), sizes.end(), 0.0);
+  std::vector<double> excess(std::ranges::max(gaps) + 1, 0);
+  for (std::size_t k = 0; k < sizes.size(); ++k)
+    excess[gaps[k]] += sizes[k] / total - 1 / static_cast<double>(sizes.size());
+  const double seen = std::inner_product(excess.begin(), excess.end(), excess.begin(), 0.0);
+  // One more gap that is a single draw stands for what so few cannot show.
+  return 1 + kSlope * seen + 1 / std::pow(effective_gaps(sizes, gaps), 2);
+}
+
 Calibration calibrated(const HeldCells& held, std::span<const float> truth, const Estimates& fitted,
                        const Units& units) {
   constexpr std::size_t kLeastToFlatten = 2000;
@@ -59,19 +73,21 @@ Calibration calibrated(const HeldCells& held, std::span<const float> truth, cons
   std::vector<std::size_t> gaps;
   std::vector<Index> quantities;
   for (std::size_t k = 0; k < truth.size(); ++k) {
-    if (any && !has_interval(held.evidence.quantities[k])) continue;
+    const Index q = held.evidence.quantities[k];
+    if (any && !has_interval(q)) continue;
+    const double fill =
+        units.standard(units.kept_in_domain(units.plain(fitted.values[k], q), q), q);
     // No error is known to be smaller than float32 can show.
-    errors.push_back(std::max(std::abs(truth[k] - fitted.values[k]), 1e-7F));
+    errors.push_back(std::max(std::abs(truth[k] - static_cast<float>(fill)), 1e-7F));
     spreads.push_back(fitted.spreads[k]);
     scores.push_back(std::min(errors.back() / spreads.back(), 3.0F));
     gaps.push_back(held.gaps[k]);
-    quantities.push_back(held.evidence.quantities[k]);
+    quantities.push_back(q);
   }
-  // A few long gaps tell the scale no better than a few cells would, as in Student's t.
-  const double independent = effective_gaps(scores, gaps);
-  for (float& error : errors) error *= static_cast<float>(1 + 1 / independent);
+  const auto widening = static_cast<float>(small_sample_widening(scores, gaps));
+  for (float& error : errors) error *= widening;
   return {errors, spreads, quantities,
-          !units.axis() && errors.size() >= kLeastToFlatten && independent > 100};
+          !units.axis() && errors.size() >= kLeastToFlatten && effective_gaps(scores, gaps) > 100};
 }
 
 }  // namespace
