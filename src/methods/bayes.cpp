@@ -111,21 +111,23 @@ std::vector<Offer> offers_for_list(const Profile& profile, Effort effort) {
   const Shape& shape = profile.data.shape();
   const auto rows = static_cast<double>(std::reduce(shape.begin(), shape.end()));
   const auto order = static_cast<double>(shape.size());
-  const double sweeps = default_sweeps(profile.data.count(), effort);
+  const double each = profile.cells / rows;
+  // With a few ratings to a row, a longer chain wanders into a worse fit.
+  const double sweeps =
+      default_sweeps(profile.data.count(), each < 10 ? std::min(effort, Effort::normal) : effort);
   std::vector<Offer> offers;
   const auto add = [&](std::string name, const std::string& terms, double rank, Offer::Tier tier) {
     const double columns = rank * (order < 3 || terms == "cp" ? 1 : terms == "pairs" ? 1.2 : 2.2);
     const double cell = order * (4 + columns * (0.2 + 0.006 * columns)) * (order > 2 ? 1.2 : 1);
     offers.push_back(
         {.name = std::move(name),
-         .settings = {{"terms", terms}, {"rank", whole(rank)}},
+         .settings = {{"terms", terms}, {"rank", whole(rank)}, {"iterations", whole(sweeps)}},
          .work = sweeps * (cell * profile.cells + rows * columns * (4 + 0.25 * columns)),
          .tier = tier,
          .resumes = true,
          .first_look = first_look_at(sweeps)});
   };
   // Short rows tell of few factors, and 13 with the biases and the weights fill one vector.
-  const double each = profile.cells / rows;
   const double rank = std::min(default_rank(shape), each < 10 ? 13 : 20);
   add("bayes", "pairs", rank, Offer::Tier::first);
   if (profile.skewed) {

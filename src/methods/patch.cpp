@@ -172,12 +172,26 @@ std::vector<Offer> offer_patch(const Profile& profile, Effort effort) {
   // A photograph of many megapixels has its detail in few places, and near at hand.
   const bool large = profile.cells > 3e6;
   const double sweeps = at_effort(large ? 3 : 6, effort);
-  return {{.name = "patch",
-           .settings = {{"iterations", whole(sweeps)}, {"search", whole(large ? 500 : 3000)}},
-           .work = sweeps * profile.cells * (large ? 300 : 380),
-           .tier = profile.picture ? Offer::Tier::first : Offer::Tier::second,
-           .stage = 2,
-           .resumes = true}};
+  std::vector<Offer> offers{
+      {.name = "patch",
+       .settings = {{"iterations", whole(sweeps)}, {"search", whole(large ? 500 : 3000)}},
+       .work = sweeps * profile.cells * (large ? 300 : 380),
+       .tier = profile.picture ? Offer::Tier::first : Offer::Tier::second,
+       .stage = 2,
+       .resumes = true}};
+  if (effort != Effort::thorough) return offers;
+  // Smaller patches follow fine detail and larger ones texture, and their errors differ.
+  const auto usual = static_cast<double>(Patches(profile.data.axes(), 0, 2).side());
+  for (const auto& [name, scale] :
+       {std::pair("patch-small", 0.65), std::pair("patch-large", 1.4)}) {
+    Offer other = offers[0];
+    other.name = name;
+    other.settings["side"] = whole(std::max(std::round(scale * usual), 2.0));
+    other.work *= scale;
+    other.tier = Offer::Tier::second;
+    offers.push_back(std::move(other));
+  }
+  return offers;
 }
 
 }  // namespace

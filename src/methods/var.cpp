@@ -204,6 +204,12 @@ std::vector<Offer> offer_var(const Profile& profile, Effort effort) {
               .first_look = std::min(6 / sweeps, 1.0)};
   std::vector<Offer> offers{offer};
   offer.tier = Offer::Tier::third;
+  if (effort == Effort::thorough) {
+    offers.push_back(offer);
+    offers.back().name = "var-short";
+    offers.back().settings["lags"] = std::vector{1.0, 2.0, 3.0};
+    offers.back().work /= 2;
+  }
   if (std::exchange(offer.warped, false)) offers.push_back(offer);
   return offers;
 }

@@ -35,6 +35,7 @@ Policy::Policy(const Profile& profile, Effort effort)
   if (effort != Effort::thorough) return;
   brief_looks = false;
   for_second_tier = for_third_tier = 1;
+  for_leaders = 3;
   price = 0;
   least_gain = 0.0002;
   enough_cells *= 4;
