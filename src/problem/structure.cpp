@@ -7,6 +7,7 @@
 #include "core/mask.hpp"
 #include "core/moments.hpp"
 #include "core/random.hpp"
+#include "kernels/scratch.hpp"
 #include "kernels/wide.hpp"
 #include "problem/profile.hpp"
 #include "tenfill/summary.hpp"
@@ -136,7 +137,8 @@ std::size_t sharpened(const Variogram& variogram, std::size_t period, std::size_
 /// The shortest period that is nearly as sure as any, and a longer cycle of it (a day and a week).
 std::vector<std::size_t> periods_in(const Variogram& variogram, std::size_t length) {
   std::vector<double> gamma(std::min(length * 2 / 3, kLongestLag), 0);
-  for (std::size_t lag = 1; lag < gamma.size(); ++lag) gamma[lag] = variogram.at(lag);
+  share_loop(gamma.size() - 1, gamma.size() > 200,
+             [&](std::size_t k) { gamma[k + 1] = variogram.at(k + 1); });
   const double far = variogram.far();
   std::vector<double> sureness(gamma.size(), 0);
   for (std::size_t lag = 4; lag < gamma.size() && 3 * lag <= length; ++lag) {

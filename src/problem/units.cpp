@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/state.hpp"
+#include "kernels/scratch.hpp"
 #include "problem/kinds.hpp"
 #include "problem/structure.hpp"
 
@@ -132,8 +133,18 @@ ModelState Units::state() const {
 
 std::vector<float> Units::standard(const Observations& data) const {
   std::vector<float> all(data.values().size(), static_cast<float>(kNaN));
-  for_each_observed(data, [&](std::size_t at, std::size_t q, double value) {
-    all[at] = static_cast<float>(standard(value, q));
+  if (data.storage() == Storage::list) {
+    for_each_observed(data, [&](std::size_t at, std::size_t q, double value) {
+      all[at] = static_cast<float>(standard(value, q));
+    });
+    return all;
+  }
+  const std::size_t width = variable_count(data);
+  data.values().visit([&](auto given) {
+    share_loop(all.size() / width, all.size() > 50'000, [&](std::size_t row) {
+      for (std::size_t q = 0, at = row * width; q < width; ++q, ++at)
+        all[at] = std::isnan(given[at]) ? all[at] : static_cast<float>(standard(given[at], q));
+    });
   });
   return all;
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "kernels/scratch.hpp"
 #include "methods/series/series_frame.hpp"
 #include "problem/profile.hpp"
 #include "tenfill/error.hpp"
@@ -47,12 +48,14 @@ double sharpened_period(const Field& rows, std::size_t steps, std::size_t period
     span = std::min(4 * span, steps);
     const double centre = best;
     const double nudge = rough * rough / static_cast<double>(span) / 12;
-    most = 0;
-    for (int k = -3; k <= 3; ++k) {
-      const double power = folded_power(rows, steps, span, reach, centre + k * nudge);
-      if (power > most) best = centre + k * nudge;
-      most = std::max(most, power);
-    }
+    std::array<double, 7> powers{};
+    const auto trial = [&](std::size_t k) { return centre + (static_cast<double>(k) - 3) * nudge; };
+    share_loop(powers.size(), span > 2000, [&](std::size_t k) {
+      powers[k] = folded_power(rows, steps, span, reach, trial(k));
+    });
+    const auto top = std::ranges::max_element(powers);
+    most = *top;
+    if (most > 0) best = trial(top - powers.begin());
   }
   // Whole numbers are by far the likeliest.
   for (const double whole : {rough, std::round(best)}) {
