@@ -64,6 +64,19 @@ TEST(HoldOuts, CountTheCloudsOfOneMapAsGapsOfTheirOwn) {
   EXPECT_LT(std::ranges::max(split.gaps), 150);
 }
 
+TEST(HoldOuts, CopyOneHoleAmongManyScatteredCells) {
+  std::vector<double> image(std::size_t{300} * 300, 1);
+  for (std::size_t at = 0; at < image.size(); ++at) {
+    const bool hole = at / 300 / 20 == 3 && at % 300 / 20 == 5;
+    if (hole || Random(at).uniform() < 0.3) image[at] = kNaN;
+  }
+  const Split split = HoldOuts(Observations::dense({300, 300}, image), like_these()).next();
+  std::map<std::size_t, int> sizes;
+  for (const std::size_t gap : split.gaps) ++sizes[gap];
+  EXPECT_TRUE(std::ranges::any_of(sizes, [](const auto& gap) { return gap.second > 80; }));
+  EXPECT_GT(sizes.size(), split.gaps.size() / 2);
+}
+
 TEST(Samples, OfManySensorsKeepThoseThatMoveTogether) {
   constexpr std::size_t kSteps = 600;
   constexpr std::size_t kSensors = 400;

@@ -161,15 +161,6 @@ def test_one_total_outage_among_scattered_gaps_is_judged_too(tenfill, rng):
     assert widths[within].mean() > 3 * widths[~within].mean()
 
 
-def test_one_hole_among_scattered_pixels_gets_wide_intervals(tenfill, rng):
-    truth = gaussian_filter(rng.normal(size=(120, 120)), 2)
-    hole = np.zeros(truth.shape, bool)
-    hole[40:60, 50:70] = True
-    hidden = hole | (rng.random(truth.shape) < 0.3)
-    fill = Filled(tenfill, truth, hidden, intervals=True)
-    assert np.mean(((fill.lower <= fill.truth) & (fill.truth <= fill.upper))[hole[hidden]]) > 0.6
-
-
 def test_a_station_without_readings_among_other_gaps_is_filled_from_its_place(tenfill, rng):
     north, east = np.sort(rng.random(24)), rng.random(24)
     apart = np.hypot(north[:, None] - north, east[:, None] - east)

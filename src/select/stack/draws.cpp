@@ -236,8 +236,6 @@ void JointDrawer::choose_for_grid(const Cells& cells) {
 
 void JointDrawer::measure_levels(const Prediction& blend, const Cells& cells,
                                  const HeldOut& judged) {
-  // The member's own level counts for as much as this many held-out runs.
-  constexpr double kLentRuns = 1;
   constexpr double kEnoughRuns = 40;
   if (judged.truth.empty()) return;
   const Units& units = ensemble_.get().units;
@@ -261,10 +259,11 @@ void JointDrawer::measure_levels(const Prediction& blend, const Cells& cells,
   }
   for (std::size_t q = 0; q < held.size(); ++q) {
     const auto [square, seen] = held[q];
-    const double trust = seen / (seen + kLentRuns);
-    // A few runs leave the level itself in doubt, as in Student's t.
-    const double widened = square * (1 + 2 / std::max(seen, 1.0));
-    true_levels_.push_back(std::pow(widened, trust) * std::pow(own_levels_[q], 1 - trust));
+    // The member's own level stands, but for what chance cannot explain of the difference.
+    const double apart = std::log(square / own_levels_[q]) + 1 / seen;
+    const double trust = 1 - 2 / (seen * apart * apart);
+    true_levels_.push_back(own_levels_[q] *
+                           (trust > 0 && square > 0 ? std::exp(trust * apart) : 1));
   }
 }
 
