@@ -38,7 +38,8 @@ std::pair<std::vector<Candidate>, bool> shortlist(const Profile& profile, const 
   Policy policy(sample, context.effort);
   policy.spare_fit = whole_policy.spare_fit;
   policy.trial = std::min(policy.trial, whole_policy.trial / 4);
-  Race race(part.grid, units, entrants_for(sample, context.effort, entrants), policy, true,
+  Race race(part.grid, units,
+            on_sample(entrants, sample, sample.cells / profile.cells, context.effort), policy, true,
             context);
   race.qualify(false);
   std::vector<std::string> names;

@@ -10,14 +10,22 @@
 
 namespace tenfill {
 
-std::vector<Entrant> entrants_for(const Profile& profile, Effort effort,
-                                  std::span<const Entrant> whole) {
+namespace {
+
+/// Where the budget does not reach all of the first tier, it is the costliest that wait.
+void sort_by_tier(std::vector<Entrant>& entrants) {
+  std::ranges::stable_sort(entrants, {}, [](const Entrant& entrant) {
+    const Offer& offer = entrant.offer;
+    return std::pair(offer.tier, offer.tier == Offer::Tier::first ? offer.work : 0);
+  });
+}
+
+}  // namespace
+
+std::vector<Entrant> entrants_for(const Profile& profile, Effort effort) {
   std::vector<Entrant> entrants;
   const auto add = [&](Entrant entrant) {
-    const auto twin = std::ranges::find(whole, entrant.name(), &Entrant::name);
-    if (!whole.empty() && twin == whole.end()) return;
-    if (!whole.empty()) entrant.offer.tier = twin->offer.tier;
-    entrant.whole_work = (whole.empty() ? entrant : *twin).offer.work;
+    entrant.whole_work = entrant.offer.work;
     if (std::ranges::count(entrants, entrant.name(), &Entrant::name) == 0)
       entrants.push_back(std::move(entrant));
   };
@@ -30,11 +38,19 @@ std::vector<Entrant> entrants_for(const Profile& profile, Effort effort,
       if (learns && profile.skewed && profile.data.schema().axis) add({&method, offer});
     }
   }
-  // Where the budget does not reach all of the first tier, it is the costliest that wait.
-  std::ranges::stable_sort(entrants, {}, [](const Entrant& entrant) {
-    const Offer& offer = entrant.offer;
-    return std::pair(offer.tier, offer.tier == Offer::Tier::first ? offer.work : 0);
-  });
+  sort_by_tier(entrants);
+  return entrants;
+}
+
+std::vector<Entrant> on_sample(std::vector<Entrant> entrants, const Profile& sample, double share,
+                               Effort effort) {
+  const std::vector<Entrant> own = entrants_for(sample, effort);
+  for (Entrant& entrant : entrants) {
+    const auto twin = std::ranges::find(own, entrant.name(), &Entrant::name);
+    entrant.offer.work = twin != own.end() ? twin->offer.work : share * entrant.offer.work;
+    if (twin != own.end()) entrant.offer.settings = twin->offer.settings;
+  }
+  sort_by_tier(entrants);
   return entrants;
 }
 

@@ -15,9 +15,12 @@ struct Entrant {
 };
 
 /// All that the methods offer for this data, tier by tier. Where a table has skewed columns, its
-/// plain fills that learn are tried on both scales. For a sample, the tiers are those of `whole`.
-[[nodiscard]] std::vector<Entrant> entrants_for(const Profile& profile, Effort effort,
-                                                std::span<const Entrant> whole = {});
+/// plain fills that learn are tried on both scales.
+[[nodiscard]] std::vector<Entrant> entrants_for(const Profile& profile, Effort effort);
+
+/// The same entrants, as they run on a sample that has this share of the cells.
+[[nodiscard]] std::vector<Entrant> on_sample(std::vector<Entrant> entrants, const Profile& sample,
+                                             double share, Effort effort);
 
 /// Those of these names, with commas between, and the plain fills. Throws InputError, listing all,
 /// where there is none.

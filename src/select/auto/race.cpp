@@ -224,20 +224,17 @@ void Race::score(Entry& entry) const {
   std::vector<double> values;
   std::vector<double> truth;
   std::vector<double> misses;
-  std::vector<std::size_t> gaps;
   for (std::size_t f = 0; f < folds_.size(); ++f) {
     const Split& split = folds_[f].split;
     for (std::size_t k = 0; k < split.truth.size(); ++k) {
       const std::size_t quantity = units_.quantity(split.cells, k);
       values.push_back(entry.predictions[f].values[k]);
       truth.push_back(split.truth[k]);
-      gaps.push_back(split.gaps[k]);
       misses.push_back(units_.standard(values.back(), quantity) -
                        units_.standard(truth.back(), quantity));
     }
   }
   entry.errors = errors_of(values, truth);
-  entry.independent = effective_gaps(std::vector<float>(misses.begin(), misses.end()), gaps);
   entry.loss = moments(std::move(misses)).rms;
 }
 

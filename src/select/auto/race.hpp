@@ -29,8 +29,6 @@ class Race {
     /// On the held-out cells: in the data's units, and the root mean square in standard form.
     Errors errors{};
     double loss = kNaN;
-    /// How many gaps of equal error would tell as much of the loss.
-    double independent = 0;
     /// For each fold: its out-of-fold predictions, and its fit while that is of use.
     std::vector<Prediction> predictions{};
     std::vector<std::shared_ptr<const TransformedModel>> fits{};

@@ -22,6 +22,7 @@ std::vector<bool> worth_their_work(std::span<const Applicant> applicants, const 
       members.push_back(m);
       work += applicants[m].work;
     }
+    if (members.empty()) return HUGE_VAL;
     return std::log(std::max(error(members), 1e-300)) +
            policy.price * std::log(work + policy.patience) +
            policy.least_gain * static_cast<double>(members.size());

@@ -136,7 +136,8 @@ TEST(Var, OutagesLeaveNoMarkOnTheMeanCyclesOfAFewDays) {
   const auto level = wandering(kSteps, 0.95, Random(3));
   std::vector<double> values;
   for (std::size_t at = 0; at < 3 * kSteps; ++at) {
-    const double angle = std::numbers::pi * static_cast<double>(at / 3 + 5 * (at % 3)) / 12;
+    const std::size_t hour = at / 3 + 5 * (at % 3);
+    const double angle = std::numbers::pi * static_cast<double>(hour) / 12;
     values.push_back(std::sin(angle) + 5 * level[at / 3] + 0.1 * Random(4, at).normal());
   }
   Made made{{hourly(kSteps), {.size = 3, .ordered = false}}, values};
