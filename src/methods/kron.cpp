@@ -148,7 +148,10 @@ Offer kron_offer(Offer offer, const Profile& profile, Effort effort) {
   for (const Axis& axis : folding.axes()) {
     const auto size = static_cast<double>(axis.size);
     const auto kind = basis_kind(axis, profile.cells / groups, options);
-    if (kind != AxisBasis::Kind::independent) sweep += profile.cells * steps * (0.6 + 0.065 * size);
+    // Cosines of any length cost about as much as a short basis.
+    const double products = kind == AxisBasis::Kind::learned ? size : std::min(size, 90.0);
+    if (kind != AxisBasis::Kind::independent)
+      sweep += profile.cells * steps * (0.6 + 0.065 * products);
     if (kind == AxisBasis::Kind::learned) sweep += 0.9 * groups * size * size * size;
   }
   offer.settings["iterations"] = whole(sweeps);
