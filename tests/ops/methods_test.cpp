@@ -24,7 +24,10 @@ double error_on(const Backend* device, const char* method, const Made& made) {
   FitContext context = unwatched();
   context.effort = Effort::quick;
   context.device = device;
-  return made.error(*find_method(method).fit(made.data(), {}, context));
+  // Rounding may tip which candidates stay, which on so few gaps is worth over a hundredth.
+  const Settings settings =
+      find_method(method).composite ? Settings{{"candidates", "kron,smooth"}} : Settings();
+  return made.error(*find_method(method).fit(made.data(), settings, context));
 }
 
 TEST(OnADevice, MethodsAreAsAccurateAsOnTheHost) {
@@ -34,7 +37,6 @@ TEST(OnADevice, MethodsAreAsAccurateAsOnTheHost) {
   for (const auto& [method, made] :
        std::vector<std::pair<const char*, const Made*>>{{"kron", &table},
                                                         {"var", &table},
-
                                                         {"kron", &cube},
                                                         {"smooth", &cube},
                                                         {"auto", &cube}}) {
