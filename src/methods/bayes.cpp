@@ -112,9 +112,10 @@ std::vector<Offer> offers_for_list(const Profile& profile, Effort effort) {
   const auto rows = static_cast<double>(std::reduce(shape.begin(), shape.end()));
   const auto order = static_cast<double>(shape.size());
   const double each = profile.cells / rows;
+  const bool thin = each < 10;
   // With a few ratings to a row, a longer chain wanders into a worse fit.
   const double sweeps =
-      default_sweeps(profile.data.count(), each < 10 ? std::min(effort, Effort::normal) : effort);
+      default_sweeps(profile.data.count(), thin ? std::min(effort, Effort::normal) : effort);
   std::vector<Offer> offers;
   const auto add = [&](std::string name, const std::string& terms, double rank, Offer::Tier tier) {
     const double columns = rank * (order < 3 || terms == "cp" ? 1 : terms == "pairs" ? 1.2 : 2.2);
@@ -128,7 +129,7 @@ std::vector<Offer> offers_for_list(const Profile& profile, Effort effort) {
          .first_look = first_look_at(sweeps)});
   };
   // Short rows tell of few factors, and 13 with the biases and the weights fill one vector.
-  const double rank = std::min(default_rank(shape), each < 10 ? 13 : 20);
+  const double rank = std::min(default_rank(shape), thin ? 13 : 20);
   add("bayes", "pairs", rank, Offer::Tier::first);
   if (profile.skewed) {
     offers.push_back(offers[0]);

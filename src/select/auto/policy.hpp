@@ -18,8 +18,8 @@ struct Policy {
   double for_second_tier = 0.7;
   double for_third_tier = 0.125;
   /// What further folds may take, and what a fit may that is kept only for new data and draws.
-  double spare_fit;
   double folds;
+  double spare_fit;
 
   /// Whether a candidate does only its Offer::first_look on a fold.
   bool brief_looks = true;

@@ -10,7 +10,6 @@ namespace tenfill {
 /// The final fits agree more and are surer of themselves, so the spreads are widened again. Where
 /// they went on from the judged ones, how far they moved shows how much better they are.
 struct CarryOver {
-  CarryOver() = default;
   CarryOver(const Ensemble& ensemble, std::span<const std::shared_ptr<const Model>> judged,
             const Surroundings& grid, bool went_on);
 

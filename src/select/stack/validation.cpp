@@ -49,7 +49,8 @@ std::vector<float> best_plain(const HeldCells& held, std::span<const float> trut
 
 /// A few gaps leave the scale of the errors in doubt, as in Student's t, by as much as their sizes
 /// differ from gap to gap.
-double small_sample_widening(std::span<const float> sizes, std::span<const std::size_t> gaps) {
+double small_sample_widening(std::span<const float> sizes, std::span<const std::size_t> gaps,
+                             double independent) {
   // The 90 % quantile of t grows by this many times the relative variance of the scale.
   constexpr double kSlope = 1.85;
   const double total = std::reduce(sizes.begin(), sizes.end(), 0.0);
@@ -58,7 +59,7 @@ double small_sample_widening(std::span<const float> sizes, std::span<const std::
     excess[gaps[k]] += sizes[k] / total - 1 / static_cast<double>(sizes.size());
   const double seen = std::inner_product(excess.begin(), excess.end(), excess.begin(), 0.0);
   // One more gap that is a single draw stands for what so few cannot show.
-  return 1 + kSlope * seen + 1 / std::pow(effective_gaps(sizes, gaps), 2);
+  return 1 + kSlope * seen + 1 / std::pow(independent, 2);
 }
 
 Calibration calibrated(const HeldCells& held, std::span<const float> truth, const Estimates& fitted,
@@ -84,10 +85,11 @@ Calibration calibrated(const HeldCells& held, std::span<const float> truth, cons
     gaps.push_back(held.gaps[k]);
     quantities.push_back(q);
   }
-  const auto widening = static_cast<float>(small_sample_widening(scores, gaps));
+  const double independent = effective_gaps(scores, gaps);
+  const auto widening = static_cast<float>(small_sample_widening(scores, gaps, independent));
   for (float& error : errors) error *= widening;
   return {errors, spreads, quantities,
-          !units.axis() && errors.size() >= kLeastToFlatten && effective_gaps(scores, gaps) > 100};
+          !units.axis() && errors.size() >= kLeastToFlatten && independent > 100};
 }
 
 }  // namespace

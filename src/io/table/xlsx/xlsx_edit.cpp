@@ -115,8 +115,9 @@ class WorkbookEditor final : public Editor {
   /// `row` is that of this number, or a new one that takes after it.
   void apply(pugi::xml_node row, std::size_t number, std::span<const Edit> edits) {
     const CellNodes own = cells_of(row);
-    const CellNodes other = row == rows_.row(number) ? CellNodes() : cells_of(rows_.row(number));
-    const CellNodes& models = row == rows_.row(number) ? own : other;
+    const pugi::xml_node model_row = rows_.row(number);
+    const CellNodes other = row == model_row ? CellNodes() : cells_of(model_row);
+    const CellNodes& models = row == model_row ? own : other;
     for (const auto& [column, cell] : own) set_reference(cell, column, number);
     row.remove_attribute("spans");
     for (const Edit& edit : edits) {
