@@ -1,9 +1,11 @@
 // Tables: typed frames in, and a plan's changes out.
 #include <algorithm>
+#include <atomic>
+#include <cmath>
 
 #include "bindings.hpp"
 #include "core/memory.hpp"
-#include "core/parallel.hpp"
+#include "core/scan.hpp"
 #include "table/arrow.hpp"
 #include "table/list/asked.hpp"
 #include "table/side.hpp"
@@ -163,23 +165,26 @@ nb::tuple changes_in(const Plan& plan, const Numbers& flat, std::vector<bool> ta
   return nb::make_tuple(indices_of(changes.sources), columns);
 }
 
-/// A row-major matrix by columns. NumPy's own copy of a transpose misses the cache at each cell.
-Values by_columns(const Values& matrix, std::size_t width) {
+/// A row-major matrix by columns, and whether it has any NaN. NumPy's own copy of a transpose
+/// misses the cache at each cell.
+std::pair<Values, bool> by_columns(const Values& matrix, std::size_t width) {
   constexpr std::size_t kBand = 128;
-  constexpr std::size_t kShare = 64 * kBand;
   const std::size_t rows = matrix.size() / width;
   return matrix.visit([&]<class T>(std::span<const T> cells) {
     Buffer<T> turned(cells.size());
-    run_tasks((rows + kShare - 1) / kShare, [&](std::size_t task) {
-      for (std::size_t from = task * kShare; from < std::min(rows, (task + 1) * kShare);
-           from += kBand) {
+    std::atomic<bool> gaps = false;
+    run_blocks(rows, 64 * kBand, [&](std::size_t first, std::size_t end) {
+      for (std::size_t from = first; from < end; from += kBand) {
+        const std::size_t count = std::min(kBand, end - from);
+        const auto band = cells.subspan(from * width, count * width);
+        if (count_where(band, [](T cell) { return std::isnan(cell); }) > 0) gaps = true;
         for (std::size_t k = 0; k < width; ++k) {
-          for (std::size_t row = from; row < std::min(rows, from + kBand); ++row)
-            turned[k * rows + row] = cells[row * width + k];
+          for (std::size_t row = 0; row < count; ++row)
+            turned[k * rows + from + row] = band[row * width + k];
         }
       }
     });
-    return Values(std::move(turned));
+    return std::pair(Values(std::move(turned)), gaps.load());
   });
 }
 
@@ -219,7 +224,8 @@ void bind_frames(nb::module_& module) {
       nb::rv_policy::take_ownership);
   module.def("by_columns", [](const Numbers& flat, std::size_t width) {
     const Values matrix = view_of(flat);
-    return array_of(apart([&] { return by_columns(matrix, width); }));
+    const auto [turned, gaps] = apart([&] { return by_columns(matrix, width); });
+    return nb::make_tuple(array_of(turned), gaps);
   });
 }
 

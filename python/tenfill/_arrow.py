@@ -11,12 +11,13 @@ from ._source import Floats, Source, in_type, is_a
 from ._tables import Answer, Changes, Rows, planned_source
 
 
-def _direct_columns(answer: Answer) -> dict[int, Floats]:
+def _direct_columns(answer: Answer) -> tuple[dict[int, Floats], bool]:
+    """The columns, and whether any gap is left in them."""
     if not answer.direct:
-        return {}
+        return {}, False
     rows, width = answer.grid.shape
-    turned = _native.by_columns(answer.grid, width).reshape(width, rows)
-    return {k: turned[at] for k, at in answer.direct.items()}
+    turned, gaps = _native.by_columns(answer.grid, width)
+    return {k: turned.reshape(width, rows)[at] for k, at in answer.direct.items()}, gaps
 
 
 def _whole_type(name: str) -> np.dtype[Any]:
@@ -67,9 +68,9 @@ def _pyarrow_source(x: Any, options: Options) -> Source:
     types = [floats.get(kind) for kind in table.schema.types]
 
     def rebuild(answer: Answer) -> Any:
-        direct = _direct_columns(answer)
+        direct, gaps = _direct_columns(answer)
         columns = [
-            pa.array(direct[k].astype(types[k], copy=False), from_pandas=True)
+            pa.array(direct[k].astype(types[k], copy=False), from_pandas=gaps)
             if k in direct
             else _changed_in_arrow(
                 column, answer.changes[k], answer.sources, options.number_codes(name)
@@ -131,10 +132,10 @@ def _polars_source(x: Any, options: Options) -> Source:
     ]
 
     def rebuild(answer: Answer) -> Any:
-        direct = _direct_columns(answer)
+        direct, gaps = _direct_columns(answer)
         return pl.DataFrame(
             [
-                pl.Series(column.name, direct[k].astype(types[k], copy=False), nan_to_null=True)
+                pl.Series(column.name, direct[k].astype(types[k], copy=False), nan_to_null=gaps)
                 if k in direct
                 else _changed_in_polars(
                     column, answer.changes[k], answer.sources, options.number_codes(column.name)

@@ -26,12 +26,11 @@ Cells::Cells(Columns columns) : columns_(std::make_shared<const Columns>(std::mo
 
 Cells Cells::at_offsets(const Shape& shape, std::span<const std::size_t> offsets) {
   Columns columns(shape.size(), std::vector<Index>(offsets.size()));
-  for (std::size_t k = 0; k < offsets.size(); ++k) {
+  for (std::size_t k = 0; k < offsets.size() && !shape.empty(); ++k) {
     std::size_t rest = offsets[k];
-    for (std::size_t n = shape.size(); n-- > 0;) {
+    for (std::size_t n = shape.size(); n-- > 1; rest /= shape[n])
       columns[n][k] = static_cast<Index>(rest % shape[n]);
-      rest /= shape[n];
-    }
+    columns[0][k] = static_cast<Index>(rest);
   }
   return Cells(std::move(columns));
 }

@@ -4,12 +4,12 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/parallel.hpp"
+#include "core/scan.hpp"
 
 namespace tenfill {
 
 std::size_t CellMask::count() const {
-  return std::accumulate(marks.begin(), marks.end(), std::size_t{0});
+  return count_where(std::span(marks), [](std::uint8_t mark) { return mark != 0; });
 }
 
 AroundAxis::AroundAxis(const Shape& shape, std::size_t axis) : length(shape[axis]) {
@@ -20,18 +20,16 @@ AroundAxis::AroundAxis(const Shape& shape, std::size_t axis) : length(shape[axis
 void for_each_series(const AroundAxis& around, const std::function<void(std::size_t)>& use) {
   // Neighbouring fibres share cache lines.
   constexpr std::size_t kTogether = 16;
-  const std::size_t count = around.outer * around.inner;
-  run_tasks((count + kTogether - 1) / kTogether, [&](std::size_t task) {
-    for (std::size_t k = task * kTogether; k < std::min(count, (task + 1) * kTogether); ++k) {
+  run_blocks(around.outer * around.inner, kTogether, [&](std::size_t first, std::size_t end) {
+    for (std::size_t k = first; k < end; ++k)
       use(k / around.inner * around.length * around.inner + k % around.inner);
-    }
   });
 }
 
 CellMask observed_mask(const Observations& grid) {
   CellMask mask{grid.shape(), std::vector<std::uint8_t>(grid.values().size())};
   grid.values().visit([&](auto values) {
-    std::ranges::transform(values, mask.marks.begin(), [](auto x) { return !std::isnan(x); });
+    map_cells(values, mask.marks.data(), [](auto x) { return !std::isnan(x); });
   });
   return mask;
 }
@@ -58,11 +56,16 @@ std::vector<std::size_t> marks_by_index(const CellMask& mask, std::size_t axis) 
   const auto [outer, length, inner] = AroundAxis(mask.shape, axis);
   std::vector<std::size_t> counts(length, 0);
   const std::uint8_t* row = mask.marks.data();
-  for (std::size_t o = 0; o < outer; ++o) {
-    for (std::size_t i = 0; i < length; ++i, row += inner) {
-      counts[i] += inner == 1 ? *row : std::accumulate(row, row + inner, std::size_t{0});
+  widely([&, sums = counts.data(), outer = outer, length = length, inner = inner] {
+    for (std::size_t o = 0; inner == 1 && o < outer; ++o, row += length) {
+#pragma omp simd
+      for (std::size_t i = 0; i < length; ++i) sums[i] += row[i];
     }
-  }
+    for (std::size_t o = 0; inner > 1 && o < outer; ++o) {
+      for (std::size_t i = 0; i < length; ++i, row += inner)
+        sums[i] += std::accumulate(row, row + inner, std::size_t{0});
+    }
+  });
   return counts;
 }
 

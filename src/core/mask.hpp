@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <vector>
@@ -41,21 +42,22 @@ void for_each_series(const AroundAxis& around, const std::function<void(std::siz
 void set_slice(CellMask& mask, std::size_t axis, std::size_t index, std::uint8_t mark);
 
 /// Calls use(first offset, step between offsets, length) for each run of unmarked cells along an
-/// axis.
+/// axis that has at least `shortest` cells.
 template <class Use>
-void for_each_unmarked_run(const CellMask& mask, std::size_t axis, Use use) {
+void for_each_unmarked_run(const CellMask& mask, std::size_t axis, Use use,
+                           std::size_t shortest = 1) {
   const AroundAxis around(mask.shape, axis);
   std::vector<std::size_t> runs(around.inner, 0);
   for (std::size_t o = 0; o < around.outer; ++o) {
     for (std::size_t i = 0; i <= around.length; ++i) {
       const std::size_t row = (o * around.length + i) * around.inner;
       for (std::size_t j = 0; j < around.inner; ++j) {
-        if (i < around.length && mask.marks[row + j] == 0) {
-          ++runs[j];
-        } else if (runs[j] > 0) {
-          use(row + j - runs[j] * around.inner, around.inner, runs[j]);
-          runs[j] = 0;
-        }
+        // Without a branch on the mark, which would mispredict.
+        const std::size_t ends =
+            i < around.length ? std::min<std::size_t>(mask.marks[row + j], 1) : 1;
+        const std::size_t length = runs[j] * ends;
+        runs[j] = (runs[j] + 1) * (1 - ends);
+        if (length >= shortest) use(row + j - length * around.inner, around.inner, length);
       }
     }
   }

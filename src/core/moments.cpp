@@ -3,19 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/parallel.hpp"
+#include "core/wide.hpp"
+
 namespace tenfill {
 
 namespace {
-
-/// Two numbers at a time, which every 64-bit processor has: compilers branch on NaN otherwise.
-using Pair = double __attribute__((vector_size(16)));
-
-/// Calls use(pair) on all the numbers, the last pair padded with NaN.
-template <class T, class Use>
-void for_each_pair(std::span<const T> numbers, Use use) {
-  for (std::size_t k = 1; k < numbers.size(); k += 2) use(Pair{numbers[k - 1], numbers[k]});
-  if (numbers.size() % 2 == 1) use(Pair{numbers.back(), std::numeric_limits<double>::quiet_NaN()});
-}
 
 /// From the sums of (x − middle) / unit and of its square.
 Moments with_sums(Moments result, double middle, double unit, double sum, double squares) {
@@ -29,33 +22,41 @@ Moments with_sums(Moments result, double middle, double unit, double sum, double
 
 template <class T>
 Moments moments_of(std::span<const T> numbers) {
-  const Pair zero{};
   Moments result;
-  Pair least = zero + result.least;
-  Pair most = zero + result.most;
-  Pair counts{};
-  for_each_pair(numbers, [&](Pair pair) {
-    least = pair < least ? pair : least;
-    most = pair > most ? pair : most;
-    counts += pair >= least ? zero + 1 : zero;
+  const T* cells = numbers.data();
+  const std::size_t size = numbers.size();
+  widely([&] {
+    constexpr T kFar = std::numeric_limits<T>::infinity();
+    T least = kFar;
+    T most = -kFar;
+    std::uint32_t count = 0;
+#pragma omp simd reduction(min : least) reduction(max : most) reduction(+ : count)
+    for (std::size_t k = 0; k < size; ++k) {
+      least = cells[k] < least ? cells[k] : least;
+      most = cells[k] > most ? cells[k] : most;
+      count += std::isnan(cells[k]) ? 0 : 1;
+    }
+    result = {.count = count, .least = least, .most = most};
   });
-  const double count = counts[0] + counts[1];
-  if (count == 0) return result;
-  result.count = static_cast<std::size_t>(count);
-  result.least = std::min(least[0], least[1]);
-  result.most = std::max(most[0], most[1]);
+  if (result.count == 0) return result;
 
   const double middle = result.least / 2 + result.most / 2;
   const double unit =
       std::max(result.most / 2 - result.least / 2, std::numeric_limits<double>::min());
-  Pair sums{};
-  Pair squares{};
-  for_each_pair(numbers, [&, per_unit = 1 / unit](Pair pair) {
-    const Pair scaled = pair >= least ? (pair - middle) * per_unit : zero;
-    sums += scaled;
-    squares += scaled * scaled;
+  widely([&] {
+    const double per_unit = 1 / unit;
+    double sum = 0;
+    double squares = 0;
+#pragma omp simd reduction(+ : sum, squares)
+    for (std::size_t k = 0; k < size; ++k) {
+      const double scaled = (cells[k] - middle) * per_unit;
+      const double known = std::isnan(scaled) ? 0 : scaled;
+      sum += known;
+      squares += known * known;
+    }
+    result = with_sums(result, middle, unit, sum, squares);
   });
-  return with_sums(result, middle, unit, sums[0] + sums[1], squares[0] + squares[1]);
+  return result;
 }
 
 template <class T>
@@ -98,15 +99,59 @@ std::vector<Moments> moments_by_column(std::span<const T> numbers, std::size_t c
   return all;
 }
 
+Moments pooled(std::span<const Moments> parts) {
+  Moments all;
+  for (const Moments& part : parts) {
+    all.count += part.count;
+    all.least = std::min(all.least, part.least);
+    all.most = std::max(all.most, part.most);
+  }
+  if (all.count == 0) return all;
+  const double middle = all.least / 2 + all.most / 2;
+  const double unit = std::max(all.most / 2 - all.least / 2, std::numeric_limits<double>::min());
+  double sum = 0;
+  double squares = 0;
+  for (const Moments& part : parts) {
+    if (part.count == 0) continue;
+    const double mean = (part.mean - middle) / unit;
+    sum += static_cast<double>(part.count) * mean;
+    squares += static_cast<double>(part.count) * (mean * mean + std::pow(part.deviation / unit, 2));
+  }
+  return with_sums(all, middle, unit, sum, squares);
+}
+
 }  // namespace
 
 Moments moments(const Values& values) {
-  return values.visit([](auto numbers) { return moments_of(numbers); });
+  return values.visit([](auto numbers) {
+    if (numbers.size() <= kBlockCells) return moments_of(numbers);
+    const auto parts =
+        map_blocks(numbers.size(), kBlockCells, [&](std::size_t first, std::size_t end) {
+          return moments_of(numbers.subspan(first, end - first));
+        });
+    return pooled(parts);
+  });
 }
 
 std::vector<Moments> column_moments(const Values& table, std::size_t columns) {
+  constexpr std::size_t kFewestRows = 256;
   if (columns == 1) return {moments(table)};
-  return table.visit([&](auto numbers) { return moments_by_column(numbers, columns); });
+  const std::size_t block = std::max(kBlockCells / columns, kFewestRows) * columns;
+  auto parts = table.visit([&](auto numbers) {
+    return map_blocks(numbers.size(), block, [&](std::size_t first, std::size_t end) {
+      std::vector<Moments> own;
+      widely([&] { own = moments_by_column(numbers.subspan(first, end - first), columns); });
+      return own;
+    });
+  });
+  if (parts.size() == 1) return std::move(parts[0]);
+  std::vector<Moments> all;
+  std::vector<Moments> own(parts.size());
+  for (std::size_t c = 0; c < columns; ++c) {
+    for (std::size_t k = 0; k < parts.size(); ++k) own[k] = parts[k][c];
+    all.push_back(pooled(own));
+  }
+  return all;
 }
 
 }  // namespace tenfill

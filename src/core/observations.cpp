@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 #include "core/memory.hpp"
+#include "core/scan.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
@@ -104,14 +106,15 @@ Observations::Observations(Storage storage, std::shared_ptr<const std::vector<Ax
     throw InputError(fmt::format("there are {} values for {} cells", values_.size(), wanted));
   }
   values_.visit([&](auto numbers) {
-    std::size_t known = 0;
-    std::size_t infinite = 0;
-    for (const auto value : numbers) {
-      known += std::isnan(value) ? 0 : 1;
-      infinite += std::isinf(value) ? 1 : 0;
-    }
+    std::atomic<std::size_t> known = 0;
+    std::atomic<std::size_t> finite = 0;
+    run_blocks(numbers.size(), kBlockCells, [&](std::size_t first, std::size_t end) {
+      const auto block = numbers.subspan(first, end - first);
+      known += count_where(block, [](auto value) { return !std::isnan(value); });
+      finite += count_where(block, [](auto value) { return std::isfinite(value); });
+    });
     count_ = known;
-    if (infinite == 0 && (!listed || known == numbers.size())) return;
+    if (finite == (listed ? numbers.size() : count_)) return;
     std::size_t at = 0;
     while (listed ? std::isfinite(numbers[at]) : !std::isinf(numbers[at])) ++at;
     const Cells cell = listed ? cells_.pick({&at, 1}) : Cells::at_offsets(shape_, {&at, 1});

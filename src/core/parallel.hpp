@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
+#include <vector>
 
 namespace tenfill {
 
@@ -30,5 +32,25 @@ class ThreadScope {
 /// Runs task(0) … task(count − 1), dealt to the threads in that order. Within a task, it takes on
 /// the threads that have run out of work. An exception ends the run and is thrown again here.
 void run_tasks(std::size_t count, const std::function<void(std::size_t)>& task);
+
+/// So many cells are worth a task, for a loop that does little with each.
+inline constexpr std::size_t kBlockCells = std::size_t{1} << 15;
+
+/// Runs use(first, end) on the blocks of 0 … count − 1, as tasks.
+template <class Use>
+void run_blocks(std::size_t count, std::size_t block, Use use) {
+  if (count <= block) return count > 0 ? use(std::size_t{0}, count) : void();
+  run_tasks((count + block - 1) / block,
+            [&](std::size_t k) { use(k * block, std::min(count, (k + 1) * block)); });
+}
+
+/// What use(first, end) gives for each block. The threads have no say in where blocks are cut.
+template <class Use>
+[[nodiscard]] auto map_blocks(std::size_t count, std::size_t block, Use use) {
+  std::vector<decltype(use(count, count))> results((count + block - 1) / block);
+  run_blocks(count, block,
+             [&](std::size_t first, std::size_t end) { results[first / block] = use(first, end); });
+  return results;
+}
 
 }  // namespace tenfill

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/wide.hpp"
 #include "kernels/scratch.hpp"
-#include "kernels/wide.hpp"
 
 namespace tenfill {
 namespace {

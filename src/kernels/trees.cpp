@@ -6,9 +6,9 @@
 #include <numeric>
 
 #include "core/random.hpp"
+#include "core/wide.hpp"
 #include "kernels/scratch.hpp"
 #include "kernels/tree_sum.hpp"
-#include "kernels/wide.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {

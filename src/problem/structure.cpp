@@ -7,8 +7,8 @@
 #include "core/mask.hpp"
 #include "core/moments.hpp"
 #include "core/random.hpp"
+#include "core/wide.hpp"
 #include "kernels/scratch.hpp"
-#include "kernels/wide.hpp"
 #include "problem/profile.hpp"
 #include "tenfill/summary.hpp"
 

@@ -4,8 +4,7 @@
 #include <numeric>
 
 #include "core/mask.hpp"
-#include "core/memory.hpp"
-#include "core/parallel.hpp"
+#include "core/scan.hpp"
 
 namespace tenfill {
 namespace {
@@ -59,7 +58,7 @@ Observations without(const Observations& data, std::span<const std::size_t> plac
   if (places.empty()) return data;
   return data.values().visit([&]<class T>(std::span<const T> values) {
     if (data.storage() == Storage::dense) {
-      Buffer<T> kept(values.begin(), values.end());
+      Buffer<T> kept = copy_of(values);
       for (const std::size_t at : places) kept[at] = std::numeric_limits<T>::quiet_NaN();
       return data.with_values(std::move(kept));
     }
@@ -95,26 +94,47 @@ std::vector<Tally> tallies_of(const Observations& data) {
   const double share =
       static_cast<double>(kept * tallies.size()) / static_cast<double>(data.count());
   const auto bar = static_cast<std::uint64_t>(std::min(share, 1.0) * 0x1p32);
-  std::vector<std::pair<double, double>> ranges(tallies.size(), {HUGE_VAL, -HUGE_VAL});
-  std::vector<std::vector<double>> records(tallies.size());
-  for_each_observed(data, [&](std::size_t /*at*/, std::size_t v, double value) {
-    Tally& tally = tallies[v];
-    if (tally.whole) tally.whole = value == std::floor(value);
-    auto& [least, most] = ranges[v];
-    if (static_cast<std::uint32_t>(tally.count++ * kGolden) < bar) {
-      tally.sorted.push_back(value);
-      least = std::min(least, value);
-      most = std::max(most, value);
-    } else if (value < least || value > most) {
-      records[v].push_back(value);
+  const std::size_t count = tallies.size();
+  const bool dense = data.storage() == Storage::dense;
+  const std::size_t width = dense ? count : 1;
+  data.values().visit([&](auto values) {
+    for (std::size_t row = 0; row * width < values.size(); ++row) {
+      if (static_cast<std::uint32_t>(row * kGolden) >= bar) continue;
+      for (std::size_t c = 0; c < width; ++c) {
+        const std::size_t v = dense || count == 1 ? c : data.cells().axis(*data.schema().axis)[row];
+        if (!std::isnan(values[row * width + c]))
+          tallies[v].sorted.push_back(values[row * width + c]);
+      }
     }
   });
-  run_tasks(tallies.size(), [&](std::size_t v) {
-    std::erase_if(records[v],
-                  [&](double x) { return x >= ranges[v].first && x <= ranges[v].second; });
-    auto& sorted = tallies[v].sorted;
-    sorted.insert(sorted.end(), records[v].begin(), records[v].end());
-    std::ranges::sort(sorted);
+  struct Part {
+    double least = HUGE_VAL, most = -HUGE_VAL;
+    std::size_t count = 0;
+    bool whole = true;
+    std::vector<double> beyond{};
+  };
+  std::vector<Part> sampled(count);
+  run_tasks(count, [&](std::size_t v) {
+    std::ranges::sort(tallies[v].sorted);
+    if (!tallies[v].sorted.empty()) sampled[v] = {tallies[v].least(), tallies[v].most()};
+  });
+  const auto blocks =
+      scan_values(data, sampled, [](auto& parts, std::size_t /*at*/, std::size_t v, double value) {
+        Part& part = parts[v];
+        part.count += std::isnan(value) ? 0 : 1;
+        if (part.whole) part.whole = !(value > std::floor(value));
+        if (value < part.least || value > part.most) part.beyond.push_back(value);
+      });
+  run_tasks(count, [&](std::size_t v) {
+    Tally& tally = tallies[v];
+    const auto known = std::ssize(tally.sorted);
+    for (const auto& parts : blocks) {
+      tally.count += parts[v].count;
+      tally.whole &= parts[v].whole;
+      tally.sorted.insert(tally.sorted.end(), parts[v].beyond.begin(), parts[v].beyond.end());
+    }
+    std::sort(tally.sorted.begin() + known, tally.sorted.end());
+    std::ranges::inplace_merge(tally.sorted, tally.sorted.begin() + known);
   });
   return tallies;
 }

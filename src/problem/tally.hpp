@@ -4,7 +4,9 @@
 #include <limits>
 #include <vector>
 
+#include "core/memory.hpp"
 #include "core/moments.hpp"
+#include "core/parallel.hpp"
 #include "tenfill/observations.hpp"
 
 namespace tenfill {
@@ -14,18 +16,35 @@ namespace tenfill {
   return data.schema().axis ? data.schema().variables.size() : 1;
 }
 
-/// Calls use(place in values(), variable, value) for each observation, in their order.
-template <class Use>
-void for_each_observed(const Observations& data, Use use) {
+/// Calls use(state, place in values(), variable, value) for each value, of which a gap is NaN. The
+/// values are cut into blocks for all threads. Gives each block's state, which starts as `blank`.
+template <class State, class Use>
+std::vector<State> scan_values(const Observations& data, const State& blank, Use use) {
+  constexpr std::size_t kMostBlocks = 64;
   const std::size_t count = variable_count(data);
+  const std::size_t size = data.values().size();
   const bool listed = data.storage() == Storage::list && count > 1;
   const auto indices = listed ? data.cells().axis(*data.schema().axis) : std::span<const Index>();
-  data.values().visit([&](auto values) {
-    for (std::size_t at = 0, next = 0; at < values.size(); ++at) {
-      if (!std::isnan(values[at])) use(at, listed ? indices[at] : next, double{values[at]});
-      if (++next == count) next = 0;
-    }
+  const std::size_t rows = std::max({kBlockCells / count, size / count / kMostBlocks, kMostBlocks});
+  return data.values().visit([&](auto values) {
+    return map_blocks(size, rows * count, [&](std::size_t first, std::size_t end) {
+      State state = blank;
+      for (std::size_t at = first, next = 0; at < end;
+           ++at, next = next + 1 == count ? 0 : next + 1)
+        use(state, at, listed ? indices[at] : next, double{values[at]});
+      return state;
+    });
   });
+}
+
+/// map(variable, value) for each value, gaps too.
+template <class T, class Map>
+[[nodiscard]] Buffer<T> map_values(const Observations& data, Map map) {
+  Buffer<T> all(data.values().size());
+  scan_values(data, 0, [&](int /*state*/, std::size_t at, std::size_t v, double value) {
+    all[at] = static_cast<T>(map(v, value));
+  });
+  return all;
 }
 
 /// The moments of the observations of each index of an axis.

@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "core/state.hpp"
-#include "kernels/scratch.hpp"
 #include "problem/kinds.hpp"
 #include "problem/structure.hpp"
 
@@ -87,18 +86,24 @@ Units::Units(const Observations& data) : axis_(data.schema().axis) {
 
 void Units::find_supports(const Observations& data, const std::vector<Variable>& variables) {
   struct Counts {
-    double all = 0, least = 0, most = 0;
+    std::size_t all = 0, least = 0, most = 0;
   };
   std::vector<Counts> counts(quantities());
-  for_each_observed(data, [&](std::size_t /*at*/, std::size_t q, double value) {
-    counts[q].all += 1;
-    counts[q].least += value == least_[q] ? 1 : 0;
-    counts[q].most += value == most_[q] ? 1 : 0;
-  });
+  const auto count = [&](auto& own, std::size_t /*at*/, std::size_t q, double value) {
+    own[q].all += std::isnan(value) ? 0 : 1;
+    own[q].least += value == least_[q] ? 1 : 0;
+    own[q].most += value == most_[q] ? 1 : 0;
+  };
+  for (const auto& block : scan_values(data, counts, count)) {
+    for (std::size_t q = 0; q < block.size(); ++q) {
+      counts[q] = {counts[q].all + block[q].all, counts[q].least + block[q].least,
+                   counts[q].most + block[q].most};
+    }
+  }
   for (std::size_t q = 0; q < quantities(); ++q) {
     Support support = Support::open;
     if (means_[q] - least_[q] < 2 * scales_[q] && variables[q].kind != Kind::circular) {
-      support = counts[q].least > 0.05 * counts[q].all ? Support::floored : Support::amount;
+      support = 20 * counts[q].least > counts[q].all ? Support::floored : Support::amount;
     }
     if (variables[q].kind == Kind::ordinal) support = Support::open;
     if (counts[q].all > 0 && counts[q].least + counts[q].most == counts[q].all)
@@ -131,22 +136,8 @@ ModelState Units::state() const {
           .indices = {{"axis", axis}, {"variables", variables_}, {"supports", supports_}}};
 }
 
-std::vector<float> Units::standard(const Observations& data) const {
-  std::vector<float> all(data.values().size(), static_cast<float>(kNaN));
-  if (data.storage() == Storage::list) {
-    for_each_observed(data, [&](std::size_t at, std::size_t q, double value) {
-      all[at] = static_cast<float>(standard(value, q));
-    });
-    return all;
-  }
-  const std::size_t width = variable_count(data);
-  data.values().visit([&](auto given) {
-    share_loop(all.size() / width, all.size() > 50'000, [&](std::size_t row) {
-      for (std::size_t q = 0, at = row * width; q < width; ++q, ++at)
-        all[at] = std::isnan(given[at]) ? all[at] : static_cast<float>(standard(given[at], q));
-    });
-  });
-  return all;
+Buffer<float> Units::standard(const Observations& data) const {
+  return map_values<float>(data, [&](std::size_t q, double value) { return standard(value, q); });
 }
 
 void Units::widen(const Schema& schema) {

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "core/memory.hpp"
 #include "tenfill/model.hpp"
 
 namespace tenfill {
@@ -57,7 +58,7 @@ class Units {
   }
 
   /// All the data's values in standard form.
-  [[nodiscard]] std::vector<float> standard(const Observations& data) const;
+  [[nodiscard]] Buffer<float> standard(const Observations& data) const;
 
   /// Drops the limits that the variables of this schema no longer have.
   void widen(const Schema& schema);

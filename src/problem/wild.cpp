@@ -145,9 +145,13 @@ class WildFinder {
     }
     if (!any) return;
     std::vector<std::map<double, std::vector<std::size_t>>> beyond(tallies_.size());
-    for_each_observed(data_, [&](std::size_t at, std::size_t v, double value) {
-      if (value <= fences[v].first || value >= fences[v].second) beyond[v][value].push_back(at);
-    });
+    using Found = std::vector<std::pair<std::size_t, std::size_t>>;
+    const auto note = [&](Found& found, std::size_t at, std::size_t v, double value) {
+      if (value <= fences[v].first || value >= fences[v].second) found.emplace_back(at, v);
+    };
+    for (const Found& found : scan_values(data_, Found(), note)) {
+      for (const auto& [at, v] : found) beyond[v][data_.values()[at]].push_back(at);
+    }
     for (std::size_t v = 0; v < beyond.size(); ++v) judge_detached(v, beyond[v]);
   }
 

@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
+#include <mutex>
+#include <numeric>
 
 #include "core/memory.hpp"
-#include "core/parallel.hpp"
 #include "core/random.hpp"
+#include "core/scan.hpp"
 #include "core/wording.hpp"
 #include "run/columns.hpp"
 #include "run/limits.hpp"
@@ -58,51 +59,61 @@ std::uint64_t seed_of_draw(std::uint64_t seed, std::size_t number) {
 }
 
 template <class T>
-void fill_typed(Completion& result, const Posterior& posterior, const Observations& grid,
-                const LeftOut& left, const FillRules& rules) {
-  constexpr std::size_t kBatch = std::size_t{1} << 16;
+GapCounts fill_typed(Completion& result, const Posterior& posterior, const Observations& grid,
+                     const LeftOut& left, const FillRules& rules) {
   const FillLimits limits(rules, grid.axes(), result.summary.columns);
   const auto known = grid.values().span<T>();
-  const std::size_t width = grid.shape().back();
-  Buffer<T> filled(known.begin(), known.end());
-  Buffer<T> lower = rules.level ? filled : Buffer<T>();
-  Buffer<T> upper = lower;
-  std::atomic<std::size_t> count = 0;
-  run_tasks((known.size() + kBatch - 1) / kBatch, [&](std::size_t batch) {
-    std::vector<std::size_t> gaps;
-    for (std::size_t at = batch * kBatch; at < std::min((batch + 1) * kBatch, known.size()); ++at) {
-      if (std::isnan(known[at]) && !left.has(at)) gaps.push_back(at);
-    }
-    if (gaps.empty()) return;
-    const Cells cells = Cells::at_offsets(grid.shape(), gaps);
-    const auto values = posterior.predict(cells);
-    const Intervals band = rules.level ? posterior.intervals(cells, *rules.level) : Intervals();
-    std::size_t own = 0;
-    for (std::size_t k = 0; k < gaps.size(); ++k) {
-      const std::size_t at = gaps[k];
-      if (std::isnan(values[k]) &&
-          may_lack_value(result.summary, grid.schema().axis ? at % width : 0))
-        continue;
-      ++own;
-      filled[at] = limits.keep<T>(values[k], at % width);
-      if (!rules.level) continue;
-      lower[at] = limits.keep<T>(band.lower[k], at % width);
-      upper[at] = limits.keep<T>(band.upper[k], at % width);
-    }
-    count += own;
-  });
+  Buffer<T> filled(known.size());
+  Buffer<T> lower(rules.level ? known.size() : 0);
+  Buffer<T> upper(lower.size());
+  GapCounts counts(variable_count(grid));
+  std::mutex counting;
+  run_blocks(known.size(), std::max(kBlockCells, 8 * counts.left.size()),
+             [&](std::size_t first, std::size_t end) {
+               for (Buffer<T>* values : {&filled, &lower, &upper}) {
+                 if (!values->empty())
+                   std::copy(&known[first], known.data() + end, &(*values)[first]);
+               }
+               std::vector<std::size_t> gaps = gaps_between(known, first, end);
+               GapCounts own(counts.filled.size());
+               std::erase_if(gaps, [&](std::size_t at) {
+                 if (left.has(at) && !left.is_absent(at)) ++own.left[at % own.left.size()];
+                 return left.has(at);
+               });
+               const Cells cells = Cells::at_offsets(grid.shape(), gaps);
+               const auto columns = cells.axis(cells.order() - 1);
+               const auto values = gaps.empty() ? std::vector<double>() : posterior.predict(cells);
+               const Intervals band = rules.level && !gaps.empty()
+                                          ? posterior.intervals(cells, *rules.level)
+                                          : Intervals();
+               for (std::size_t k = 0; k < gaps.size(); ++k) {
+                 const std::size_t at = gaps[k];
+                 const std::size_t v = grid.schema().axis ? columns[k] : 0;
+                 const bool stays = std::isnan(values[k]) && may_lack_value(result.summary, v);
+                 ++(stays ? own.left : own.filled)[v];
+                 if (stays) continue;
+                 filled[at] = limits.keep<T>(values[k], columns[k]);
+                 if (!rules.level) continue;
+                 lower[at] = limits.keep<T>(band.lower[k], columns[k]);
+                 upper[at] = limits.keep<T>(band.upper[k], columns[k]);
+               }
+               const std::lock_guard lock(counting);
+               counts.add(own);
+             });
   for (Buffer<T>* values : {&filled, &lower, &upper}) {
     if (!values->empty()) keep_rising<T>(*values, grid, result.summary);
   }
-  for (std::size_t at = 0; at < lower.size(); ++at) {
-    if (filled[at] < lower[at]) lower[at] = filled[at];
-    if (filled[at] > upper[at]) upper[at] = filled[at];
-  }
-  result.summary.filled = count;
+  run_blocks(lower.size(), kBlockCells, [&](std::size_t first, std::size_t end) {
+    for (std::size_t at = first; at < end; ++at) {
+      lower[at] = filled[at] < lower[at] ? filled[at] : lower[at];
+      upper[at] = filled[at] > upper[at] ? filled[at] : upper[at];
+    }
+  });
+  result.summary.filled = std::reduce(counts.filled.begin(), counts.filled.end());
   result.filled = std::move(filled);
-  if (!rules.level) return;
   result.lower = std::move(lower);
   result.upper = std::move(upper);
+  return counts;
 }
 
 template <class T>
@@ -129,9 +140,10 @@ Completion fill_gaps(std::shared_ptr<const Posterior> posterior, Summary summary
   Summary& told = result.summary;
   const std::size_t wanted = grid.values().size() - grid.count() - left.count;
   told.filled = 0;
+  GapCounts counts;
   if (posterior) {
     grid.values().visit([&]<class T>(std::span<const T> /*known*/) {
-      fill_typed<T>(result, *posterior, grid, left, rules);
+      counts = fill_typed<T>(result, *posterior, grid, left, rules);
       if (!told.expected) return;
       result.draw = [posterior, grid, seed, filled = result.filled,
                      columns = Summary{.columns = told.columns},
@@ -140,6 +152,7 @@ Completion fill_gaps(std::shared_ptr<const Posterior> posterior, Summary summary
       };
     });
   } else {
+    counts = unfilled_gaps(grid, [&](std::size_t at) { return left.is_absent(at); });
     if (rules.level) result.lower = result.upper = result.filled;
     result.draw = [values = grid.values()](std::size_t /*number*/) { return values; };
   }
@@ -153,7 +166,7 @@ Completion fill_gaps(std::shared_ptr<const Posterior> posterior, Summary summary
                     "a rare label.",
                     counted(wanted - told.filled, "cell")));
   }
-  count_by_column(told, grid, result.filled, [&](std::size_t at) { return left.is_absent(at); });
+  count_by_column(told, grid, counts);
   warn_of_level(told, rules);
   return result;
 }

@@ -183,17 +183,26 @@ void restate_errors(Summary& summary, const std::vector<Moments>& spreads) {
   summary.expected = pooled(summary.columns, spreads, &ColumnSummary::expected);
 }
 
-void count_by_column(Summary& summary, const Observations& grid, const Values& filled,
-                     const std::function<bool(std::size_t)>& absent) {
-  const std::size_t count = summary.columns.size();
-  for (std::size_t at = 0, v = 0; count > 0 && at < filled.size();
-       ++at, v = v + 1 == count ? 0 : v + 1) {
-    if (!std::isnan(grid.values()[at])) continue;
-    if (!std::isnan(filled[at])) {
-      ++summary.columns[v].filled;
-    } else if (!absent(at)) {
-      ++summary.columns[v].left_missing;
-    }
+void GapCounts::add(const GapCounts& more) {
+  for (std::size_t v = 0; v < filled.size(); ++v) {
+    filled[v] += more.filled[v];
+    left[v] += more.left[v];
+  }
+}
+
+GapCounts unfilled_gaps(const Observations& grid, const std::function<bool(std::size_t)>& absent) {
+  GapCounts all(variable_count(grid));
+  const auto count = [&](GapCounts& own, std::size_t at, std::size_t v, double value) {
+    if (std::isnan(value) && !absent(at)) ++own.left[v];
+  };
+  for (const GapCounts& block : scan_values(grid, all, count)) all.add(block);
+  return all;
+}
+
+void count_by_column(Summary& summary, const Observations& grid, const GapCounts& counts) {
+  for (std::size_t v = 0; v < std::min(summary.columns.size(), counts.filled.size()); ++v) {
+    summary.columns[v].filled += counts.filled[v];
+    summary.columns[v].left_missing += counts.left[v];
   }
   std::vector<std::string> names;
   for (const PassedColumn& column : grid.schema().passed) {

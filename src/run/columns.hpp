@@ -23,9 +23,20 @@ void describe_columns(EncodedModel& model, const Observations& grid,
 /// Makes the errors of a fit's summary those to expect of other gaps, which have these spreads.
 void restate_errors(Summary& summary, const std::vector<Moments>& spreads);
 
-/// Counts each column's fills and the gaps that stay, and adds the columns that pass through.
-/// `absent` says whether a cell is none of the file's.
-void count_by_column(Summary& summary, const Observations& grid, const Values& filled,
-                     const std::function<bool(std::size_t)>& absent);
+/// For each variable: how many gaps were filled, and how many stay.
+struct GapCounts {
+  explicit GapCounts(std::size_t variables = 0) : filled(variables, 0), left(variables, 0) {}
+  void add(const GapCounts& more);
+
+  std::vector<std::size_t> filled;
+  std::vector<std::size_t> left;
+};
+
+/// The counts where all gaps stay. `absent` says whether a cell is none of the file's.
+[[nodiscard]] GapCounts unfilled_gaps(const Observations& grid,
+                                      const std::function<bool(std::size_t)>& absent);
+
+/// Gives each column its counts, and adds the columns that pass through.
+void count_by_column(Summary& summary, const Observations& grid, const GapCounts& counts);
 
 }  // namespace tenfill

@@ -116,8 +116,8 @@ Inspection inspect(const Observations& data, const std::vector<std::size_t>& hid
   if (data.count() > 0) by_column.columns = plain_columns(data, &inspection.warnings);
   if (!by_column.columns.empty()) {
     const LeftOut left = find_left_out(data, {.fill_all = true, .hidden_rows = hidden_rows});
-    count_by_column(by_column, data, data.values(),
-                    [&](std::size_t at) { return left.is_absent(at); });
+    count_by_column(by_column, data,
+                    unfilled_gaps(data, [&](std::size_t at) { return left.is_absent(at); }));
     inspection.columns = std::move(by_column.columns);
   }
   if (const auto& fates = data.schema().fates; fates && hidden_rows.empty()) {

@@ -12,7 +12,7 @@
 #include <utility>
 
 #include "core/memory.hpp"
-#include "core/parallel.hpp"
+#include "core/scan.hpp"
 #include "table/ids.hpp"
 #include "tenfill/error.hpp"
 
@@ -252,15 +252,13 @@ Values interleaved(const std::vector<const ArrowColumn*>& columns, std::size_t b
   for (std::size_t batch = 0, first = 0; batch < batches;
        first += columns[0]->chunk(batch++).rows) {
     const std::size_t count = columns[0]->chunk(batch).rows;
-    run_tasks((count + kShare - 1) / kShare, [&](std::size_t task) {
-      for (std::size_t from = task * kShare; from < std::min(count, (task + 1) * kShare);
-           from += kBand) {
+    run_blocks(count, kShare, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t from = begin; from < end; from += kBand) {
         for (std::size_t j = 0; j < width; ++j) {
           const Chunk chunk = columns[j]->chunk(batch);
           for (std::size_t k = from; k < std::min(count, from + kBand); ++k) {
-            const double cells[] = {
-                NAN, chunk.at<double>(k)};  // without a branch, which would mispredict
-            block[(first + k) * width + j] = cells[chunk.valid(k) ? 1 : 0];
+            block[(first + k) * width + j] =
+                either<double>(chunk.valid(k), chunk.at<double>(k), NAN);
           }
         }
       }

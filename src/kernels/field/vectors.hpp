@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "core/memory.hpp"
+#include "core/wide.hpp"
 #include "kernels/scratch.hpp"
-#include "kernels/wide.hpp"
 
 namespace tenfill {
 

@@ -48,9 +48,8 @@ void for_own_rows(const SortedCells& cells, std::size_t row_cost, const RangeTas
 }
 
 void for_blocks(std::size_t count, std::size_t block, const RangeTask& task) {
-  run_tasks((count + block - 1) / block, [&](std::size_t part) {
-    run_range(task, part * block, std::min(count, (part + 1) * block));
-  });
+  run_blocks(count, block,
+             [&](std::size_t first, std::size_t end) { run_range(task, first, end); });
 }
 
 }  // namespace tenfill::sparse

@@ -60,17 +60,38 @@ GridModel::GridModel(const ModelState& state) : Model(state.shape) {
   if (state.arrays.contains("spreads")) spreads_ = state.array("spreads", grid_.size());
 }
 
-std::vector<double> GridModel::predict(const Cells& cells) const {
-  return read_grid(shape(), grid_, cells);
+void GridModel::keep_only(std::shared_ptr<const GapPlaces> gaps) {
+  if (gaps->before(grid_.size()) == 0) return;
+  for (Values* kept : {&grid_, &spreads_}) {
+    if (!kept->empty()) *kept = gaps->at_gaps(*kept);
+  }
+  gaps_ = std::move(gaps);
 }
 
+std::vector<double> GridModel::read(const Values& kept, bool fills, const Cells& cells) const {
+  if (!gaps_) return read_grid(shape(), kept, cells);
+  std::vector<double> values;
+  values.reserve(cells.size());
+  for (const std::size_t at : cells.offsets(shape())) {
+    if (at == SIZE_MAX) return read_grid(shape(), gaps_->whole(kept, fills), cells);
+    values.push_back(gaps_->is_gap(at) ? kept[gaps_->before(at)] : fills ? gaps_->grid()[at] : 0);
+  }
+  return values;
+}
+
+std::vector<double> GridModel::predict(const Cells& cells) const {
+  return read(grid_, true, cells);
+}
+
+Values GridModel::grid() const { return gaps_ ? gaps_->whole(grid_, true) : grid_; }
+
 std::vector<double> GridModel::spread(const Cells& cells) const {
-  return spreads_.empty() ? std::vector<double>() : read_grid(shape(), spreads_, cells);
+  return spreads_.empty() ? std::vector<double>() : read(spreads_, false, cells);
 }
 
 ModelState GridModel::state() const {
-  ModelState state{.kind = "grid", .shape = shape(), .arrays = {{"grid", grid_}}};
-  if (!spreads_.empty()) state.arrays["spreads"] = spreads_;
+  ModelState state{.kind = "grid", .shape = shape(), .arrays = {{"grid", GridModel::grid()}}};
+  if (!spreads_.empty()) state.arrays["spreads"] = gaps_ ? gaps_->whole(spreads_, false) : spreads_;
   return state;
 }
 

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "core/gap_places.hpp"
 #include "tenfill/model.hpp"
 
 namespace tenfill {
@@ -43,13 +44,21 @@ class GridModel : public Model {
   explicit GridModel(const ModelState& state);
 
   [[nodiscard]] std::vector<double> predict(const Cells& cells) const override;
-  [[nodiscard]] Values grid() const override { return grid_; }
+  [[nodiscard]] Values grid() const override;
   [[nodiscard]] std::vector<double> spread(const Cells& cells) const override;
   [[nodiscard]] ModelState state() const override;
 
+  /// Frees all but what it has for the gaps of the data that it was fitted to. The observed cells
+  /// are then read from that data, with a spread of 0.
+  void keep_only(std::shared_ptr<const GapPlaces> gaps);
+
  private:
+  [[nodiscard]] std::vector<double> read(const Values& kept, bool fills, const Cells& cells) const;
+
+  /// For each cell or, where `gaps_` is set, for each gap.
   Values grid_;
   Values spreads_;
+  std::shared_ptr<const GapPlaces> gaps_;
 };
 
 }  // namespace tenfill

@@ -5,12 +5,23 @@
 #include <cmath>
 
 #include "core/moments.hpp"
+#include "core/scan.hpp"
 #include "core/wording.hpp"
 #include "methods/common/grid_model.hpp"
 #include "methods/common/quiet_monitor.hpp"
 #include "methods/common/registry.hpp"
 
 namespace tenfill {
+
+template <class Use>
+void WorkingGrid::for_each_cell(Use use) const {
+  const std::size_t width = units_.size();
+  run_blocks(data_.values().size(), (kBlockCells / width + 1) * width,
+             [&](std::size_t first, std::size_t end) {
+               for (std::size_t at = first, c = 0; at < end; ++at, c = c + 1 == width ? 0 : c + 1)
+                 use(at, c);
+             });
+}
 
 WorkingGrid::WorkingGrid(const Observations& data, const Values& start, Scaling scaling,
                          std::size_t columns)
@@ -28,29 +39,24 @@ WorkingGrid::WorkingGrid(const Observations& data, const Values& start, Scaling 
     units_.push_back(known.deviation);
   }
   data.values().visit([&](auto given) {
-    for (std::size_t at = 0; at < given.size();) {
-      for (std::size_t c = 0; c < each.size(); ++c, ++at) {
-        const bool gap = std::isnan(given[at]);
-        const double value = !gap ? given[at] : start.empty() ? means[c] : start[at];
-        values[at] = units_[c] > 0 ? static_cast<float>((value - origins_[c]) / units_[c]) : 0;
-        gaps[at] = gap ? 1 : 0;
-      }
-    }
+    for_each_cell([&](std::size_t at, std::size_t c) {
+      const bool gap = std::isnan(given[at]);
+      const double value = either(gap, start.empty() ? means[c] : start[at], double{given[at]});
+      values[at] = units_[c] > 0 ? static_cast<float>((value - origins_[c]) / units_[c]) : 0;
+      gaps[at] = gap ? 1 : 0;
+    });
   });
 }
 
 Values WorkingGrid::restore(std::span<const float> filled) const {
   return data_.values().visit([&]<class T>(std::span<const T> given) -> Values {
     Buffer<T> grid(given.size());
-    bool finite = true;
-    for (std::size_t at = 0; at < given.size();) {
-      for (std::size_t c = 0; c < units_.size(); ++c, ++at) {
-        grid[at] = !std::isnan(given[at]) ? given[at]
-                                          : static_cast<T>(origins_[c] + units_[c] * filled[at]);
-        finite &= std::isfinite(grid[at]);
-      }
-    }
-    if (!finite) throw FitError("the fit diverged");
+    for_each_cell([&](std::size_t at, std::size_t c) {
+      grid[at] = either(std::isnan(given[at]), static_cast<T>(origins_[c] + units_[c] * filled[at]),
+                        given[at]);
+    });
+    if (count_where<T>(grid, [](T value) { return !std::isfinite(value); }) > 0)
+      throw FitError("the fit diverged");
     return grid;
   });
 }

@@ -33,6 +33,10 @@ class WorkingGrid {
   Field gaps;
 
  private:
+  /// Calls use(place, column) on all threads.
+  template <class Use>
+  void for_each_cell(Use use) const;
+
   Observations data_;
   std::vector<double> origins_;
   std::vector<double> units_;

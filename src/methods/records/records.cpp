@@ -242,9 +242,12 @@ Rows Records::standardised(const Values& grid, std::span<const std::size_t> pick
     return static_cast<float>(std::min(std::max(z, -1e4), 1e4));
   };
   grid.visit([&](auto given) {
-    for (std::size_t k = 0; k < picked.size(); ++k) {
-      for (std::size_t c = 0; c < width; ++c) rows(k, c) = scaled(given[picked[k] * width + c], c);
-    }
+    run_blocks(picked.size(), kBlockCells / width + 1, [&](std::size_t first, std::size_t end) {
+      for (std::size_t k = first; k < end; ++k) {
+        for (std::size_t c = 0; c < width; ++c)
+          rows(k, c) = scaled(given[picked[k] * width + c], c);
+      }
+    });
   });
   for (std::size_t c = width; c < coding_.columns(); ++c) {
     const SourceReader reader(data_, width, coding_.numbers[c - width]);

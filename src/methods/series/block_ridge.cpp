@@ -1,13 +1,16 @@
 #include "methods/series/block_ridge.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <set>
 
 #include "kernels/axis_product.hpp"
 #include "kernels/field/vectors.hpp"
 #include "kernels/owned_matrix.hpp"
+#include "kernels/scratch.hpp"
 
 namespace tenfill {
 namespace {
@@ -79,11 +82,13 @@ std::vector<RidgeTrial> search_penalties(const Matrix<double>& all,
   const auto improves = [&](std::vector<double> penalties) {
     if (!seen.insert(penalties).second) return false;
     RidgeTrial& trial = trials.emplace_back(RidgeTrial{0, {kRidgeFolds, all.rows()}});
-    for (std::size_t f = 0; f < kRidgeFolds; ++f) {
+    std::array<double, kRidgeFolds> errors{};
+    share_loop(kRidgeFolds, all.rows() > 48, [&](std::size_t f) {
       const auto weights = ridge_weights(rests[f], groups, penalties);
-      trial.error += squared_error(grams[f], weights);
+      errors[f] = squared_error(grams[f], weights);
       std::ranges::copy(weights, &trial.weights(f, 0));
-    }
+    });
+    trial.error = std::accumulate(errors.begin(), errors.end(), 0.0);
     if (!(trial.error < 0.995 * least)) return false;
     least = trial.error;
     best = std::move(penalties);
@@ -129,11 +134,11 @@ BlockRidge::BlockRidge(const Features& features, std::span<const std::size_t> gr
     if (!std::isnan(target[t])) folds[known++ / run % kRidgeFolds].push_back(t);
   }
   Matrix<double> all(features.size() + 2, features.size() + 2);
-  std::vector<Matrix<double>> grams;
-  for (const auto& fold : folds) {
-    all.mix(1, 1,
-            grams.emplace_back(gram_of_rows(features, target, fold, (known / kMostRows) | 1)));
-  }
+  std::vector<Matrix<double>> grams(kRidgeFolds);
+  run_tasks(kRidgeFolds, [&](std::size_t f) {
+    grams[f] = gram_of_rows(features, target, folds[f], (known / kMostRows) | 1);
+  });
+  for (const Matrix<double>& gram : grams) all.mix(1, 1, gram);
 
   const std::size_t runs = known / run + 1;
   const auto unseen =

@@ -3,6 +3,7 @@
 #include <deque>
 #include <mutex>
 
+#include "core/gap_places.hpp"
 #include "select/auto/entrants.hpp"
 #include "select/auto/policy.hpp"
 #include "select/stack/ensemble.hpp"
@@ -66,6 +67,8 @@ class Race {
     std::once_flag made;
     std::optional<Transform> transform;
     Observations data;
+    /// Set for a large grid, whose fits keep only their fills.
+    std::shared_ptr<const GapPlaces> gaps;
   };
   struct Fold {
     Split split;

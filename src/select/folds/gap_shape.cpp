@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/random.hpp"
+#include "core/scan.hpp"
 
 namespace tenfill {
 namespace {
@@ -18,8 +19,11 @@ class GapCorrelation {
     const auto others = static_cast<std::size_t>(std::ranges::count(unwanted, 1));
     share_ = static_cast<double>(count) / static_cast<double>(gaps.marks.size() - others);
     Random random(0);
-    for (std::size_t at = 0; at < gaps.marks.size(); ++at) {
-      if (gaps.marks[at] != 0 && random.below(count) < kSample) sample_.push_back(at);
+    // Steps of this mean length meet about as many gaps as are wanted.
+    const std::size_t step = count / kSample;
+    for (std::size_t at = 0; at < gaps.marks.size();
+         at += 1 + (step > 1 ? random.below(2 * step - 1) : 0)) {
+      if (gaps.marks[at] != 0) sample_.push_back(at);
     }
   }
 
@@ -61,9 +65,11 @@ std::size_t reach_along(const GapCorrelation& correlation, std::size_t axis, std
 }  // namespace
 
 CellMask wanted_gaps(const Observations& grid, std::span<const std::uint8_t> unwanted) {
-  CellMask gaps = observed_mask(grid);
-  for (std::size_t at = 0; at < gaps.marks.size(); ++at)
-    gaps.marks[at] = gaps.marks[at] == 0 && (unwanted.empty() || unwanted[at] == 0) ? 1 : 0;
+  CellMask gaps{grid.shape(), std::vector<std::uint8_t>(grid.values().size())};
+  grid.values().visit([&](auto values) {
+    map_cells(values, gaps.marks.data(), [](auto value) { return std::isnan(value); });
+  });
+  for (std::size_t at = 0; at < unwanted.size(); ++at) gaps.marks[at] &= unwanted[at] == 0 ? 1 : 0;
   return gaps;
 }
 
@@ -102,15 +108,16 @@ double unmark_scattered(CellMask& gaps, std::span<const std::uint8_t> unwanted) 
   const double share =
       count / static_cast<double>(gaps.marks.size() -
                                   static_cast<std::size_t>(std::ranges::count(unwanted, 1)));
+  if (count == 0 || share >= 1) return 0;
   const double too_long = std::log(std::min(1e-4, 0.02 / count)) / std::log(share);
   CellMask others = gaps;
   for (std::uint8_t& mark : others.marks) mark ^= 1;
   CellMask runs{gaps.shape, std::vector<std::uint8_t>(gaps.marks.size(), 0)};
+  const auto mark = [&](std::size_t first, std::size_t step, std::size_t length) {
+    for (std::size_t k = 0; k < length; ++k) runs.marks[first + k * step] = 1;
+  };
   for (std::size_t n = 0; n < gaps.shape.size(); ++n) {
-    for_each_unmarked_run(others, n, [&](std::size_t first, std::size_t step, std::size_t length) {
-      for (std::size_t k = 0; static_cast<double>(length) > too_long && k < length; ++k)
-        runs.marks[first + k * step] = 1;
-    });
+    for_each_unmarked_run(others, n, mark, static_cast<std::size_t>(too_long) + 1);
   }
   const double scattered = 1 - static_cast<double>(runs.count()) / count;
   if (scattered < 0.4 || runs.count() < kFewestInRuns) return 0;

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 
+#include "core/wide.hpp"
+
 namespace tenfill {
 
 Lanes::Lanes(const Observations& grid, std::span<const std::uint8_t> unwanted)
@@ -79,14 +81,16 @@ double Lanes::together(std::size_t lane, std::size_t other) {
   }
   const auto& first = bits_[lane];
   const auto& second = bits_[other];
-  double own = 0;
-  double others = 0;
-  double both = 0;
-  for (std::size_t k = 0; k < first.size(); ++k) {
-    own += std::popcount(first[k]);
-    others += std::popcount(second[k]);
-    both += std::popcount(first[k] & second[k]);
-  }
+  int own = 0;
+  int others = 0;
+  int both = 0;
+  widely([&] {
+    for (std::size_t k = 0; k < first.size(); ++k) {
+      own += std::popcount(first[k]);
+      others += std::popcount(second[k]);
+      both += std::popcount(first[k] & second[k]);
+    }
+  });
   const double share = others / static_cast<double>(rows);
   const double excess = both - own * share;
   const bool clear = excess > 1 + 3.5 * std::sqrt(own * share * (1 - share));

@@ -146,18 +146,18 @@ class RunGaps final : public GapMaker {
     std::vector<std::size_t> company{run.lane};
     if (run.start == kMadeUp || taken_.size() > kMostLinkedLanes) return company;
     std::vector<std::size_t> others;
-    double log_chance = 0;
+    double by_chance = 1;
     for (std::size_t l = 0; l < taken_.size(); ++l) {
       const auto lost = [&](std::size_t step) { return lanes_.missing(l, run.start + step); };
       if (l == run.lane || !lost(run.length / 2) || !lost(run.length / 8) ||
           !lost(run.length - 1 - run.length / 8))
         continue;
       others.push_back(l);
-      log_chance += std::log1p(-static_cast<double>(lanes_.all()[l].observed) /
-                               static_cast<double>(lanes_.steps()));
+      by_chance *=
+          1 - static_cast<double>(lanes_.all()[l].observed) / static_cast<double>(lanes_.steps());
     }
     // An outage of all is another matter than one of most, so it is copied whole.
-    const bool total = others.size() + 1 == taken_.size() && log_chance < std::log(1e-3);
+    const bool total = others.size() + 1 == taken_.size() && by_chance < 1e-3;
     for (const std::size_t l : others) {
       const bool never_seen = lanes_.all()[l].observed == 0 && lanes_.all()[run.lane].observed == 0;
       const double chance = never_seen || total ? 1 : lanes_.together(run.lane, l);

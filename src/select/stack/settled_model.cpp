@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/memory.hpp"
-#include "core/parallel.hpp"
+#include "core/scan.hpp"
 #include "core/wording.hpp"
 
 namespace tenfill {
@@ -45,17 +45,15 @@ std::unique_ptr<SettledModel> SettledModel::of(
   Units limits = units;
   if (starved != nullptr) limits.widen(grid.schema());
   return grid.values().visit([&]<class T>(std::span<const T> given) {
-    Buffer<T> filled(given.begin(), given.end());
-    Buffer<T> spreads(given.size(), 0);
+    Buffer<T> filled = copy_of(given);
+    Buffer<T> spreads(given.size());
+    map_cells(given, spreads.data(), [](T /*value*/) { return T{0}; });
     std::vector<std::vector<double>> wanted((given.size() + kBatch - 1) / kBatch);
     const std::size_t thinning = (given.size() - grid.count()) / kSampledGaps + 1;
     run_tasks(wanted.size(), [&](std::size_t batch) {
       context.monitor.poll();
-      std::vector<std::size_t> gaps;
-      for (std::size_t at = batch * kBatch; at < std::min((batch + 1) * kBatch, given.size());
-           ++at) {
-        if (std::isnan(given[at])) gaps.push_back(at);
-      }
+      const auto gaps =
+          gaps_between(given, batch * kBatch, std::min((batch + 1) * kBatch, given.size()));
       if (gaps.empty()) return;
       const Cells cells = Cells::at_offsets(grid.shape(), gaps);
       std::vector<Prediction> fits;

@@ -5,6 +5,7 @@
 
 #include "core/mask.hpp"
 #include "core/parallel.hpp"
+#include "core/wide.hpp"
 #include "problem/profile.hpp"
 #include "problem/structure.hpp"
 
@@ -16,21 +17,70 @@ constexpr Index kEmptyFibre = 3;
 constexpr Index kEmptySeries = 5;
 constexpr auto kNoClue = static_cast<float>(kNaN);
 
-/// Calls use(index along the axis, standard value) for each observation.
-template <class Use>
-void for_each_observation(const Observations& data, std::span<const float> values, std::size_t axis,
-                          Use use) {
-  if (data.storage() == Storage::list) {
-    for (std::size_t k = 0; k < values.size(); ++k) use(data.cells().axis(axis)[k], values[k]);
-    return;
-  }
-  const std::size_t run = strides(data.shape())[axis];
-  for (std::size_t at = 0, i = 0; at < values.size();) {
-    for (std::size_t k = 0; k < run; ++k, ++at) {
-      if (!std::isnan(values[at])) use(i, values[at]);
+/// Of the values that are not NaN.
+struct Sums {
+  explicit Sums(std::size_t size) : counts(size, 0), values(size, 0), squares(size, 0) {}
+
+  /// Adds each of a row of cells to a sum of its own.
+  void add_each(const float* cells, std::size_t size, std::size_t first) {
+    double *count = &counts[first], *sum = &values[first], *square = &squares[first];
+#pragma omp simd
+    for (std::size_t k = 0; k < size; ++k) {
+      const double value = std::isnan(cells[k]) ? 0 : cells[k];
+      count[k] += std::isnan(cells[k]) ? 0.0F : 1.0F;
+      sum[k] += value;
+      square[k] += value * value;
     }
-    if (++i == data.shape()[axis]) i = 0;
   }
+  /// Adds all of them to one.
+  void add_all(const float* cells, std::size_t size, std::size_t to) {
+    double count = 0;
+    double sum = 0;
+    double square = 0;
+#pragma omp simd reduction(+ : count, sum, square)
+    for (std::size_t k = 0; k < size; ++k) {
+      const double value = std::isnan(cells[k]) ? 0 : cells[k];
+      count += std::isnan(cells[k]) ? 0.0F : 1.0F;
+      sum += value;
+      square += value * value;
+    }
+    counts[to] += count;
+    values[to] += sum;
+    squares[to] += square;
+  }
+
+  std::vector<double> counts, values, squares;
+};
+
+Sums sums_by_index(const Observations& data, std::span<const float> values, std::size_t axis) {
+  Sums sums(data.shape()[axis]);
+  if (data.storage() == Storage::list) {
+    const auto indices = data.cells().axis(axis);
+    for (std::size_t k = 0; k < values.size(); ++k) sums.add_each(&values[k], 1, indices[k]);
+    return sums;
+  }
+  const AroundAxis around(data.shape(), axis);
+  widely([&] {
+    for (std::size_t first = 0; first < values.size(); first += around.length * around.inner) {
+      if (around.inner == 1) sums.add_each(&values[first], around.length, 0);
+      for (std::size_t i = 0; around.inner > 1 && i < around.length; ++i)
+        sums.add_all(&values[first + i * around.inner], around.inner, i);
+    }
+  });
+  return sums;
+}
+
+Sums sums_by_fibre(const AroundAxis& around, std::span<const float> values) {
+  Sums sums(around.outer * around.inner);
+  widely([&] {
+    for (std::size_t o = 0; o < around.outer; ++o) {
+      const float* cells = &values[o * around.length * around.inner];
+      if (around.inner == 1) sums.add_all(cells, around.length, o);
+      for (std::size_t i = 0; around.inner > 1 && i < around.length; ++i)
+        sums.add_each(cells + i * around.inner, around.inner, o * around.inner);
+    }
+  });
+  return sums;
 }
 
 }  // namespace
@@ -44,22 +94,18 @@ void Clues::append(const Clues& more) {
 IndexStatistics::IndexStatistics(const Observations& data, std::span<const float> standard) {
   // Each index also has two observations like the whole data's, whose mean is 0 and deviation 1.
   constexpr double kPrior = 2;
-  for (std::size_t n = 0; n < data.order(); ++n) {
-    std::vector<double> sums(3 * data.shape()[n], 0);
-    for_each_observation(data, standard, n, [&](std::size_t i, double value) {
-      sums[3 * i] += 1;
-      sums[3 * i + 1] += value;
-      sums[3 * i + 2] += value * value;
-    });
-    auto& axis = axes_.emplace_back();
-    for (std::size_t at = 0; at < sums.size(); at += 3) {
-      const double mean = sums[at + 1] / (sums[at] + kPrior);
-      const double deviation =
-          std::sqrt((sums[at + 2] + kPrior) / (sums[at] + kPrior) - mean * mean);
-      axis.insert(axis.end(), {static_cast<float>(sums[at]), static_cast<float>(mean),
-                               static_cast<float>(deviation)});
+  axes_.resize(data.order());
+  run_tasks(data.order(), [&](std::size_t n) {
+    const auto [counts, sums, squares] = sums_by_index(data, standard, n);
+    axes_[n].resize(3 * counts.size());
+    for (std::size_t i = 0; i < counts.size(); ++i) {
+      const double mean = sums[i] / (counts[i] + kPrior);
+      axes_[n][3 * i] = static_cast<float>(counts[i]);
+      axes_[n][3 * i + 1] = static_cast<float>(mean);
+      axes_[n][3 * i + 2] =
+          static_cast<float>(std::sqrt((squares[i] + kPrior) / (counts[i] + kPrior) - mean * mean));
     }
-  }
+  });
 }
 
 IndexStatistics::IndexStatistics(const ModelState& state, const Shape& shape) {
@@ -114,37 +160,35 @@ Surroundings::Surroundings(const Observations& data, const Units& units)
 }
 
 Surroundings::Reach Surroundings::reach_along(std::size_t axis) const {
-  const auto [outer, length, inner] = AroundAxis(data_.shape(), axis);
-  Reach reach{.means = std::vector<float>(outer * inner, 0),
-              .shares = std::vector<float>(outer * inner, 0)};
-  for (std::size_t o = 0, at = 0; o < outer; ++o) {
-    for (std::size_t i = 0; i < length; ++i) {
-      for (std::size_t fibre = o * inner; fibre < (o + 1) * inner; ++fibre, ++at) {
-        reach.means[fibre] += std::isnan(grid_[at]) ? 0 : grid_[at];
-        reach.shares[fibre] += std::isnan(grid_[at]) ? 0.0F : 1.0F;
-      }
-    }
-  }
-  for (std::size_t fibre = 0; fibre < reach.means.size(); ++fibre) {
-    reach.means[fibre] /= reach.shares[fibre];
-    reach.shares[fibre] /= static_cast<float>(length);
+  const AroundAxis around(data_.shape(), axis);
+  const Sums sums = sums_by_fibre(around, grid_);
+  Reach reach;
+  for (std::size_t fibre = 0; fibre < sums.counts.size(); ++fibre) {
+    reach.means.push_back(static_cast<float>(sums.values[fibre] / sums.counts[fibre]));
+    reach.shares.push_back(
+        static_cast<float>(sums.counts[fibre] / static_cast<double>(around.length)));
   }
   if (data_.axes()[axis].ordered != true) return reach;
 
-  reach.before.assign(grid_.size(), 0);
-  reach.after.assign(grid_.size(), 0);
-  const auto beyond = [&](const std::vector<std::uint16_t>& steps,
-                          std::size_t at) -> std::uint16_t {
-    if (!std::isnan(grid_[at])) return 1;
-    return steps[at] == 0 || steps[at] == kFurthest ? 0 : steps[at] + 1;
-  };
-  for (std::size_t first = 0; first < grid_.size(); first += length * inner) {
-    const std::size_t last = first + length * inner - 1;
-    for (std::size_t k = inner; k < length * inner; ++k) {
-      reach.before[first + k] = beyond(reach.before, first + k - inner);
-      reach.after[last - k] = beyond(reach.after, last - k + inner);
+  const std::size_t inner = around.inner;
+  const std::size_t span = around.length * inner;
+  run_tasks(2, [&](std::size_t later) {
+    Buffer<std::uint16_t>& steps = later != 0 ? reach.after : reach.before;
+    steps.assign(grid_.size(), 0);
+    for (std::size_t first = 0; first < grid_.size(); first += span) {
+      for (std::size_t k = inner; k < span; k += inner) {
+        const std::size_t row = later != 0 ? first + span - inner - k : first + k;
+        const std::size_t last = later != 0 ? row + inner : row - inner;
+#pragma omp simd
+        for (std::size_t j = 0; j < inner; ++j) {
+          const int further =
+              (steps[last + j] + 1) * (steps[last + j] != 0) * (steps[last + j] != kFurthest);
+          steps[row + j] =
+              static_cast<std::uint16_t>(1 + (further - 1) * std::isnan(grid_[last + j]));
+        }
+      }
     }
-  }
+  });
   return reach;
 }
 

@@ -57,8 +57,8 @@ class Surroundings {
  private:
   /// Steps to the nearest observed cell before and after each cell; 0 where there is none.
   struct Reach {
-    std::vector<std::uint16_t> before;
-    std::vector<std::uint16_t> after;
+    Buffer<std::uint16_t> before;
+    Buffer<std::uint16_t> after;
     /// The mean of each fibre, and the share of it that is observed.
     std::vector<float> means;
     std::vector<float> shares;
@@ -72,7 +72,7 @@ class Surroundings {
 
   Observations data_;
   bool records_;
-  std::vector<float> grid_;
+  Buffer<float> grid_;
   IndexStatistics statistics_;
   std::vector<Reach> reaches_;
 };

@@ -84,10 +84,9 @@ bool Transform::is_linear() const {
 Observations Transform::warped(const Observations& data) const {
   if (increments_.empty() && is_linear()) return data;
   return data.values().visit([&]<class T>(std::span<const T> given) {
-    Buffer<T> all(given.begin(), given.end());
-    for_each_observed(data, [&](std::size_t at, std::size_t v, double value) {
-      if (powers_[v] == 0.5) all[at] = static_cast<T>(std::sqrt(std::max(value, 0.0)));
-      if (powers_[v] == 0) all[at] = static_cast<T>(value > 0 ? std::log(value) : kNaN);
+    Buffer<T> all = map_values<T>(data, [&](std::size_t v, double value) {
+      if (powers_[v] == 0) return value > 0 ? std::log(value) : kNaN;
+      return powers_[v] == 0.5 ? std::sqrt(std::max(value, 0.0)) : value;
     });
     const std::size_t width = all.size() / data.shape()[0];
     for (const Index v : increments_) {

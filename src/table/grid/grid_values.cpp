@@ -7,7 +7,7 @@
 #include <limits>
 
 #include "core/memory.hpp"
-#include "core/parallel.hpp"
+#include "core/scan.hpp"
 #include "table/typing.hpp"
 
 namespace tenfill::table {
@@ -64,9 +64,8 @@ Values gather_grid(const Frame& frame, const RowLayout& layout,
   // A band of rows stays in cache while each column is copied into it.
   const std::size_t band = std::max<std::size_t>(kBandCells / width, 16);
   const std::size_t share = layout.is_cube() ? frame.rows : band * kBandsInTask;
-  run_tasks((frame.rows + share - 1) / share, [&](std::size_t task) {
-    const std::size_t end = std::min(frame.rows, (task + 1) * share);
-    for (std::size_t from = task * share; from < end; from += band) {
+  run_blocks(frame.rows, share, [&](std::size_t first, std::size_t end) {
+    for (std::size_t from = first; from < end; from += band) {
       for (std::size_t k = 0; k < width; ++k) {
         read_variable(frame, layout, variables[k], from, std::min(end, from + band),
                       [&](std::size_t row, double value) {
@@ -92,8 +91,8 @@ Values grid_values(const Frame& frame, const RowLayout& layout,
                          : gather_grid<double>(frame, layout, variables);
   const double least = options.non_negative_for.empty() ? -std::numeric_limits<double>::max() : 0;
   const bool faulty = grid.visit([least](auto cells) {
-    return std::ranges::any_of(cells,
-                               [least](double cell) { return cell < least || cell == HUGE_VAL; });
+    return count_where(cells, [least](double cell) { return cell < least || cell == HUGE_VAL; }) >
+           0;
   });
   for (std::size_t row = 0; faulty && row < frame.rows; ++row) {
     for (const std::size_t column : variables) {

@@ -1,7 +1,7 @@
-#include "kernels/wide.hpp"
+#include "core/wide.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/wide.cpp"
+#define HWY_TARGET_INCLUDE "core/wide.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
