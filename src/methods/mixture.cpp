@@ -22,6 +22,7 @@ struct MixtureOptions {
   double tolerance = 3e-4;
   std::optional<int> factors;
   bool neighbours = false;
+  bool groups = true;
 };
 
 constexpr std::size_t kMostFullColumns = 1024;
@@ -103,7 +104,7 @@ void run_em(records::RowDensity& density, const records::Rows& table, std::size_
 std::unique_ptr<Model> fit_mixture(const Observations& data, const MixtureOptions& options,
                                    const FitContext& context) {
   require_copies(data, 4, "mixture");
-  const records::Outset<records::DensityFiller> outset(data, context);
+  const records::Outset<records::DensityFiller> outset(data, context, options.groups);
   const records::Records& all = outset.records;
   if (options.neighbours && outset.coding.blocks.size() > records::Donors::kMostVariables) {
     throw InputError(fmt::format("mixture takes up to {} variables with 'neighbours', not {}",
@@ -268,6 +269,15 @@ std::vector<Offer> offer_mixture(const Profile& profile, Effort effort) {
                                    wide ? tier : Offer::Tier::third));
   }
   offer_clusters(profile, effort, offers);
+  // Small groups hardly show their own effects, and what varies between them is lost within them.
+  if (wide || records::Coding(profile.data, nullptr).groupings.empty()) return offers;
+  for (std::size_t k = 0, count = std::min<std::size_t>(offers.size(), 2); k < count; ++k) {
+    Offer pooled = offers[k];
+    pooled.name += "-pooled";
+    pooled.settings["groups"] = false;
+    pooled.tier = std::max(pooled.tier, records::tier_for(profile, Offer::Tier::first));
+    offers.push_back(std::move(pooled));
+  }
   return offers;
 }
 
@@ -300,6 +310,8 @@ Method mixture_method() {
           "neighbours", &MixtureOptions::neighbours,
           "Move each fill towards the cells of similar rows, as far as held-out rows show that "
           "it pays. The model then holds observed rows.")
+      .setting("groups", &MixtureOptions::groups,
+               "Whether the rows of a subject, a station or a time share an effect.")
       .setting("iterations", &MixtureOptions::iterations,
                "The most steps of EM: by default 14, for one cluster on up to 64 columns 60, and "
                "with factors 5.",

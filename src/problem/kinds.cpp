@@ -63,7 +63,10 @@ class KindFinder {
     if (!variable_.levels.empty()) return Kind::category;
     if (is_running_total()) return Kind::cumulative;
     if (is_bearing()) return Kind::circular;
-    if (!tally_.whole) return Kind::number;
+    // A grade such as 0, 0.5 or 1 has nothing in between either.
+    const bool grade = grid_.schema().axis && distinct_.size() > 1 && distinct_.size() <= 3 &&
+                       tally_.count >= 15 * distinct_.size();
+    if (!tally_.whole) return grade ? Kind::ordinal : Kind::number;
     const std::size_t most_codes = grid_.schema().axis ? 12 : 40;
     if (distinct_.size() > 1 && distinct_.size() <= most_codes &&
         tally_.count >= 5 * distinct_.size()) {
@@ -151,11 +154,24 @@ class KindFinder {
     return leaps || (turn() == 360 && named_as_bearing(variable_.name));
   }
 
+  /// Whether nearly all of many whole numbers follow each other, and the rest are a thin tail.
+  [[nodiscard]] bool is_heap() const {
+    constexpr std::size_t kFewestLevels = 8;
+    double run = 0;
+    double most = 0;
+    for (std::size_t k = 0; k < distinct_.size(); ++k) {
+      run =
+          (k > 0 && distinct_[k] == distinct_[k - 1] + 1 ? run : 0) + tally_.share_of(distinct_[k]);
+      most = std::max(most, run);
+    }
+    return distinct_.size() >= kFewestLevels && most > 0.85;
+  }
+
   [[nodiscard]] Kind coded_kind() const {
     if (distinct_.size() == 2) return Kind::category;
     const double step = distinct_[1] - distinct_[0];
     const double span = (distinct_.back() - distinct_.front()) / step + 1;
-    const bool even = span == static_cast<double>(distinct_.size());
+    const bool even = span == static_cast<double>(distinct_.size()) || is_heap();
     const bool from_zero = distinct_[0] == 0 && distinct_[2] == 2;
     if (from_zero && tally_.share_of(tally_.most()) < 0.03) return Kind::count;
     const auto share = grid_.schema().axis ? share_along_order() : share_of_small_steps();

@@ -12,20 +12,30 @@ namespace tenfill {
 
 namespace {
 
-/// How unlike in scale and level the indices of an axis are: about 1 where they differ threefold.
-double unlikeness_along(const Observations& data, std::size_t axis) {
-  std::vector<double> log_scales;
-  std::vector<double> means;
-  for (const Moments& slice : moments_along(data, axis)) {
-    if (slice.count < 4 || slice.deviation == 0) continue;
-    log_scales.push_back(std::log(slice.deviation));
-    means.push_back(slice.mean);
+/// How the indices of an axis differ in scale and level.
+struct Unlikeness {
+  Unlikeness(const Observations& data, std::size_t axis) {
+    std::vector<double> log_scales;
+    std::vector<double> means;
+    std::vector<double> steps;
+    for (const Moments& slice : moments_along(data, axis)) {
+      if (slice.count < 4 || slice.deviation == 0) continue;
+      if (!means.empty()) steps.push_back(std::log(slice.deviation) - log_scales.back());
+      log_scales.push_back(std::log(slice.deviation));
+      means.push_back(slice.mean);
+    }
+    const Moments scales = moments(std::move(log_scales));
+    if (scales.count < 2) return;
+    overall = std::max(scales.deviation,
+                       std::log1p(moments(std::move(means)).deviation / std::exp(scales.mean)) / 2);
+    of_neighbours = moments(std::move(steps)).rms;
   }
-  const Moments scales = moments(std::move(log_scales));
-  if (scales.count < 2) return 0;
-  return std::max(scales.deviation,
-                  std::log1p(moments(std::move(means)).deviation / std::exp(scales.mean)) / 2);
-}
+
+  /// About 1 where they differ threefold.
+  double overall = 0;
+  /// The same for the scales of indices that are next to each other.
+  double of_neighbours = 0;
+};
 
 }  // namespace
 
@@ -47,14 +57,15 @@ std::optional<std::size_t> units_axis(const Observations& data) {
     // Busy and quiet sensors differ too, and a few values differ by chance, so anything but the
     // long columns of a table must differ far more.
     const bool columns = table && (wide ? n == 0 || data.shape()[0] >= 20 : n == 1);
-    const double unlikeness = unlikeness_along(data, n);
-    if (unlikeness < std::max(columns ? 0.35 : 1.6, most)) continue;
-    if (dense && axis.size >= 12) {
+    const Unlikeness unlikeness(data, n);
+    if (unlikeness.overall < std::max(columns ? 0.35 : 1.6, most)) continue;
+    // One quantity may grow or fade along a spectrum, but not by leaps.
+    if (dense && axis.size >= 12 && unlikeness.of_neighbours < 0.5) {
       const Variogram variogram(data, n);
       if (variogram.at(1) < 0.2 * variogram.far()) continue;
     }
     found = n;
-    most = unlikeness;
+    most = unlikeness.overall;
     if (!wide) break;
   }
   return found;
@@ -72,7 +83,12 @@ Units::Units(const Observations& data) : axis_(data.schema().axis) {
     const Moments all = moments(data.values());
     for (Moments& own : each) own = own.count > 0 ? own : all;
   }
+  // In time, a trend may go on for as long as it has lasted.
+  const double margin = std::ranges::any_of(data.axes(), &Axis::time) ? 1 : 0.15;
   for (Index q = 0; q < each.size(); ++q) {
+    const double room = margin * (each[q].most - each[q].least);
+    lowest_.push_back(each[q].least - room);
+    highest_.push_back(each[q].most + room);
     means_.push_back(each[q].mean);
     scales_.push_back(each[q].deviation);
     least_.push_back(variables[q].least);
@@ -122,6 +138,10 @@ Units::Units(const ModelState& state, const Shape& shape) {
   scales_ = state.array("scales", count).copy<double>();
   least_ = state.array("least", count).copy<double>();
   most_ = state.array("most", count).copy<double>();
+  if (state.arrays.contains("lowest") && !state.array("lowest").empty()) {
+    lowest_ = state.array("lowest", count).copy<double>();
+    highest_ = state.array("highest", count).copy<double>();
+  }
   variables_ = state.index("variables", count);
   supports_ = state.index("supports", count);
   require_whole(std::ranges::max(variables_) < count, "variables");
@@ -132,7 +152,12 @@ ModelState Units::state() const {
   if (axis_) axis.push_back(static_cast<Index>(*axis_));
   return {.kind = "units",
           .shape = {quantities()},
-          .arrays = {{"means", means_}, {"scales", scales_}, {"least", least_}, {"most", most_}},
+          .arrays = {{"means", means_},
+                     {"scales", scales_},
+                     {"least", least_},
+                     {"most", most_},
+                     {"lowest", lowest_},
+                     {"highest", highest_}},
           .indices = {{"axis", axis}, {"variables", variables_}, {"supports", supports_}}};
 }
 

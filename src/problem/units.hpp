@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
+#include <utility>
 
 #include "core/memory.hpp"
 #include "tenfill/model.hpp"
@@ -47,6 +49,12 @@ class Units {
   [[nodiscard]] double least(std::size_t quantity) const { return least_[quantity]; }
   [[nodiscard]] double most(std::size_t quantity) const { return most_[quantity]; }
 
+  /// In standard form: the observed range and a margin. Hardly any gap lies beyond it.
+  [[nodiscard]] std::pair<double, double> plausible(std::size_t quantity) const {
+    if (lowest_.empty()) return {-HUGE_VAL, HUGE_VAL};
+    return {standard(lowest_[quantity], quantity), standard(highest_[quantity], quantity)};
+  }
+
   [[nodiscard]] double standard(double value, std::size_t quantity) const {
     return scales_[quantity] > 0 ? (value - means_[quantity]) / scales_[quantity] : 0 * value;
   }
@@ -76,6 +84,9 @@ class Units {
   std::vector<double> scales_;
   std::vector<double> least_;
   std::vector<double> most_;
+  /// The plausible range, if it is known.
+  std::vector<double> lowest_;
+  std::vector<double> highest_;
   std::vector<Index> variables_;
   std::vector<Index> supports_;
 };

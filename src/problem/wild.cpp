@@ -35,7 +35,8 @@ double first_detached(const std::vector<double>& rising, double sign) {
     const bool alone_below_zero = sign < 0 && value < 0 && edge <= 0;
     if (looks_like_code(value) && (step > range || alone_below_zero)) return rising[k];
     const bool recurs = k + 2 < size && rising[k + 2] == rising[k];
-    if (looks_like_survey_code(value) && recurs && levels <= 12 && step > 0.7 * range && step > 1)
+    if (looks_like_survey_code(value) && recurs &&
+        step > std::max((levels <= 12 ? 0.7 : 2) * range, 1.0))
       return rising[k];
     if (k < 20 || levels <= 12 || step < 0.3 * range) continue;
     // In a tail that falls exponentially, the step from one value to the next is as large as their

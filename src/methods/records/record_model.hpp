@@ -76,9 +76,9 @@ class RecordModel : public GridModel {
 /// How a fit begins: the coding, the records, and the filler to go on from, which may be null.
 template <class Filler>
 struct Outset {
-  Outset(const Observations& data, const FitContext& context)
+  Outset(const Observations& data, const FitContext& context, bool grouped = true)
       : model(dynamic_cast<const RecordModel*>(context.resume)),
-        coding(data, model != nullptr ? &model->coding() : nullptr),
+        coding(data, model != nullptr ? &model->coding() : nullptr, grouped),
         records(coding, data) {
     if (model != nullptr && model->coding().units == coding.units &&
         model->coding().groupings.size() == coding.groupings.size()) {

@@ -88,7 +88,8 @@ void restore_groupings(const ModelState& state, Coding& coding) {
 
 }  // namespace
 
-Coding::Coding(const Observations& data, const Coding* earlier) : blocks(blocks_of(data)) {
+Coding::Coding(const Observations& data, const Coding* earlier, bool grouped)
+    : blocks(blocks_of(data)) {
   std::vector<Moments> each = column_moments(data.values(), table_width(data));
   const std::size_t leading = data.schema().axis ? data.order() - 1 : 1;
   std::vector<std::pair<double, Source>> labels;
@@ -127,6 +128,7 @@ Coding::Coding(const Observations& data, const Coding* earlier) : blocks(blocks_
       units[c] = earlier->units[c];
     }
   }
+  if (!grouped) return;
   std::ranges::stable_sort(labels, {}, &std::pair<double, Source>::first);
   for (const auto& label : labels) groupings.push_back({label.second});
 }

@@ -35,8 +35,9 @@ struct Grouping {
 
 /// How a grid becomes standardised rows: its own columns, and then its numeric covariates.
 struct Coding {
-  /// With `earlier`, which may be null, it keeps that one's scales.
-  Coding(const Observations& data, const Coding* earlier);
+  /// With `earlier`, which may be null, it keeps that one's scales. Unless `grouped`, it knows of
+  /// no groups.
+  Coding(const Observations& data, const Coding* earlier, bool grouped = true);
   /// Throws InputError where the state is damaged.
   explicit Coding(const ModelState& state);
   void save(ModelState& state) const;

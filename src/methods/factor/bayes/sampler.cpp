@@ -15,6 +15,10 @@ constexpr double kRobustShare = 0.65;
 /// Where the noise has less of the variance than this, the spikes were signal.
 constexpr double kRobustAbove = 0.05;
 
+/// Where some columns are fitted exactly and others not, the common precision and the weights
+/// would drift apart until float32 could not solve a row. It stays within this of the plain one.
+constexpr double kSurestPart = 30;
+
 /// The first sweeps keep the starting precisions, so that no column dies before it has seen data.
 constexpr int kHeldSweeps = 2;
 
@@ -127,9 +131,8 @@ double Sampler::draw_axis(std::size_t axis, int sweep) {
                                     prior.chained());
   double squares = 0;
   for (const sparse::RowErrors& row : errors) squares += row.before;
-  const bool robust =
-      choices_.robust && squares > kRobustAbove * static_cast<double>(list_.count());
-  if (sweep >= kHeldSweeps) draw_noise(axis, errors, sweep, robust);
+  if (sweep >= kHeldSweeps)
+    draw_noise(axis, errors, sweep, squares / static_cast<double>(list_.count()));
 
   // A row that no cell depends on may stand at its mean, which spares the average its noise.
   FactorMatrix& rows = model_.matrices[axis];
@@ -143,7 +146,8 @@ double Sampler::draw_axis(std::size_t axis, int sweep) {
 }
 
 void Sampler::draw_noise(std::size_t axis, std::span<const sparse::RowErrors> errors, int sweep,
-                         bool robust) {
+                         double misfit) {
+  const bool robust = choices_.robust && misfit > kRobustAbove;
   if (draws_scales(sweep)) {
     std::vector<Scatter> groups(errors.size());
     for (std::size_t i = 0; i < errors.size(); ++i) {
@@ -159,6 +163,7 @@ void Sampler::draw_noise(std::size_t axis, std::span<const sparse::RowErrors> er
   Random random = random_for(key(sweep, axis, 3));
   const auto count = static_cast<double>(list_.count());
   precision_ = noise_prior_.draw(count, squares + count * kVaguePrior.rate, random);
+  precision_ = std::min(precision_, kSurestPart / (misfit + kVaguePrior.rate));
   trust_ = robust ? kRobustShare : 1;
   precision_ *= trust_;
 }

@@ -47,8 +47,9 @@ class Sampler : public Resumable {
 
   /// Gives the sum of the squared errors that it started from.
   double draw_axis(std::size_t axis, int sweep);
+  /// `misfit` is the mean squared error, without weights.
   void draw_noise(std::size_t axis, std::span<const sparse::RowErrors> errors, int sweep,
-                  bool robust);
+                  double misfit);
   void keep_draw();
   [[nodiscard]] Factorisation with_tables(Factorisation mean) const;
   [[nodiscard]] Variances variances() const;
