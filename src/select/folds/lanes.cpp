@@ -26,7 +26,7 @@ bool Lanes::missing(std::size_t lane, std::size_t step) const {
 }
 
 bool Lanes::known(std::size_t lane, std::size_t step) const {
-  return !missing(lane, step) && (unwanted_.empty() || unwanted_[offset(lane, step)] == 0);
+  return !missing(lane, step) && !idle(lane, step);
 }
 
 void Lanes::find_runs() {
@@ -73,25 +73,31 @@ double Lanes::together(std::size_t lane, std::size_t other) {
   if (row[other] >= 0) return row[other];
   const std::size_t rows = std::min(steps(), kSample);
   for (const std::size_t l : {lane, other}) {
-    std::vector<std::uint64_t>& bits = bits_[l];
-    if (!bits.empty()) continue;
-    bits.assign((rows + 63) / 64, 0);
-    for (std::size_t k = 0; k < rows; ++k)
-      bits[k / 64] |= std::uint64_t{missing(l, k * steps() / rows)} << k % 64;
+    Bits& bits = bits_[l];
+    if (!bits.missing.empty()) continue;
+    bits.missing.assign((rows + 63) / 64, 0);
+    bits.in_use = bits.missing;
+    for (std::size_t k = 0; k < rows; ++k) {
+      const std::size_t step = rows == steps() ? k : k * steps() / rows;
+      bits.missing[k / 64] |= std::uint64_t{missing(l, step)} << k % 64;
+      bits.in_use[k / 64] |= std::uint64_t{!idle(l, step)} << k % 64;
+    }
   }
-  const auto& first = bits_[lane];
-  const auto& second = bits_[other];
+  const auto& [first, in_use] = bits_[lane];
+  const auto& second = bits_[other].missing;
+  int all = 0;
   int own = 0;
   int others = 0;
   int both = 0;
-  widely([&] {
-    for (std::size_t k = 0; k < first.size(); ++k) {
-      own += std::popcount(first[k]);
-      others += std::popcount(second[k]);
-      both += std::popcount(first[k] & second[k]);
+  widely([&, first = first.data(), in_use = in_use.data()] {
+    for (std::size_t k = 0; k < second.size(); ++k) {
+      all += std::popcount(in_use[k]);
+      own += std::popcount(in_use[k] & first[k]);
+      others += std::popcount(in_use[k] & second[k]);
+      both += std::popcount(in_use[k] & first[k] & second[k]);
     }
   });
-  const double share = others / static_cast<double>(rows);
+  const double share = others / std::max<double>(all, 1);
   const double excess = both - own * share;
   const bool clear = excess > 1 + 3.5 * std::sqrt(own * share * (1 - share));
   return row[other] = clear ? static_cast<float>(excess / (own * (1 - share))) : 0;

@@ -39,9 +39,13 @@ class Lanes {
   /// Whether the cell was observed, and so can judge a fit.
   [[nodiscard]] bool known(std::size_t lane, std::size_t step) const;
   [[nodiscard]] bool missing(std::size_t lane, std::size_t step) const;
+  /// Whether the cell neither judges a fit nor is to be filled, as on a day that the file skips.
+  [[nodiscard]] bool idle(std::size_t lane, std::size_t step) const {
+    return !unwanted_.empty() && unwanted_[offset(lane, step)] != 0;
+  }
 
-  /// How much likelier than by chance `other` is missing where `lane` is: from 0, unless that is
-  /// clearly so, to 1.
+  /// How much likelier than by chance `other` is missing where `lane` is to be filled: from 0,
+  /// unless that is clearly so, to 1.
   [[nodiscard]] double together(std::size_t lane, std::size_t other);
 
  private:
@@ -52,8 +56,13 @@ class Lanes {
   std::size_t width_;
   std::vector<Lane> lanes_;
   std::vector<Run> runs_;
-  /// For each lane that was asked about, a bit for each of a sample of the steps: 1 at a gap.
-  std::unordered_map<std::size_t, std::vector<std::uint64_t>> bits_;
+  /// A bit for each of a sample of the steps.
+  struct Bits {
+    std::vector<std::uint64_t> missing;
+    std::vector<std::uint64_t> in_use;
+  };
+  /// For each lane that was asked about.
+  std::unordered_map<std::size_t, Bits> bits_;
   /// For each such lane, `together` with each other; negative until it is worked out.
   std::unordered_map<std::size_t, std::vector<float>> together_;
 };

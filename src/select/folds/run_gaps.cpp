@@ -30,7 +30,10 @@ class RunGaps final : public GapMaker {
         folds_(grid.values().size(), 0),
         longest_held_(lanes_.all().size(), 0) {
     std::vector<bool> judged(lanes_.all().size(), false);
-    for (const Lanes::Run& run : runs_) judged[run.lane] = true;
+    for (Lanes::Run& run : runs_) {
+      judged[run.lane] = true;
+      if (!unwanted.empty()) trim(run);
+    }
     const bool all = for_new_data || runs_.empty();
     const std::size_t each = runs_.size() / (2 * judged.size()) + 1;
     for (std::size_t l = 0; l < judged.size(); ++l) {
@@ -141,16 +144,37 @@ class RunGaps final : public GapMaker {
     return chosen;
   }
 
+  /// From its start. Skipped steps lengthen a run, but say nothing of what else is lost with it.
+  [[nodiscard]] std::vector<std::size_t> steps_to_fill(const Lanes::Run& run) const {
+    std::vector<std::size_t> steps;
+    for (std::size_t k = 0; k < run.length; ++k) {
+      if (!lanes_.idle(run.lane, run.start + k)) steps.push_back(k);
+    }
+    return steps;
+  }
+
+  /// A long skipped stretch beside a gap is as good as a short one, and would fill the fold.
+  void trim(Lanes::Run& run) const {
+    constexpr std::size_t kMostSkipped = 4;
+    if (run.length <= kMostSkipped || run.start == 0 || run.start + run.length == lanes_.steps())
+      return;
+    const std::vector<std::size_t> wanted = steps_to_fill(run);
+    const std::size_t first = wanted.front() - std::min(wanted.front(), kMostSkipped);
+    run = {run.lane, run.start + first,
+           std::min(wanted.back() + 1 + kMostSkipped, run.length) - first};
+  }
+
   /// The run's lane, and others that are lost with it.
   [[nodiscard]] std::vector<std::size_t> company_of(const Lanes::Run& run, Random& random) {
     std::vector<std::size_t> company{run.lane};
     if (run.start == kMadeUp || taken_.size() > kMostLinkedLanes) return company;
     std::vector<std::size_t> others;
     double by_chance = 1;
+    const std::vector<std::size_t> wanted = steps_to_fill(run);
+    const std::size_t count = wanted.size();
     for (std::size_t l = 0; l < taken_.size(); ++l) {
-      const auto lost = [&](std::size_t step) { return lanes_.missing(l, run.start + step); };
-      if (l == run.lane || !lost(run.length / 2) || !lost(run.length / 8) ||
-          !lost(run.length - 1 - run.length / 8))
+      const auto lost = [&](std::size_t k) { return lanes_.missing(l, run.start + wanted[k]); };
+      if (l == run.lane || !lost(count / 2) || !lost(count / 8) || !lost(count - 1 - count / 8))
         continue;
       others.push_back(l);
       by_chance *=
@@ -194,7 +218,7 @@ class RunGaps final : public GapMaker {
       std::size_t start = lane.begin + margin + random.below(starts - cycle + 1);
       start += (run.start % cycle + cycle - start % cycle) % cycle;
       if (has_room(run.lane, start, length, 2 * attempt < kTries))
-        return take(company, start, start + length);
+        return real ? take_like(run, company, start, length) : take(company, start, start + length);
     }
     return {};
   }
@@ -270,6 +294,20 @@ class RunGaps final : public GapMaker {
       if (lanes_.all()[company[0]].observed > 0) return take(company, 0, lanes_.steps());
     }
     return {};
+  }
+
+  /// As `take`, but only those cells judge that stand for cells of the run that are to be filled.
+  MadeGap take_like(const Lanes::Run& run, const std::vector<std::size_t>& company,
+                    std::size_t start, std::size_t length) {
+    MadeGap gap = take(company, start, start + length);
+    const std::size_t width = lanes_.offset(0, 1);
+    const auto idle = std::ranges::stable_partition(gap.scored, [&](std::size_t at) {
+      return !lanes_.idle(run.lane, run.start + at / width - start);
+    });
+    if (idle.size() == gap.scored.size()) return gap;
+    gap.unscored.assign(idle.begin(), idle.end());
+    gap.scored.erase(idle.begin(), idle.end());
+    return gap;
   }
 
   /// The cells of these lanes and steps that this fold does not have yet.
