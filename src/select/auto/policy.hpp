@@ -59,6 +59,13 @@ struct Policy {
   /// member again, and to spare fitting one more.
   static constexpr double kLossWithoutRefits = 1.06;
   static constexpr double kLossWithRefits = 1.15;
+
+  /// For CarryOver, fitted to the coverage of the accuracy table. A squared move, in spreads, up to
+  /// kChanceMove is what two fits of equal worth differ by.
+  static constexpr double kSmallSpreadsPower = 0.7;
+  static constexpr double kSmallSpreadsPowerOfRecords = 0.1;
+  static constexpr double kChanceMove = 0.05;
+  static constexpr double kEarnedByMove = 0.45;
 };
 
 }  // namespace tenfill

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/parallel.hpp"
+#include "methods/common/grid_model.hpp"
 #include "methods/common/quiet_monitor.hpp"
 #include "problem/tally.hpp"
 #include "select/auto/race.hpp"
@@ -55,7 +56,10 @@ void Race::add_first_fold() {
 void Race::release(std::size_t fold) {
   for (Entry& entry : entries_) entry.fits[fold] = nullptr;
   folds_[fold].split.train = {};
-  for (Scaled& each : folds_[fold].scaled) each.data = {};
+  for (Scaled& each : folds_[fold].scaled) {
+    each.data = {};
+    each.gaps = nullptr;
+  }
 }
 
 void Race::add_folds(std::size_t count) {
@@ -81,6 +85,8 @@ const Race::Scaled& Race::scaled(std::size_t fold, bool warped) {
     scaled.transform =
         whole ? *this->scaled(0, warped).transform : Transform(train, powers_[warped ? 1 : 0]);
     scaled.data = scaled.transform->forward(train);
+    if (train.storage() == Storage::dense && train.values().size() >= kLargeCells)
+      scaled.gaps = std::make_shared<GapPlaces>(scaled.data.values());
   });
   return scaled;
 }
@@ -114,7 +120,7 @@ void Race::fit_fold(const Job& job) {
   } else if (entry.parent) {
     context.start = start_from(entry, entries_[*entry.parent], job.fold);
   }
-  std::shared_ptr<const Posterior> model;
+  std::unique_ptr<Model> model;
   if (offer.tuned && job.fold == 0 && !fit) {
     const Observations held =
         Observations::list(data_.axes(), split.cells, split.truth).with_schema(data_.schema());
@@ -126,6 +132,8 @@ void Race::fit_fold(const Job& job) {
   } else {
     model = method.fit(train.data, offer.settings, context);
   }
+  if (auto* grid = dynamic_cast<GridModel*>(model.get()); grid != nullptr && train.gaps)
+    grid->keep_only(train.gaps);
   fit = std::make_shared<TransformedModel>(std::move(model), *train.transform, split.train);
   if (split.truth.empty()) return;
   entry.predictions[job.fold] = prediction_of(*fit, split.cells);

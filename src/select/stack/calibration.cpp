@@ -27,61 +27,39 @@ std::vector<double> factors_by_quantity(std::span<const float> errors,
                                         std::span<const float> spreads,
                                         std::span<const Index> quantities) {
   constexpr double kLentCells = 40;
-  const auto usual_quantile = [](std::vector<double>& scores) {
-    const auto place =
-        scores.begin() + std::lround(kUsualLevel * static_cast<double>(scores.size() - 1));
-    std::nth_element(scores.begin(), place, scores.end());
-    return *place;
-  };
   std::vector<std::vector<double>> own(std::ranges::max(quantities) + std::size_t{1});
   std::vector<double> all;
   for (std::size_t k = 0; k < errors.size(); ++k)
     own[quantities[k]].push_back(all.emplace_back(errors[k] / spreads[k]));
-  const double pooled = usual_quantile(all);
+  const double pooled = quantile_of(all, kUsualLevel);
   std::vector<double> factors;
   for (std::vector<double>& scores : own) {
     const auto count = static_cast<double>(scores.size());
-    factors.push_back(count > 0 && pooled > 0
-                          ? std::pow(usual_quantile(scores) / pooled, count / (count + kLentCells))
-                          : 1);
+    factors.push_back(count > 0 && pooled > 0 ? std::pow(quantile_of(scores, kUsualLevel) / pooled,
+                                                         count / (count + kLentCells))
+                                              : 1);
   }
   return factors;
 }
 
 }  // namespace
 
-Calibration::Calibration(std::span<const float> given, std::span<const float> spreads,
-                         std::span<const Index> quantities, bool may_flatten)
-    : factors_(factors_by_quantity(given, spreads, quantities)),
-      count_(static_cast<double>(given.size())) {
-  std::vector<double> errors(given.begin(), given.end());
-  for (std::size_t k = 0; k < errors.size(); ++k) errors[k] /= factors_[quantities[k]];
-  constexpr double kNarrower = 0.95;
-  std::vector<double> scores(errors.size());
-  for (std::size_t k = 0; k < scores.size(); ++k) scores[k] = std::abs(errors[k]);
-  scores_ = order_statistics(scores);
-  const double constant = quantile(kUsualLevel) * count_;
-
-  Calibration trial = *this;
-  double least = std::numeric_limits<double>::infinity();
-  for (const double power : {1.0, 0.75, 0.5, 0.25}) {
-    double widths = 0;
-    for (std::size_t k = 0; k < scores.size(); ++k) {
-      const double width = std::pow(spreads[k], power);
-      scores[k] = std::abs(errors[k]) / width;
-      widths += width;
-    }
-    trial.power_ = power;
-    trial.scores_ = order_statistics(scores);
-    widths *= trial.quantile(kUsualLevel);
-    if (power == 1 || widths < least) *this = trial;
-    least = std::min(least, widths);
-    if (!may_flatten || widths <= kNarrower * constant) return;
-  }
+Calibration::Calibration(std::span<const float> errors, std::span<const float> spreads,
+                         std::span<const Index> quantities, double independent)
+    : factors_(factors_by_quantity(errors, spreads, quantities)),
+      count_(static_cast<double>(errors.size())) {
+  std::vector<double> scores;
+  for (std::size_t k = 0; k < errors.size(); ++k)
+    scores.push_back(errors[k] / spreads[k] / factors_[quantities[k]]);
+  bend_ = SpreadBend(scores, spreads, quantities, independent, kUsualLevel);
+  for (std::size_t k = 0; k < scores.size(); ++k)
+    scores[k] /= bend_.factor(spreads[k], quantities[k]);
+  scores_ = order_statistics(std::move(scores));
 }
 
 Calibration::Calibration(const ModelState& state)
     : power_(state.array("power", 1)[0]),
+      bend_(state),
       factors_(state.array("factors").copy<double>()),
       scores_(state.array("scores").copy<double>()),
       count_(state.array("count", 1)[0]) {
@@ -89,12 +67,14 @@ Calibration::Calibration(const ModelState& state)
 }
 
 ModelState Calibration::state() const {
-  return {.kind = "calibration",
-          .shape = {1},
-          .arrays = {{"power", std::vector{power_}},
-                     {"factors", factors_},
-                     {"scores", scores_},
-                     {"count", std::vector{count_}}}};
+  ModelState state{.kind = "calibration",
+                   .shape = {1},
+                   .arrays = {{"power", std::vector{power_}},
+                              {"factors", factors_},
+                              {"scores", scores_},
+                              {"count", std::vector{count_}}}};
+  bend_.save(state);
+  return state;
 }
 
 bool supports_level(std::size_t held_out, double level) {
@@ -123,7 +103,7 @@ std::vector<double> Calibration::half_widths(std::span<const float> spreads, con
   widths.reserve(spreads.size());
   for (std::size_t k = 0; k < spreads.size(); ++k) {
     const std::size_t q = units.quantity(cells, k);
-    widths.push_back(score * (q < factors_.size() ? factors_[q] : 1) *
+    widths.push_back(score * (q < factors_.size() ? factors_[q] : 1) * bend_.factor(spreads[k], q) *
                      (power_ == 1 ? spreads[k] : std::pow(spreads[k], power_)));
   }
   return widths;

@@ -3,20 +3,20 @@
 #include <span>
 
 #include "problem/units.hpp"
+#include "select/stack/spread_bend.hpp"
 
 namespace tenfill {
 
-/// Split-conformal intervals: a value ± q · spreadᵖ, where q is a quantile of the held-out errors
-/// over their spreadᵖ. Spreads are in standard form.
+/// Split-conformal intervals: a value ± q · spread, where q is a quantile of the held-out errors
+/// over their spreads. Spreads are in standard form.
 class Calibration {
  public:
   Calibration() = default;
 
-  /// Takes p = 1, which keeps the coverage even, unless `may_flatten` and a smaller power is needed
-  /// to be narrower on average than one constant width.
   /// Where the cells are of several `quantities`, each has its own q, which leans on that of all.
+  /// So do cells with small and large spreads, as far as so many `independent` gaps can show.
   Calibration(std::span<const float> errors, std::span<const float> spreads,
-              std::span<const Index> quantities, bool may_flatten);
+              std::span<const Index> quantities, double independent);
   explicit Calibration(const ModelState& state);
 
   /// Half of each interval's width, in standard form.
@@ -33,7 +33,9 @@ class Calibration {
  private:
   [[nodiscard]] double quantile(double level) const;
 
+  /// Of the spreads. Only a model of version 1 has another.
   double power_ = 1;
+  SpreadBend bend_;
   /// For each quantity, or for none.
   std::vector<double> factors_;
   /// Evenly spaced order statistics of the scores, and how many scores there were.

@@ -5,6 +5,7 @@
 
 #include "core/moments.hpp"
 #include "problem/profile.hpp"
+#include "select/auto/policy.hpp"
 
 namespace tenfill {
 namespace {
@@ -25,11 +26,6 @@ Cells some_gaps(const Observations& grid) {
 
 CarryOver::CarryOver(const Ensemble& ensemble, std::span<const std::shared_ptr<const Model>> judged,
                      const Surroundings& grid, bool went_on) {
-  // Fitted to the coverage of the accuracy table. A squared move, in spreads, up to kChanceMove is
-  // what two fits of equal worth differ by.
-  constexpr double kSmallSpreadsPower = 0.7;
-  constexpr double kChanceMove = 0.05;
-  constexpr double kEarnedByMove = 0.45;
   if (std::ranges::equal(judged, ensemble.members, {}, {}, &Member::model)) return;
   const Cells cells = some_gaps(grid.data());
   if (cells.size() == 0) return;
@@ -55,10 +51,12 @@ CarryOver::CarryOver(const Ensemble& ensemble, std::span<const std::shared_ptr<c
   // Where a fold hides long gaps, or more cells of the same record, its fits have good reason for
   // some of their doubt. Fits to records also move by chance alone.
   spreads = std::sqrt(surer);
-  if (is_record_table(grid.data())) return;
-  intervals = std::pow(std::max(std::exp(shrunk / count) / surer, 1.0), kSmallSpreadsPower);
-  if (went_on)
-    spreads = surer * std::exp(-kEarnedByMove * std::clamp(moved / count - kChanceMove, 0.0, 0.3));
+  const bool records = is_record_table(grid.data());
+  intervals = std::pow(std::max(std::exp(shrunk / count) / surer, 1.0),
+                       records ? Policy::kSmallSpreadsPowerOfRecords : Policy::kSmallSpreadsPower);
+  if (went_on && !records)
+    spreads = surer * std::exp(-Policy::kEarnedByMove *
+                               std::clamp(moved / count - Policy::kChanceMove, 0.0, 0.3));
 }
 
 }  // namespace tenfill

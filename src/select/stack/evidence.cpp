@@ -1,8 +1,37 @@
 #include "select/stack/evidence.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tenfill {
+namespace {
+
+/// A fit that alone puts a cell beyond all that is plausible has gone astray there, in a way that
+/// held-out cells seldom show. It is taken to say what the nearest of the others says.
+void recall_runaways(Evidence& evidence, const Units& units) {
+  constexpr std::size_t kFewestFits = 3;
+  // Another fit that goes this share of the way bears it out.
+  constexpr float kSupport = 0.6F;
+  Features& fits = evidence.predictions;
+  std::vector<std::pair<double, double>> ranges;
+  for (std::size_t q = 0; q < units.quantities(); ++q) ranges.push_back(units.plausible(q));
+  for (std::size_t m = 0; fits.size() >= kFewestFits && m < fits.size(); ++m) {
+    for (std::size_t k = 0; k < evidence.size(); ++k) {
+      const auto [lowest, highest] = ranges[evidence.quantities[k]];
+      if (!(fits[m][k] < lowest || fits[m][k] > highest)) continue;
+      const float sign = fits[m][k] > highest ? 1 : -1;
+      float nearest = -HUGE_VALF;
+      for (std::size_t other = 0; other < fits.size(); ++other)
+        nearest = other == m ? nearest : std::max(nearest, sign * fits[other][k]);
+      if (nearest > kSupport * sign * fits[m][k]) continue;
+      fits[m][k] = sign * nearest;
+      if (std::vector<float>& spreads = evidence.spreads[m]; !spreads.empty())
+        spreads[k] = std::min(spreads[k], static_cast<float>(highest - lowest));
+    }
+  }
+}
+
+}  // namespace
 
 Prediction prediction_of(const Posterior& posterior, const Cells& cells) {
   return {posterior.predict(cells), posterior.spread(cells)};
@@ -21,6 +50,7 @@ Evidence::Evidence(const std::vector<Prediction>& fits, Clues around, const Cell
       sizes[k] = static_cast<float>(fit.spreads[k] / (scale > 0 ? scale : 1));
     }
   }
+  recall_runaways(*this, units);
 }
 
 void Evidence::append(const Evidence& more) {

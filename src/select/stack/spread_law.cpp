@@ -13,6 +13,8 @@ namespace {
 constexpr double kPriorGaps = 6;
 /// How much of the weight of fits without spreads goes to the spreads of the others.
 constexpr double kBorrowed = 0.7;
+/// In a smooth field, errors grow faster with distance than differences do.
+constexpr double kMostRemotePower = 2;
 constexpr std::size_t kMostLawCells = 12'000;
 
 /// The weighted mean of `values` over each variable.
@@ -29,7 +31,7 @@ std::vector<double> variable_means(std::span<const double> values, std::span<con
 }
 
 std::vector<double> first_guess(const Evidence& held, std::span<const double> shares) {
-  std::vector<double> powers(shares.size() + 1, 0);
+  std::vector<double> powers(shares.size() + (held.clues.remoteness.empty() ? 1 : 2), 0);
   double own = 0;
   double others = 0;
   for (std::size_t m = 0; m < shares.size(); ++m)
@@ -38,6 +40,7 @@ std::vector<double> first_guess(const Evidence& held, std::span<const double> sh
     if (!held.spreads[m].empty())
       powers[m] = (shares[m] + 0.01) / own * std::min(own + kBorrowed * others, 1.0);
   }
+  if (!held.clues.remoteness.empty()) powers.back() = 1 - std::reduce(powers.begin(), powers.end());
   return powers;
 }
 
@@ -87,7 +90,8 @@ SpreadLaw::SpreadLaw(const Evidence& held, const Units& units, std::span<const f
         slope += weights[k] * (ratio - 1) * terms[j][k];
         curvature += weights[k] * std::max(ratio, 1.0) * terms[j][k] * terms[j][k];
       }
-      const double power = std::clamp(powers_[j] + slope / curvature, 0.0, 1.1);
+      const double power = std::clamp(powers_[j] + slope / curvature, 0.0,
+                                      j > cushions_.size() ? kMostRemotePower : 1.1);
       raise(j, power - powers_[j]);
       powers_[j] = power;
     }
@@ -103,6 +107,11 @@ std::vector<float> SpreadLaw::logarithms(std::size_t term, const Evidence& evide
     return logs;
   }
   std::vector<float> logs(blend.size(), 0);
+  if (term > cushions_.size()) {
+    std::ranges::transform(evidence.clues.remoteness, logs.begin(),
+                           [](float x) { return std::log(x); });
+    return logs;
+  }
   for (std::size_t k = 0; k < logs.size(); ++k) {
     const Index q = evidence.quantities[k];
     if (units.support(q) != Units::Support::amount && units.support(q) != Units::Support::floored)
@@ -129,7 +138,8 @@ std::vector<float> SpreadLaw::factors(const Evidence& evidence, const Units& uni
 SpreadLaw::SpreadLaw(const ModelState& state, std::size_t members)
     : powers_(state.array("powers").copy<double>()),
       cushions_(state.array("cushions").copy<double>()) {
-  require_whole(powers_.empty() || (powers_.size() == members + 1 && cushions_.size() == members),
+  require_whole(powers_.empty() || (powers_.size() > members && powers_.size() <= members + 2 &&
+                                    cushions_.size() == members),
                 "spreads");
 }
 

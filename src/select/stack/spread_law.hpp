@@ -5,8 +5,9 @@
 
 namespace tenfill {
 
-/// The size of a blend's error as a product of powers: of the spreads that the fits give, and of an
-/// amount's level. Unlike trees, it carries on to gaps that are longer than any that were held out.
+/// The size of a blend's error as a product of powers: of the spreads that the fits give, of an
+/// amount's level and of Clues::remoteness. Unlike trees, it carries on to gaps that are longer
+/// than any that were held out.
 class SpreadLaw {
  public:
   SpreadLaw() = default;
@@ -24,7 +25,7 @@ class SpreadLaw {
   void save(ModelState& state) const;
 
  private:
-  /// The logarithm of one fit's spreads or, after the last, of the level.
+  /// The logarithm of one fit's spreads or, after the last, of the level and the remoteness.
   [[nodiscard]] std::vector<float> logarithms(std::size_t term, const Evidence& evidence,
                                               const Units& units,
                                               std::span<const float> blend) const;

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <numeric>
 
-#include "core/parallel.hpp"
 #include "core/state.hpp"
+#include "select/stack/crossed_trees.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
@@ -40,37 +39,6 @@ void ignore_strays(const Evidence& evidence, const BlendWeights& blend,
   }
 }
 
-/// Trees for each half of the gaps, and for each cell the sum of the other half's.
-struct CrossedTrees {
-  CrossedTrees(const Features& features, std::span<const float> target,
-               std::span<const float> weights, std::span<const std::size_t> gaps,
-               const TreeOptions& options)
-      : sums(target.size()) {
-    run_tasks(2, [&](std::size_t half) {
-      std::vector<float> own(weights.begin(), weights.end());
-      for (std::size_t k = 0; k < own.size(); ++k) own[k] *= gaps[k] % 2 == half ? 1.0F : 0.0F;
-      halves[half] = Trees(features, target, own, options);
-      const auto all = halves[half].sum(features);
-      for (std::size_t k = 0; k < own.size(); ++k) {
-        if (gaps[k] % 2 != half) sums[k] = all[k];
-      }
-    });
-  }
-
-  [[nodiscard]] Trees averaged(double scale) const {
-    Trees both;
-    for (const Trees& half : halves) both.add(half, scale / 2);
-    return both;
-  }
-
-  Trees halves[2];
-  std::vector<float> sums;
-};
-
-float floor_of(const Units& units, std::size_t quantity) {
-  return static_cast<float>(units.standard(units.least(quantity), quantity));
-}
-
 /// What each cell's squared error is divided by in the blend: its spread. Where a few large amounts
 /// would still decide the weights, it is nearer the spread's square, so that all cells have a say.
 std::vector<float> blend_divisors(const StackProblem& problem, const Estimates& blend) {
@@ -91,8 +59,6 @@ std::vector<float> blend_divisors(const StackProblem& problem, const Estimates& 
   }
   return divisors;
 }
-
-bool is_on_floor(float value, float floor) { return value < floor + 1e-4F; }
 
 }  // namespace
 
@@ -183,8 +149,8 @@ Stack::Stack(const StackProblem& problem, Freedom freedom, Estimates& cross_fitt
       static_cast<double>(std::ranges::max(problem.gaps)) >= kLeastGapsToCorrect) {
     fit_correction(problem, cross_fitted);
   }
-  fit_floors(problem, cross_fitted);
-  rest_on_floors(held, problem.units, cross_fitted);
+  floors_ = Floors(held, problem.units, problem.truth, cross_fitted.values);
+  floors_.rest(held, problem.units, cross_fitted.values);
 }
 
 void Stack::fit_spread(const StackProblem& problem, std::span<const Index> kinds,
@@ -280,48 +246,6 @@ void Stack::fit_correction(const StackProblem& problem, Estimates& cross_fitted)
   }
 }
 
-void Stack::fit_floors(const StackProblem& problem, const Estimates& cross_fitted) {
-  constexpr double kFewest = 8;
-  struct Record {
-    double cells = 0, right = 0, gain = 0;
-  };
-  const auto& [held, units, truth, gaps] = problem;
-  std::map<std::pair<Index, Index>, Record> records;
-  for (std::size_t k = 0; k < held.size(); ++k) {
-    const Index q = held.quantities[k];
-    if (units.support(q) != Units::Support::floored) continue;
-    const float floor = floor_of(units, q);
-    for (Index m = 0; m < members(); ++m) {
-      if (!is_on_floor(held.predictions[m][k], floor)) continue;
-      Record& record = records[{q, m}];
-      record.cells += 1;
-      record.right += is_on_floor(truth[k], floor) ? 1 : 0;
-      record.gain += std::pow(std::max(cross_fitted.values[k], floor) - truth[k], 2) -
-                     std::pow(floor - truth[k], 2);
-    }
-  }
-  for (const auto& [pair, record] : records) {
-    const bool sure = record.cells >= kFewest && record.right >= 0.97 * record.cells &&
-                      record.gain > -1e-4 * record.cells;
-    if (sure) floors_.insert(floors_.end(), {pair.first, pair.second});
-  }
-}
-
-void Stack::rest_on_floors(const Evidence& evidence, const Units& units,
-                           Estimates& estimates) const {
-  if (floors_.empty()) return;
-  std::vector<std::vector<Index>> trusted(units.quantities());
-  for (std::size_t at = 0; at < floors_.size(); at += 2)
-    trusted[floors_[at]].push_back(floors_[at + 1]);
-  for (std::size_t k = 0; k < evidence.size(); ++k) {
-    for (const Index m : trusted[evidence.quantities[k]]) {
-      const float floor = floor_of(units, evidence.quantities[k]);
-      // A hair below, so that it is the floor itself once it is kept in its domain.
-      if (is_on_floor(evidence.predictions[m][k], floor)) estimates.values[k] = floor - 1e-5F;
-    }
-  }
-}
-
 Estimates Stack::apply(const Evidence& evidence, const Units& units) const {
   if (evidence.clues.facts.size() != clues_[0] || evidence.clues.levels.size() != clues_[1]) {
     throw InputError("the data's axes are not of the kind that the model was fitted to");
@@ -342,7 +266,7 @@ Estimates Stack::apply(const Evidence& evidence, const Units& units) const {
     for (std::size_t k = 0; k < shifts.size(); ++k)
       result.values[k] += shifts[k] * result.spreads[k];
   }
-  rest_on_floors(evidence, units, result);
+  floors_.rest(evidence, units, result.values);
   return result;
 }
 
@@ -359,10 +283,10 @@ ModelState Stack::state() const {
                    {static_cast<Index>(scheme_.parents), static_cast<Index>(scheme_.siblings)}},
                   {"with_spreads", with_spreads_},
                   {"clues", clues_},
-                  {"floors", floors_},
                   {"unjudged", unjudged_}},
       .parts = {spread_.state(), correction_.state()}};
   law_.save(state);
+  floors_.save(state);
   return state;
 }
 
@@ -371,16 +295,13 @@ Stack::Stack(const ModelState& state, const Clues& like, const Units& units)
       with_spreads_(state.index("with_spreads")),
       kind_spreads_(state.array("spreads", scheme_.count()).copy<double>()),
       law_(state, with_spreads_.size()),
-      floors_(state.index("floors")),
+      floors_(state, with_spreads_.size(), units),
       unjudged_(state.index("unjudged")) {
   weights_ = {with_spreads_.size(),
               state.array("weights", scheme_.count() * with_spreads_.size()).copy<double>()};
-  bool sound = scheme_.siblings > 0 &&
-               (scheme_.parents == 1 || scheme_.parents == units.quantities()) &&
-               floors_.size() % 2 == 0;
-  for (std::size_t at = 0; at < floors_.size(); ++at)
-    sound &= floors_[at] < (at % 2 == 0 ? units.quantities() : members());
-  require_whole(sound, "stack");
+  require_whole(
+      scheme_.siblings > 0 && (scheme_.parents == 1 || scheme_.parents == units.quantities()),
+      "stack");
   clues_ = {static_cast<Index>(like.facts.size()), static_cast<Index>(like.levels.size())};
   Evidence none;
   none.clues = like;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "select/stack/floors.hpp"
 #include "select/stack/spread_law.hpp"
 
 namespace tenfill {
@@ -62,8 +63,6 @@ class Stack {
   void fit_spread(const StackProblem& problem, std::span<const Index> kinds,
                   Estimates& cross_fitted);
   void fit_correction(const StackProblem& problem, Estimates& cross_fitted);
-  void fit_floors(const StackProblem& problem, const Estimates& cross_fitted);
-  void rest_on_floors(const Evidence& evidence, const Units& units, Estimates& estimates) const;
 
   CellKinds scheme_;
   BlendWeights weights_;
@@ -75,8 +74,7 @@ class Stack {
   std::vector<double> kind_spreads_;
   SpreadLaw law_;
   Trees spread_;
-  /// Pairs of a quantity and a fit that is right when it puts that quantity on its floor.
-  std::vector<Index> floors_;
+  Floors floors_;
   /// The quantities of which no cell was held out. Their spread is at least their scale.
   std::vector<Index> unjudged_;
   /// In spreads.

@@ -1,6 +1,7 @@
 #include "select/stack/surroundings.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "core/mask.hpp"
@@ -89,6 +90,7 @@ void Clues::append(const Clues& more) {
   append_rows(facts, more.facts);
   append_rows(levels, more.levels);
   kinds.insert(kinds.end(), more.kinds.begin(), more.kinds.end());
+  remoteness.insert(remoteness.end(), more.remoteness.begin(), more.remoteness.end());
 }
 
 IndexStatistics::IndexStatistics(const Observations& data, std::span<const float> standard) {
@@ -170,6 +172,16 @@ Surroundings::Reach Surroundings::reach_along(std::size_t axis) const {
   }
   if (data_.axes()[axis].ordered != true) return reach;
 
+  if (ordered_axes(data_.axes()).size() > 1) {
+    const Variogram variogram(data_, axis);
+    // Where no pair of cells tells, they are taken to have nothing in common.
+    for (std::size_t lag = 1; lag == 1 || 2 * lag <= around.length; lag *= 2) {
+      const double variance = variogram.at(lag);
+      const float least = reach.variogram.empty() ? 1e-9F : reach.variogram.back();
+      reach.variogram.push_back(
+          std::max(std::isnan(variance) ? 1 : static_cast<float>(variance), least));
+    }
+  }
   const std::size_t inner = around.inner;
   const std::size_t span = around.length * inner;
   run_tasks(2, [&](std::size_t later) {
@@ -190,6 +202,13 @@ Surroundings::Reach Surroundings::reach_along(std::size_t axis) const {
     }
   });
   return reach;
+}
+
+float Surroundings::Reach::variance_at(std::size_t steps) const {
+  const auto below = static_cast<std::size_t>(std::bit_width(steps)) - 1;
+  if (below + 1 >= variogram.size()) return variogram.back();
+  const float beyond = static_cast<float>(steps) / static_cast<float>(std::size_t{1} << below) - 1;
+  return std::lerp(variogram[below], variogram[below + 1], beyond);
 }
 
 float Surroundings::roughness_around(const Reach& reach, std::size_t at, std::size_t step) const {
@@ -253,6 +272,10 @@ void Surroundings::add_clues(std::size_t axis, const Cells& cells,
     steps[1][k] = static_cast<float>(far.first);
     ends[0][k] = near.second;
     ends[1][k] = far.second;
+    if (!reach.variogram.empty()) {
+      clues.remoteness.resize(count, HUGE_VALF);
+      clues.remoteness[k] = std::min(clues.remoteness[k], std::sqrt(reach.variance_at(near.first)));
+    }
     const bool beyond = series && far.first == kFurthest && near.first < kFurthest;
     clues.kinds[k] = std::max<Index>(clues.kinds[k], beyond            ? kBeyondTheEnd
                                                      : near.first <= 2 ? 0

@@ -14,6 +14,9 @@ struct Clues {
   Features levels{};
   /// The kind of gap that each cell is in, under kGapKinds.
   std::vector<Index> kinds{};
+  /// In a picture or map: by how much cells usually differ that are as far apart as each is from
+  /// its most telling observed neighbour. Otherwise empty.
+  std::vector<float> remoteness{};
 
   void append(const Clues& more);
 };
@@ -62,6 +65,10 @@ class Surroundings {
     /// The mean of each fibre, and the share of it that is observed.
     std::vector<float> means;
     std::vector<float> shares;
+    /// In a picture or map: the variogram at 1, 2, 4 … steps, which never falls.
+    std::vector<float> variogram;
+
+    [[nodiscard]] float variance_at(std::size_t steps) const;
   };
 
   [[nodiscard]] Reach reach_along(std::size_t axis) const;

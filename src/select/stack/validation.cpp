@@ -10,23 +10,34 @@
 namespace tenfill {
 namespace {
 
-/// Whether the squared errors are less than the mean's by more than chance would make them. The
-/// best of many candidates is tested, so the bar is high; a cell held out twice counts once.
+/// Whether the estimates err less than the mean, and follow the truth by more than chance would
+/// make them. The best of many candidates is tested, so the bar is high; a cell held out twice
+/// counts once.
 bool beats_the_mean(std::span<const float> values, std::span<const float> truth,
                     std::span<const std::size_t> offsets) {
-  std::map<std::size_t, std::pair<double, double>> by_cell;
+  // So that no few large values decide.
+  constexpr float kFurthest = 2.5F;
+  struct Cell {
+    double value = 0, truth = 0, count = 0;
+  };
+  std::map<std::size_t, Cell> by_cell;
   for (std::size_t k = 0; k < truth.size(); k += truth.size() / 20'000 + 1) {
-    auto& [sum, count] = by_cell[offsets[k]];
-    sum += static_cast<double>(values[k]) * (2 * truth[k] - values[k]);
-    count += 1;
+    Cell& cell = by_cell[offsets[k]];
+    cell = {cell.value + std::clamp(values[k], -kFurthest, kFurthest),
+            std::clamp(truth[k], -kFurthest, kFurthest), cell.count + 1};
   }
-  std::vector<double> gains;
-  for (const auto& [offset, cell] : by_cell) gains.push_back(cell.first / cell.second);
-  const Moments gain = moments(std::move(gains));
-  const double share = gain.mean / std::pow(moments(Values(truth)).rms, 2);
-  const double standard_error = gain.deviation / std::sqrt(static_cast<double>(gain.count));
-  return (share > 0.1 && gain.mean > 1.5 * standard_error) || share > 0.3 ||
-         (share > 0.002 && gain.mean > 3.5 * standard_error);
+  double along = 0;
+  double size = 0;
+  double squares = 0;
+  for (const auto& [offset, cell] : by_cell) {
+    const double value = cell.value / cell.count;
+    along += value * cell.truth;
+    size += value * value;
+    squares += cell.truth * cell.truth;
+  }
+  const double share = (2 * along - size) / squares;
+  const double sureness = along * std::sqrt(static_cast<double>(by_cell.size()) / (size * squares));
+  return share > 0.3 || (share > 0.08 && sureness > 2.5) || (share > 0.002 && sureness > 3.4);
 }
 
 /// For each cell, the prediction of the plain fill, or the mean, that is best for its variable.
@@ -64,7 +75,6 @@ double small_sample_widening(std::span<const float> sizes, std::span<const std::
 
 Calibration calibrated(const HeldCells& held, std::span<const float> truth, const Estimates& fitted,
                        const Units& units) {
-  constexpr std::size_t kLeastToFlatten = 2000;
   // A label has no interval.
   const auto has_interval = [&](Index q) { return units.support(q) < Units::Support::binary; };
   const bool any = std::ranges::any_of(held.evidence.quantities, has_interval);
@@ -88,8 +98,7 @@ Calibration calibrated(const HeldCells& held, std::span<const float> truth, cons
   const double independent = effective_gaps(scores, gaps);
   const auto widening = static_cast<float>(small_sample_widening(scores, gaps, independent));
   for (float& error : errors) error *= widening;
-  return {errors, spreads, quantities,
-          !units.axis() && errors.size() >= kLeastToFlatten && independent > 100};
+  return {errors, spreads, quantities, independent};
 }
 
 }  // namespace

@@ -1,0 +1,94 @@
+"""Shapes of real tables on which a fill can go far wrong, made up so that the truth is known."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.ndimage import distance_transform_cdt, gaussian_filter
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def fill(tenfill, rng, truth, columns):
+    """Hides a fifth of these columns. Gives the summary, the fills and where they are."""
+    hidden = pd.DataFrame(rng.random(truth.shape) < 0.2, columns=truth.columns)
+    hidden[truth.columns.difference(columns)] = False
+    truth.mask(hidden).to_csv(tenfill.folder / "in.csv", index=False)
+    summary = tenfill("fill", "in.csv", "-o", "out.csv")
+    return summary, pd.read_csv(tenfill.folder / "out.csv"), hidden
+
+
+def error(truth, filled, hidden, column):
+    """In deviations of the column."""
+    miss = (filled[column] - truth[column])[hidden[column]]
+    return np.sqrt((miss**2).mean()) / truth[column].std()
+
+
+def test_large_columns_side_by_side_do_not_make_a_table_one_quantity(tenfill, rng):
+    size = rng.lognormal(9, 1.5, 200)
+    truth = pd.DataFrame({f"people{k}": size * rng.uniform(0.9, 1.1, 200) for k in range(3)})
+    trait = rng.normal(size=200)
+    for k in range(14):
+        truth[f"rate{k}"] = (5 + trait + rng.normal(0, 0.5, 200)) * (1, 10)[k % 2]
+    _, filled, hidden = fill(tenfill, rng, truth.round(3), truth.columns)
+    assert max(error(truth, filled, hidden, f"rate{k}") for k in range(14)) < 0.8
+
+
+def test_a_skipped_day_is_not_an_outage_of_every_column(tenfill, rng):
+    days = pd.date_range("2021-03-01", periods=400)
+    days = days[np.repeat(rng.random(100) < 0.45, 4)]
+    riders = rng.normal(400, 120, len(days))
+    truth = pd.DataFrame({"date": days, "riders": riders, "fares": 2.5 * riders}).round(1)
+    summary, filled, hidden = fill(tenfill, rng, truth, ["fares"])
+    assert error(truth, filled, hidden, "fares") < 0.02
+    assert summary["expected"]["rmse"] < 0.1 * truth.fares.std()
+
+
+def test_what_varies_between_small_groups_informs_their_rows(tenfill, rng):
+    start = rng.uniform(1800, 2000, 90).repeat(2)
+    truth = pd.DataFrame({"subject": [f"s{k // 2}" for k in range(180)], "start": start})
+    truth["end"] = start + rng.normal(4, 1, 180)
+    _, filled, hidden = fill(tenfill, rng, truth.round(2), ["end"])
+    assert error(truth, filled, hidden, "end") < 0.03
+
+
+def test_a_panel_with_constant_columns_stays_in_range(tenfill, rng):
+    pig, week = np.divmod(np.arange(70 * 12), 12)
+    truth = pd.DataFrame({"pig_id": pig, "week": week + 1, "litter": pig // 3 + 0.5})
+    truth["start"] = rng.normal(25, 3, 70)[pig]
+    truth["weight"] = truth.start + np.cumsum(rng.normal(7, 1.5, (70, 12)), 1).ravel()
+    columns = ["litter", "start", "weight"]
+    _, filled, hidden = fill(tenfill, rng, truth.round(2), columns)
+    assert max(error(truth, filled, hidden, column) for column in columns) < 0.15
+
+
+def test_a_grade_in_halves_and_a_score_with_a_thin_tail_get_possible_values(tenfill, rng):
+    trait = rng.normal(size=300)
+    truth = pd.DataFrame({"x": trait + rng.normal(0, 0.3, 300)}).round(3)
+    truth["grade"] = np.digitize(trait, [0, 1]) / 2
+    truth["days"] = np.r_[[10] * 3, np.clip(np.rint(30 + 2 * trait[3:]), 26, 34)]
+    summary, filled, _ = fill(tenfill, rng, truth, ["grade", "days"])
+    assert set(filled.grade) == {0, 0.5, 1}
+    assert {column["name"]: column["kind"] for column in summary["columns"]}["days"] == "ordinal"
+
+
+def test_weak_structure_in_a_small_table_is_used(tenfill, rng):
+    trait = rng.normal(size=(200, 1))
+    truth = pd.DataFrame(0.6 * trait + rng.normal(size=(200, 4)), columns=list("abcd")).round(3)
+    summary, _, _ = fill(tenfill, rng, truth, truth.columns)
+    assert not any("no structure" in note.lower() for note in summary["notes"])
+
+
+@pytest.mark.parametrize("seed", [0, 2])
+def test_intervals_hold_deep_in_a_hole_among_scattered_gaps(tenfill, seed):
+    rng = np.random.default_rng(seed)
+    truth = gaussian_filter(rng.normal(size=(120, 120)), 2)
+    hole = np.zeros(truth.shape, bool)
+    hole[40:60, 50:70] = True
+    hidden = hole | (rng.random(truth.shape) < 0.3)
+    np.save(tenfill.folder / "in.npy", np.where(hidden, np.nan, truth))
+    tenfill("fill", "in.npy", "-o", "out.npy", "--lower", "lower.npy", "--upper", "upper.npy")
+    lower, upper = (np.load(tenfill.folder / f"{name}.npy") for name in ("lower", "upper"))
+    assert ((lower <= truth) & (truth <= upper))[distance_transform_cdt(hole) > 2].mean() > 0.7
