@@ -83,12 +83,7 @@ Units::Units(const Observations& data) : axis_(data.schema().axis) {
     const Moments all = moments(data.values());
     for (Moments& own : each) own = own.count > 0 ? own : all;
   }
-  // In time, a trend may go on for as long as it has lasted.
-  const double margin = std::ranges::any_of(data.axes(), &Axis::time) ? 1 : 0.15;
   for (Index q = 0; q < each.size(); ++q) {
-    const double room = margin * (each[q].most - each[q].least);
-    lowest_.push_back(each[q].least - room);
-    highest_.push_back(each[q].most + room);
     means_.push_back(each[q].mean);
     scales_.push_back(each[q].deviation);
     least_.push_back(variables[q].least);
@@ -98,6 +93,26 @@ Units::Units(const Observations& data) : axis_(data.schema().axis) {
   }
   for (std::size_t q = 0; q < each.size(); ++q) scales_[q] = scales_[variables_[q]];
   find_supports(data, variables);
+  lowest_.assign(each.size(), HUGE_VAL);
+  highest_.assign(each.size(), -HUGE_VAL);
+  take_in(data, each);
+}
+
+void Units::take_in(const Observations& data, std::span<const Moments> each) {
+  // In time, a trend may go on for as long as it has lasted.
+  const double margin = std::ranges::any_of(data.axes(), &Axis::time) ? 1 : 0.15;
+  for (std::size_t q = 0; q < std::min(each.size(), lowest_.size()); ++q) {
+    if (each[q].count == 0) continue;
+    const double room = margin * (each[q].most - each[q].least);
+    lowest_[q] = std::min(lowest_[q], each[q].least - room);
+    highest_[q] = std::max(highest_[q], each[q].most + room);
+  }
+}
+
+Units Units::with_range_of(const Observations& data) const {
+  Units wider = *this;
+  wider.take_in(data, axis_ ? moments_along(data, *axis_) : std::vector{moments(data.values())});
+  return wider;
 }
 
 void Units::find_supports(const Observations& data, const std::vector<Variable>& variables) {

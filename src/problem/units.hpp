@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/memory.hpp"
+#include "core/moments.hpp"
 #include "tenfill/model.hpp"
 
 namespace tenfill {
@@ -68,6 +69,9 @@ class Units {
   /// All the data's values in standard form.
   [[nodiscard]] Buffer<float> standard(const Observations& data) const;
 
+  /// These, to which all that this data holds is plausible too.
+  [[nodiscard]] Units with_range_of(const Observations& data) const;
+
   /// Drops the limits that the variables of this schema no longer have.
   void widen(const Schema& schema);
 
@@ -77,6 +81,7 @@ class Units {
   [[nodiscard]] ModelState state() const;
 
  private:
+  void take_in(const Observations& data, std::span<const Moments> each);
   void find_supports(const Observations& data, const std::vector<Variable>& variables);
 
   std::optional<std::size_t> axis_;

@@ -10,6 +10,8 @@
 
 #include "core/wording.hpp"
 #include "run/encoded_model.hpp"
+#include "run/fit.hpp"
+#include "select/folds/holdout.hpp"
 
 namespace tenfill {
 namespace {
@@ -118,6 +120,30 @@ MatchedPosterior::MatchedPosterior(const Model& model, const std::vector<Axis>& 
                             own->summary.warnings.end());
     summary.notes.insert(summary.notes.end(), own->summary.notes.begin(), own->summary.notes.end());
   }
+  if (encoded != nullptr && data.storage() == Storage::dense) fit_strangers(data, context);
+}
+
+void MatchedPosterior::fit_strangers(const Observations& data, const FitContext& context) {
+  if (strange_axes_.empty() || data.count() < kLeastToValidate) return;
+  strangers_ = fit_model(data, {.seed = context.seed, .monitor = &context.monitor}, false);
+  summary.notes.emplace_back("Their gaps are filled by a search of the new data alone.");
+}
+
+template <class Ask>
+std::vector<double> MatchedPosterior::with_strangers(const Cells& cells,
+                                                     std::vector<double> answers, Ask ask) const {
+  if (!strangers_ || answers.empty()) return answers;
+  std::vector<std::size_t> places;
+  for (std::size_t k = 0; k < cells.size(); ++k) {
+    const auto is_strange = [&](std::size_t n) {
+      const Index i = cells.axis(n)[k];
+      return i < indices_[n].size() && indices_[n][i] == kUnseen;
+    };
+    if (std::ranges::any_of(strange_axes_, is_strange)) places.push_back(k);
+  }
+  const std::vector<double> own = places.empty() ? std::vector<double>() : ask(cells.pick(places));
+  for (std::size_t k = 0; k < own.size(); ++k) answers[places[k]] = own[k];
+  return answers;
 }
 
 void MatchedPosterior::match_axis(std::size_t n, const Axis& fitted, Axis& own, bool any_length) {
@@ -131,12 +157,15 @@ void MatchedPosterior::match_axis(std::size_t n, const Axis& fitted, Axis& own, 
   indices_[n] = places_in(fitted.labels, own.labels);
   const auto unseen = static_cast<std::size_t>(std::ranges::count(indices_[n], kUnseen));
   if (unseen == own.size && !fitted.time) {
-    throw InputError(fmt::format("the model has none of the new data's ids of {}, such as '{}'",
-                                 axis_name({fitted}, 0), own.labels[0]));
+    throw InputError(fmt::format(
+        "the model has none of the new data's ids of {}, such as '{}'; fill it without the model",
+        axis_name({fitted}, 0), own.labels[0]));
   }
-  if (unseen > 0)
+  if (unseen > 0) {
+    strange_axes_.push_back(n);
     summary.notes.push_back(fmt::format("The model does not have {} of {}.", counted(unseen, "id"),
                                         axis_name({fitted}, 0)));
+  }
   own = fitted;
 }
 
@@ -285,20 +314,28 @@ std::vector<double> MatchedPosterior::in_own_codes(const Cells& cells,
 }
 
 std::vector<double> MatchedPosterior::predict(const Cells& cells) const {
-  return in_own_codes(cells, inner_->predict(inward(cells)));
+  return with_strangers(cells, in_own_codes(cells, inner_->predict(inward(cells))),
+                        [&](const Cells& own) { return strangers_->predict(own); });
 }
 
 std::vector<double> MatchedPosterior::spread(const Cells& cells) const {
-  return inner_->spread(inward(cells));
+  return with_strangers(cells, inner_->spread(inward(cells)),
+                        [&](const Cells& own) { return strangers_->spread(own); });
 }
 
 Intervals MatchedPosterior::intervals(const Cells& cells, double level) const {
   Intervals band = inner_->intervals(inward(cells), level);
-  return {in_own_codes(cells, std::move(band.lower)), in_own_codes(cells, std::move(band.upper))};
+  for (const auto end : {&Intervals::lower, &Intervals::upper}) {
+    band.*end =
+        with_strangers(cells, in_own_codes(cells, std::move(band.*end)),
+                       [&](const Cells& own) { return strangers_->intervals(own, level).*end; });
+  }
+  return band;
 }
 
 std::vector<double> MatchedPosterior::draw(const Cells& cells, std::uint64_t seed) const {
-  return in_own_codes(cells, inner_->draw(inward(cells), seed));
+  return with_strangers(cells, in_own_codes(cells, inner_->draw(inward(cells), seed)),
+                        [&](const Cells& own) { return strangers_->draw(own, seed); });
 }
 
 std::vector<Variable> known_columns(const Model& model, const std::vector<Axis>& axes) {

@@ -8,7 +8,8 @@ namespace tenfill {
 ///
 /// Columns, labels and ids are matched by name. A column that the new data lacks is all gaps; one
 /// that the model lacks gets no fill. Along time, or a table's rows, the new data's indices are its
-/// own; a list's new ids on the first axis are folded in.
+/// own; a list's new ids on the first axis are folded in. A grid's stations that the model lacks
+/// are filled by a fit to the new data.
 class MatchedPosterior : public Posterior {
  public:
   /// Throws InputError where the data is of another kind.
@@ -29,6 +30,11 @@ class MatchedPosterior : public Posterior {
   void match_levels(std::size_t v, const Variable& fitted, const Observations& data);
   [[nodiscard]] Observations aligned(const Observations& data, std::vector<Axis> axes, bool dense);
   [[nodiscard]] Cells inward(const Cells& cells) const;
+  void fit_strangers(const Observations& data, const FitContext& context);
+  /// Replaces the answers for the cells of unknown stations by those that `ask` gets of their fit.
+  template <class Ask>
+  [[nodiscard]] std::vector<double> with_strangers(const Cells& cells, std::vector<double> answers,
+                                                   Ask ask) const;
   [[nodiscard]] std::vector<double> in_own_codes(const Cells& cells,
                                                  std::vector<double> values) const;
 
@@ -38,6 +44,9 @@ class MatchedPosterior : public Posterior {
   std::vector<std::vector<double>> codes_;
   std::vector<std::vector<double>> own_codes_;
   std::unique_ptr<Posterior> inner_;
+  /// The axes that have ids which the model lacks, and a fit for those if one was made.
+  std::vector<std::size_t> strange_axes_;
+  std::unique_ptr<Model> strangers_;
 };
 
 /// For ReadOptions::known: the model's variables and, where it was fitted to stacked series, an id

@@ -81,6 +81,31 @@ def test_weak_structure_in_a_small_table_is_used(tenfill, rng):
     assert not any("no structure" in note.lower() for note in summary["notes"])
 
 
+def test_a_new_row_far_out_gets_no_sure_and_impossible_fill(tenfill, rng):
+    days = rng.uniform(10, 300, 200)
+    old = pd.DataFrame({"days": days, "score": 80 + days / 20 + rng.normal(0, 10, 200)}).round(1)
+    old.to_csv(tenfill.folder / "old.csv", index=False)
+    (tenfill.folder / "new.csv").write_text("days,score\n900,\n2500,\n")
+    tenfill("fit", "old.csv", "-o", "m.tenfill")
+    tenfill("fill", "new.csv", "--model", "m.tenfill", "-o", "out.csv", "--lower", "lower.csv")
+    assert pd.read_csv(tenfill.folder / "lower.csv").score.max() < old.score.max()
+
+
+def test_stations_that_a_model_lacks_are_filled_from_their_own_readings(tenfill, rng):
+    station, year = np.divmod(np.arange(12 * 30), 30)
+    level = rng.normal(0, 10, 12)[station] + np.cumsum(rng.normal(size=(12, 30)), 1).ravel()
+    truth = pd.DataFrame({"station": [f"s{k}" for k in station], "year": 1990 + year})
+    truth = truth.assign(level=level, flow=2 * level + rng.normal(size=360)).round(2)
+    truth[station < 8].to_csv(tenfill.folder / "old.csv", index=False)
+    new = truth[station >= 7].reset_index(drop=True)
+    hidden = pd.DataFrame({"level": rng.random(len(new)) < 0.2})
+    new.assign(level=new.level.mask(hidden.level)).to_csv(tenfill.folder / "new.csv", index=False)
+    tenfill("fit", "old.csv", "-o", "m.tenfill")
+    summary = tenfill("fill", "new.csv", "--model", "m.tenfill", "-o", "out.csv")
+    assert error(new, pd.read_csv(tenfill.folder / "out.csv"), hidden, "level") < 0.15
+    assert any("4 ids of station" in note for note in summary["notes"])
+
+
 @pytest.mark.parametrize("seed", [0, 2])
 def test_intervals_hold_deep_in_a_hole_among_scattered_gaps(tenfill, seed):
     rng = np.random.default_rng(seed)

@@ -12,6 +12,8 @@ void recall_runaways(Evidence& evidence, const Units& units) {
   constexpr std::size_t kFewestFits = 3;
   // Another fit that goes this share of the way bears it out.
   constexpr float kSupport = 0.6F;
+  // So sure a fit has found an exact relation, such as a total.
+  constexpr float kExact = 0.005F;
   Features& fits = evidence.predictions;
   std::vector<std::pair<double, double>> ranges;
   for (std::size_t q = 0; q < units.quantities(); ++q) ranges.push_back(units.plausible(q));
@@ -24,9 +26,10 @@ void recall_runaways(Evidence& evidence, const Units& units) {
       for (std::size_t other = 0; other < fits.size(); ++other)
         nearest = other == m ? nearest : std::max(nearest, sign * fits[other][k]);
       if (nearest > kSupport * sign * fits[m][k]) continue;
+      std::vector<float>& spreads = evidence.spreads[m];
+      if (!spreads.empty() && spreads[k] < kExact * sign * fits[m][k]) continue;
       fits[m][k] = sign * nearest;
-      if (std::vector<float>& spreads = evidence.spreads[m]; !spreads.empty())
-        spreads[k] = std::min(spreads[k], static_cast<float>(highest - lowest));
+      if (!spreads.empty()) spreads[k] = std::min(spreads[k], static_cast<float>(highest - lowest));
     }
   }
 }
@@ -58,6 +61,20 @@ void Evidence::append(const Evidence& more) {
   append_rows(spreads, more.spreads);
   clues.append(more.clues);
   quantities.insert(quantities.end(), more.quantities.begin(), more.quantities.end());
+}
+
+void doubt_extrapolations(std::span<const Index> quantities, const Units& units,
+                          Estimates& estimates) {
+  for (std::size_t k = 0; k < quantities.size(); ++k) {
+    const auto [lowest, highest] = units.plausible(quantities[k]);
+    float& value = estimates.values[k];
+    float& spread = estimates.spreads[k];
+    if (!(value < lowest || value > highest)) continue;
+    const auto beyond = static_cast<float>(value - (value > highest ? highest : lowest));
+    const float loose = std::min(spread, 1.0F);
+    value -= beyond * loose * loose * (2 - loose * loose);
+    spread = std::hypot(spread, beyond * std::min(2 * loose, 0.6F));
+  }
 }
 
 std::vector<float> standard_values(std::span<const double> values, const Cells& cells,

@@ -35,6 +35,11 @@ struct Estimates {
   std::vector<float> spreads;
 };
 
+/// No held-out cell has judged an estimate beyond the plausible range. The looser the relation that
+/// it rests on, the more it is drawn back and the wider its spread becomes.
+void doubt_extrapolations(std::span<const Index> quantities, const Units& units,
+                          Estimates& estimates);
+
 [[nodiscard]] std::vector<float> standard_values(std::span<const double> values, const Cells& cells,
                                                  const Units& units);
 

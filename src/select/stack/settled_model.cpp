@@ -1,10 +1,12 @@
 #include "select/stack/settled_model.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/memory.hpp"
 #include "core/scan.hpp"
 #include "core/wording.hpp"
+#include "problem/profile.hpp"
 
 namespace tenfill {
 
@@ -41,7 +43,13 @@ std::unique_ptr<SettledModel> SettledModel::of(
   constexpr std::size_t kBatch = std::size_t{1} << 13;
   constexpr std::size_t kSampledGaps = 200'000;
   const Observations& grid = surroundings.data();
-  const Units& units = ensemble.units;
+  // A record's fill does not depend on the records beside it.
+  const Units units = starved != nullptr && !is_record_table(grid)
+                          ? ensemble.units.with_range_of(grid)
+                          : ensemble.units;
+  // A fit has seen its own rows, however far out they lie.
+  const bool new_rows =
+      starved != nullptr && units.axis() && std::ranges::none_of(grid.axes(), &Axis::time);
   Units limits = units;
   if (starved != nullptr) limits.widen(grid.schema());
   return grid.values().visit([&]<class T>(std::span<const T> given) {
@@ -58,8 +66,9 @@ std::unique_ptr<SettledModel> SettledModel::of(
       const Cells cells = Cells::at_offsets(grid.shape(), gaps);
       std::vector<Prediction> fits;
       for (const auto& posterior : posteriors) fits.push_back(prediction_of(*posterior, cells));
-      const Estimates estimates =
-          ensemble.stack.apply({fits, surroundings.clues(cells), cells, units}, units);
+      const Evidence evidence(fits, surroundings.clues(cells), cells, units);
+      Estimates estimates = ensemble.stack.apply(evidence, units);
+      if (new_rows) doubt_extrapolations(evidence.quantities, units, estimates);
       auto values =
           ensemble.as_fitted ? fits[0].values : plain_values(estimates.values, cells, limits);
       auto sizes = plain_spreads(estimates.spreads, cells, units);
