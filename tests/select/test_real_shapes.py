@@ -106,6 +106,24 @@ def test_stations_that_a_model_lacks_are_filled_from_their_own_readings(tenfill,
     assert any("4 ids of station" in note for note in summary["notes"])
 
 
+def test_decimal_years_have_a_yearly_cycle(tenfill, rng):
+    months = np.arange(200)
+    sales = np.exp(months / 80) * (1 + 0.2 * (months % 12 == 11)) + rng.normal(0, 0.01, 200)
+    truth = pd.DataFrame({"time": 1990 + months / 12, "sales": sales})
+    summary, _, _ = fill(tenfill, rng, truth, ["sales"])
+    assert "repeats every 12 steps" in summary["notes"][0]
+
+
+def test_a_runaway_series_is_not_forecast_by_its_mean(tenfill, rng):
+    prices = np.exp(np.cumsum(rng.uniform(0.05, 0.45, 68)))
+    pd.DataFrame({"year": 1950 + np.arange(68), "prices": prices}).to_csv(
+        tenfill.folder / "in.csv", index=False
+    )
+    summary = tenfill("fill", "in.csv", "--horizon", "12", "-o", "out.csv")
+    assert not any("no structure" in note.lower() for note in summary["notes"])
+    assert pd.read_csv(tenfill.folder / "out.csv").prices.iloc[-1] >= prices[-1]
+
+
 @pytest.mark.parametrize("seed", [0, 2])
 def test_intervals_hold_deep_in_a_hole_among_scattered_gaps(tenfill, seed):
     rng = np.random.default_rng(seed)

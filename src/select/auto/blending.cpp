@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "problem/structure.hpp"
 #include "select/auto/story.hpp"
 #include "select/stack/carry_over.hpp"
 #include "select/stack/settled_model.hpp"
@@ -106,6 +107,9 @@ std::unique_ptr<Model> blended_model(Race& race, const Profile& profile, const U
   const auto fits = blended_fits(race, held, units, context.for_new_data);
   held = held.of_fits(fits);
   Validation validation = validate(held, units, Stack::Freedom::blend);
+  // A few long gaps may not show what the likeness of neighbours does.
+  validation.finds_structure =
+      validation.finds_structure || (profile.time && Variogram(data, *profile.time).next() < 0.5);
   if (!validation.finds_structure) validation = validate(held, units, Stack::Freedom::mean);
   std::vector<std::size_t> entries;
   std::vector<bool> plain;

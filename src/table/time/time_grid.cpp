@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -278,11 +279,27 @@ TimeGrid lay_out_times(std::span<const Moment> times, Holes holes, bool calendar
   return grid;
 }
 
+namespace {
+
+/// For plain numbers such as 1982.25 and 1982.333, as R writes a monthly series.
+std::optional<Clock> clock_of_decimal_years(const TimeGrid& grid) {
+  const double first = static_cast<double>(grid.moments[0].local) / kSecond;
+  const double each_year = grid.seconds > 0 ? 1 / grid.seconds : 0;
+  const auto is_step = [&](double usual) { return std::abs(each_year / usual - 1) < 0.005; };
+  if (first < 1500 || first > 2200 || !std::ranges::any_of(std::array{4, 12, 52, 365}, is_step))
+    return std::nullopt;
+  const double year = Clock().year;
+  return Clock{(first - 1970) * year, year / std::round(each_year)};
+}
+
+}  // namespace
+
 Axis time_axis_of(const TimeGrid& grid, bool calendar) {
   Axis axis{.size = grid.moments.size(), .ordered = true, .time = true};
   if (calendar && grid.seconds > 0) {
     axis.clock = Clock{static_cast<double>(grid.moments[0].local) / kSecond, grid.seconds};
   }
+  if (!calendar) axis.clock = clock_of_decimal_years(grid);
   // One time has no step, but still tells a saved model its hour and season.
   if (calendar && axis.size == 1 && !axis.clock) {
     axis.clock =
