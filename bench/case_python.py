@@ -1,4 +1,4 @@
-"""What a call from Python adds to the library's own time, on a million cells."""
+"""What a call from Python adds to the library's own time, on a million cells and rows."""
 
 import time
 from typing import Any
@@ -35,7 +35,33 @@ def overhead(x: Any, method: str, threads: int, repeats: int) -> tuple[float, fl
     return min(outside), min(inside)
 
 
+def beyond_the_fit(table: Any, threads: int) -> float:
+    """The median seconds of a call that are not its fit: the way in, the fills and the way out."""
+    import tenfill
+
+    seconds = []
+    for _ in range(7):
+        start = time.perf_counter()
+        result = tenfill.complete(table, "mean", level=None, threads=threads, progress=False)
+        seconds.append(time.perf_counter() - start - result.summary.fit_seconds)
+        del result
+    return float(np.median(seconds))
+
+
+def measure_frames(bench: Bench) -> None:
+    import polars as pl
+
+    rng = np.random.default_rng(0)
+    cells = rng.normal(size=(1_000_000, 30))
+    frame = pd.DataFrame(np.where(rng.random(cells.shape) < 0.1, np.nan, cells)).add_prefix("c")
+    polars = pl.from_pandas(frame)
+    for name, table in (("pandas", frame), ("polars", polars), ("Arrow", polars.to_arrow())):
+        seconds = beyond_the_fit(table, bench.threads)
+        bench.row(f"a million rows by 30 from {name}, beyond the fit", seconds, "s", most=0.3)
+
+
 def measure(bench: Bench) -> None:
+    measure_frames(bench)
     bench.tenfill(
         "synth", "--kind", "sensors", "--shape", "100,100,100", "--noise", 0.1, "-o", "x.npy"
     )

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -88,6 +89,9 @@ class Observations {
   [[nodiscard]] const Cells& cells() const { return cells_; }
   /// The number of observations.
   [[nodiscard]] std::size_t count() const { return count_; }
+  /// Of the observed values. Without any they are infinite, and the least is the larger.
+  [[nodiscard]] double least() const { return least_; }
+  [[nodiscard]] double most() const { return most_; }
 
   /// The same observations in this storage. In a grid, repeats of a cell become their mean.
   /// Throws InputError where the grid would not fit in memory.
@@ -111,6 +115,8 @@ class Observations {
   Cells cells_;
   Values values_;
   std::size_t count_ = 0;
+  double least_ = std::numeric_limits<double>::infinity();
+  double most_ = -std::numeric_limits<double>::infinity();
 };
 
 /// Axes of which only the lengths are known.

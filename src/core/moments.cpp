@@ -21,11 +21,9 @@ Moments with_sums(Moments result, double middle, double unit, double sum, double
 }
 
 template <class T>
-Moments moments_of(std::span<const T> numbers) {
+Moments extent_of(std::span<const T> numbers) {
   Moments result;
-  const T* cells = numbers.data();
-  const std::size_t size = numbers.size();
-  widely([&] {
+  widely([&result, cells = numbers.data(), size = numbers.size()] {
     constexpr T kFar = std::numeric_limits<T>::infinity();
     T least = kFar;
     T most = -kFar;
@@ -38,6 +36,14 @@ Moments moments_of(std::span<const T> numbers) {
     }
     result = {.count = count, .least = least, .most = most};
   });
+  return result;
+}
+
+template <class T>
+Moments moments_of(std::span<const T> numbers) {
+  Moments result = extent_of(numbers);
+  const T* cells = numbers.data();
+  const std::size_t size = numbers.size();
   if (result.count == 0) return result;
 
   const double middle = result.least / 2 + result.most / 2;
@@ -99,13 +105,18 @@ std::vector<Moments> moments_by_column(std::span<const T> numbers, std::size_t c
   return all;
 }
 
-Moments pooled(std::span<const Moments> parts) {
+Moments joint_extent(std::span<const Moments> parts) {
   Moments all;
   for (const Moments& part : parts) {
     all.count += part.count;
     all.least = std::min(all.least, part.least);
     all.most = std::max(all.most, part.most);
   }
+  return all;
+}
+
+Moments pooled(std::span<const Moments> parts) {
+  const Moments all = joint_extent(parts);
   if (all.count == 0) return all;
   const double middle = all.least / 2 + all.most / 2;
   const double unit = std::max(all.most / 2 - all.least / 2, std::numeric_limits<double>::min());
@@ -121,6 +132,15 @@ Moments pooled(std::span<const Moments> parts) {
 }
 
 }  // namespace
+
+Moments extent(const Values& values) {
+  return values.visit([](auto numbers) {
+    return joint_extent(
+        map_blocks(numbers.size(), kBlockCells, [&](std::size_t first, std::size_t end) {
+          return extent_of(numbers.subspan(first, end - first));
+        }));
+  });
+}
 
 Moments moments(const Values& values) {
   return values.visit([](auto numbers) {

@@ -18,6 +18,9 @@ struct Moments {
   double most = -std::numeric_limits<double>::infinity();
 };
 
+/// Only the count, the least and the most.
+[[nodiscard]] Moments extent(const Values& values);
+
 /// Does not overflow or underflow, whatever the scale of the numbers.
 [[nodiscard]] Moments moments(const Values& values);
 

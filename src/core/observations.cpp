@@ -3,11 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 
 #include "core/memory.hpp"
-#include "core/scan.hpp"
+#include "core/moments.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
@@ -105,16 +104,12 @@ Observations::Observations(Storage storage, std::shared_ptr<const std::vector<Ax
   if (values_.size() != wanted) {
     throw InputError(fmt::format("there are {} values for {} cells", values_.size(), wanted));
   }
+  const Moments known = extent(values_);
+  count_ = known.count;
+  least_ = known.least;
+  most_ = known.most;
+  if (least_ != -HUGE_VAL && most_ != HUGE_VAL && (!listed || count_ == wanted)) return;
   values_.visit([&](auto numbers) {
-    std::atomic<std::size_t> known = 0;
-    std::atomic<std::size_t> finite = 0;
-    run_blocks(numbers.size(), kBlockCells, [&](std::size_t first, std::size_t end) {
-      const auto block = numbers.subspan(first, end - first);
-      known += count_where(block, [](auto value) { return !std::isnan(value); });
-      finite += count_where(block, [](auto value) { return std::isfinite(value); });
-    });
-    count_ = known;
-    if (finite == (listed ? numbers.size() : count_)) return;
     std::size_t at = 0;
     while (listed ? std::isfinite(numbers[at]) : !std::isinf(numbers[at])) ++at;
     const Cells cell = listed ? cells_.pick({&at, 1}) : Cells::at_offsets(shape_, {&at, 1});

@@ -58,6 +58,12 @@ bool is_record_table(const Observations& data) {
          data.axes()[0].ordered != true;
 }
 
+bool is_located(const Axis& axis) {
+  return std::ranges::count_if(axis.covariates, [](const Covariate& each) {
+           return each.role >= Covariate::Role::latitude;
+         }) >= 2;
+}
+
 std::size_t time_axis_of(const std::vector<Axis>& axes) {
   const auto rank = [](const Axis& axis) {
     return std::tuple(axis.time && axis.size > 1, axis.ordered == true, axis.size);

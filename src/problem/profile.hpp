@@ -44,6 +44,9 @@ struct Profile {
 /// Whether it is a grid whose rows are in no order and whose columns are variables.
 [[nodiscard]] bool is_record_table(const Observations& data);
 
+/// Whether the indices are stations with coordinates.
+[[nodiscard]] bool is_located(const Axis& axis);
+
 /// The axis that the file calls time, or else the longest ordered one, or else the longest.
 [[nodiscard]] std::size_t time_axis_of(const std::vector<Axis>& axes);
 

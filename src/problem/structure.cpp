@@ -240,10 +240,8 @@ Observations with_structure(const Observations& grid) {
     Axis& axis = axes[n];
     if (std::exchange(axis.described, true)) continue;
     // Stations are often listed by region, but their coordinates say which are near.
-    const bool stations =
-        std::ranges::count(axis.covariates, Covariate::Role::latitude, &Covariate::role) > 0 &&
-        std::ranges::count(axis.covariates, Covariate::Role::longitude, &Covariate::role) > 0;
-    if (!axis.ordered && (axis.size < kShortestOrdered || grid.schema().axis == n || stations))
+    if (!axis.ordered &&
+        (axis.size < kShortestOrdered || grid.schema().axis == n || is_located(axis)))
       axis.ordered = false;
     if (!axis.ordered && grid.schema().axis && grid.order() == 2)
       axis.ordered = rows_are_ordered(grid);

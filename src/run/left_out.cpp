@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "core/wording.hpp"
+#include "problem/profile.hpp"
 #include "run/axes.hpp"
 #include "run/land.hpp"
 
@@ -23,13 +24,6 @@ std::vector<std::size_t> real_axes(const Observations& grid) {
     if (grid.shape()[n] > 1 || named_columns) real.push_back(n);
   }
   return real;
-}
-
-/// Whether the indices are stations with coordinates, from which one without readings is filled.
-bool is_located(const Axis& axis) {
-  return std::ranges::count_if(axis.covariates, [](const Covariate& each) {
-           return each.role >= Covariate::Role::latitude;
-         }) >= 2;
 }
 
 /// Whether scattered gaps as frequent as the others might have emptied a slice of this axis.

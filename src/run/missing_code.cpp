@@ -93,9 +93,8 @@ std::string MissingCode::advice(std::string_view option) const {
 }
 
 std::optional<MissingCode> find_missing_code(const Observations& data) {
-  const Moments all = moments(data.values());
-  if (all.count == 0) return {};
-  for (const double end : {all.least, all.most}) {
+  if (data.count() == 0) return {};
+  for (const double end : {data.least(), data.most()}) {
     if (const auto code = detached_code(data.values(), end)) return code;
   }
   // In a table, many zeros are dry hours, counts or labels, and wild values are found by column.

@@ -42,12 +42,19 @@ class GridPlan final : public Plan {
       if (levels && wishes[k].known != nullptr && !wishes[k].known->levels.empty())
         levels = with_known(std::move(*levels), wishes[k].known->levels);
     }
-    Values grid = grid_values(frame_, layout_, variables_, options);
+    Values grid = grid_values(frame_, layout_, variables_);
     if (!options.mask.empty()) grid = masked(grid, read_mask);
     std::vector<Axis> axes = std::exchange(layout_.axes, plain_axes(shape_of(layout_.axes)));
     axes.push_back(frame_.has_names() ? column_axis(names_of(variables_))
                                       : Axis{.size = variables_.size(), .name = "column"});
-    data = Observations::dense(std::move(axes), std::move(grid));
+    try {
+      data = Observations::dense(std::move(axes), std::move(grid));
+    } catch (const InputError&) {
+      check_numbers(frame_, layout_, variables_, options);
+      throw;
+    }
+    if (data.least() < 0 && !options.non_negative_for.empty())
+      check_numbers(frame_, layout_, variables_, options);
     data = data.with_schema(schema(wishes, sideways));
     for (std::size_t slot = 0; slot < layout_.present.size() && !layout_.is_cube(); ++slot) {
       if (!layout_.present[slot]) hidden_rows.push_back(slot);

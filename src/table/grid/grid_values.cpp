@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "core/memory.hpp"
-#include "core/scan.hpp"
+#include "core/parallel.hpp"
 #include "table/typing.hpp"
 
 namespace tenfill::table {
@@ -81,26 +80,24 @@ Values gather_grid(const Frame& frame, const RowLayout& layout,
 }  // namespace
 
 Values grid_values(const Frame& frame, const RowLayout& layout,
-                   const std::vector<std::size_t>& variables, const ReadOptions& options) {
+                   const std::vector<std::size_t>& variables) {
   const bool narrow = std::ranges::all_of(variables, [&](std::size_t column) {
     return frame.columns[column].numbers.block.precision() == Precision::float32 &&
            layout.dating != column;
   });
-  Values grid = is_own_block(frame, layout, variables) ? frame.columns[variables[0]].numbers.block
-                : narrow ? gather_grid<float>(frame, layout, variables)
-                         : gather_grid<double>(frame, layout, variables);
-  const double least = options.non_negative_for.empty() ? -std::numeric_limits<double>::max() : 0;
-  const bool faulty = grid.visit([least](auto cells) {
-    return count_where(cells, [least](double cell) { return cell < least || cell == HUGE_VAL; }) >
-           0;
-  });
-  for (std::size_t row = 0; faulty && row < frame.rows; ++row) {
+  return is_own_block(frame, layout, variables) ? frame.columns[variables[0]].numbers.block
+         : narrow                               ? gather_grid<float>(frame, layout, variables)
+                                                : gather_grid<double>(frame, layout, variables);
+}
+
+void check_numbers(const Frame& frame, const RowLayout& layout,
+                   const std::vector<std::size_t>& variables, const ReadOptions& options) {
+  for (std::size_t row = 0; row < frame.rows; ++row) {
     for (const std::size_t column : variables) {
       if (!layout.roles[column].levels && layout.dating != column)
         check_number(frame, row, column, options);
     }
   }
-  return grid;
 }
 
 }  // namespace tenfill::table
