@@ -143,4 +143,18 @@ void run_tasks(std::size_t count, const std::function<void(std::size_t)>& task) 
   batch.rethrow();
 }
 
+void run_blocks(std::size_t count, std::size_t block,
+                const std::function<void(std::size_t, std::size_t)>& use) {
+  if (count <= block) return count > 0 ? use(0, count) : void();
+  // A task has many blocks in a row: threads that first touch one huge page would each clear one.
+  constexpr std::size_t kTasksForEach = 4;
+  const std::size_t blocks = (count + block - 1) / block;
+  const std::size_t tasks =
+      std::min(blocks, kTasksForEach * std::max<std::size_t>(free_threads(), 2));
+  run_tasks(tasks, [&](std::size_t task) {
+    for (std::size_t k = blocks * task / tasks; k < blocks * (task + 1) / tasks; ++k)
+      use(k * block, std::min(count, (k + 1) * block));
+  });
+}
+
 }  // namespace tenfill

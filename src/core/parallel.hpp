@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <vector>
@@ -36,13 +35,9 @@ void run_tasks(std::size_t count, const std::function<void(std::size_t)>& task);
 /// So many cells are worth a task, for a loop that does little with each.
 inline constexpr std::size_t kBlockCells = std::size_t{1} << 15;
 
-/// Runs use(first, end) on the blocks of 0 … count − 1, as tasks.
-template <class Use>
-void run_blocks(std::size_t count, std::size_t block, Use use) {
-  if (count <= block) return count > 0 ? use(std::size_t{0}, count) : void();
-  run_tasks((count + block - 1) / block,
-            [&](std::size_t k) { use(k * block, std::min(count, (k + 1) * block)); });
-}
+/// Runs use(first, end) on the blocks of 0 … count − 1, on all threads.
+void run_blocks(std::size_t count, std::size_t block,
+                const std::function<void(std::size_t first, std::size_t end)>& use);
 
 /// What use(first, end) gives for each block. The threads have no say in where blocks are cut.
 template <class Use>
