@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <numeric>
 #include <span>
@@ -60,7 +61,7 @@ template <class T>
   // Without a branch, which would mispredict.
   for (std::size_t at = first; at < end; ++at) {
     gaps[count] = at;
-    count += values[at] != values[at] ? 1 : 0;
+    count += std::isnan(values[at]) ? 1 : 0;
   }
   gaps.resize(count);
   return gaps;

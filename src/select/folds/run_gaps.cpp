@@ -301,12 +301,12 @@ class RunGaps final : public GapMaker {
                     std::size_t start, std::size_t length) {
     MadeGap gap = take(company, start, start + length);
     const std::size_t width = lanes_.offset(0, 1);
-    const auto idle = std::ranges::stable_partition(gap.scored, [&](std::size_t at) {
-      return !lanes_.idle(run.lane, run.start + at / width - start);
-    });
-    if (idle.size() == gap.scored.size()) return gap;
-    gap.unscored.assign(idle.begin(), idle.end());
-    gap.scored.erase(idle.begin(), idle.end());
+    const auto idle = std::stable_partition(
+        gap.scored.begin(), gap.scored.end(),
+        [&](std::size_t at) { return !lanes_.idle(run.lane, run.start + at / width - start); });
+    if (idle == gap.scored.begin()) return gap;
+    gap.unscored.assign(idle, gap.scored.end());
+    gap.scored.erase(idle, gap.scored.end());
     return gap;
   }
 
