@@ -68,38 +68,36 @@ GapCounts fill_typed(Completion& result, const Posterior& posterior, const Obser
   Buffer<T> upper(lower.size());
   GapCounts counts(variable_count(grid));
   std::mutex counting;
-  run_blocks(known.size(), std::max(kBlockCells, 8 * counts.left.size()),
-             [&](std::size_t first, std::size_t end) {
-               for (Buffer<T>* values : {&filled, &lower, &upper}) {
-                 if (!values->empty())
-                   std::copy(&known[first], known.data() + end, &(*values)[first]);
-               }
-               std::vector<std::size_t> gaps = gaps_between(known, first, end);
-               GapCounts own(counts.filled.size());
-               std::erase_if(gaps, [&](std::size_t at) {
-                 if (left.has(at) && !left.is_absent(at)) ++own.left[at % own.left.size()];
-                 return left.has(at);
-               });
-               const Cells cells = Cells::at_offsets(grid.shape(), gaps);
-               const auto columns = cells.axis(cells.order() - 1);
-               const auto values = gaps.empty() ? std::vector<double>() : posterior.predict(cells);
-               const Intervals band = rules.level && !gaps.empty()
-                                          ? posterior.intervals(cells, *rules.level)
-                                          : Intervals();
-               for (std::size_t k = 0; k < gaps.size(); ++k) {
-                 const std::size_t at = gaps[k];
-                 const std::size_t v = grid.schema().axis ? columns[k] : 0;
-                 const bool stays = std::isnan(values[k]) && may_lack_value(result.summary, v);
-                 ++(stays ? own.left : own.filled)[v];
-                 if (stays) continue;
-                 filled[at] = limits.keep<T>(values[k], columns[k]);
-                 if (!rules.level) continue;
-                 lower[at] = limits.keep<T>(band.lower[k], columns[k]);
-                 upper[at] = limits.keep<T>(band.upper[k], columns[k]);
-               }
-               const std::lock_guard lock(counting);
-               counts.add(own);
-             });
+  const std::size_t block = std::max(kBlockCells, 8 * counts.left.size());
+  run_blocks(known.size(), block, [&](std::size_t first, std::size_t end) {
+    for (Buffer<T>* values : {&filled, &lower, &upper}) {
+      if (!values->empty()) std::copy(&known[first], known.data() + end, &(*values)[first]);
+    }
+    std::vector<std::size_t> gaps = gaps_between(known, first, end);
+    GapCounts own(counts.filled.size());
+    std::erase_if(gaps, [&](std::size_t at) {
+      if (left.has(at) && !left.is_absent(at)) ++own.left[at % own.left.size()];
+      return left.has(at);
+    });
+    const Cells cells = Cells::at_offsets(grid.shape(), gaps);
+    const auto columns = cells.axis(cells.order() - 1);
+    const auto values = gaps.empty() ? std::vector<double>() : posterior.predict(cells);
+    const Intervals band =
+        rules.level && !gaps.empty() ? posterior.intervals(cells, *rules.level) : Intervals();
+    for (std::size_t k = 0; k < gaps.size(); ++k) {
+      const std::size_t at = gaps[k];
+      const std::size_t v = grid.schema().axis ? columns[k] : 0;
+      const bool stays = std::isnan(values[k]) && may_lack_value(result.summary, v);
+      ++(stays ? own.left : own.filled)[v];
+      if (stays) continue;
+      filled[at] = limits.keep<T>(values[k], columns[k]);
+      if (!rules.level) continue;
+      lower[at] = limits.keep<T>(band.lower[k], columns[k]);
+      upper[at] = limits.keep<T>(band.upper[k], columns[k]);
+    }
+    const std::lock_guard lock(counting);
+    counts.add(own);
+  });
   for (Buffer<T>* values : {&filled, &lower, &upper}) {
     if (!values->empty()) keep_rising<T>(*values, grid, result.summary);
   }
