@@ -4,13 +4,43 @@
 #include <zip.h>
 
 #include <algorithm>
+#include <deque>
 #include <stdexcept>
 
 #include "core/memory.hpp"
+#include "io/deflate.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill::io {
 namespace {
+
+/// An entry that is packed already, since libzip would pack it on one thread.
+struct PackedEntry {
+  /// A zip_source_callback.
+  static zip_int64_t serve(void* state, void* data, zip_uint64_t room, zip_source_cmd_t command) {
+    auto& [size, packed, served] = *static_cast<PackedEntry*>(state);
+    if (command == ZIP_SOURCE_OPEN) served = 0;
+    if (command == ZIP_SOURCE_READ) {
+      const std::size_t count = packed.stream.copy(static_cast<char*>(data), room, served);
+      served += count;
+      return static_cast<zip_int64_t>(count);
+    }
+    if (command == ZIP_SOURCE_STAT) {
+      *static_cast<zip_stat_t*>(data) = {
+          .valid = ZIP_STAT_SIZE | ZIP_STAT_COMP_SIZE | ZIP_STAT_CRC | ZIP_STAT_COMP_METHOD,
+          .size = size,
+          .comp_size = packed.stream.size(),
+          .crc = packed.crc,
+          .comp_method = ZIP_CM_DEFLATE};
+      return sizeof(zip_stat_t);
+    }
+    return command == ZIP_SOURCE_SUPPORTS ? ZIP_SOURCE_SUPPORTS_READABLE : 0;
+  }
+
+  std::size_t size;
+  Deflated packed;
+  std::size_t served = 0;
+};
 
 class ZipWriter {
  public:
@@ -21,11 +51,12 @@ class ZipWriter {
 
   void add(const ZipEntry& entry, bool compress) {
     constexpr zip_uint16_t kFirstOf1980 = (1 << 5) | 1;
-    constexpr zip_uint32_t kQuickLevel = 2;
+    if (compress) packed_.push_back({entry.bytes.size(), deflate_in_blocks(entry.bytes)});
     const auto at = insert(
-        entry.name, zip_source_buffer(archive_.get(), entry.bytes.data(), entry.bytes.size(), 0));
-    zip_set_file_compression(archive_.get(), at, compress ? ZIP_CM_DEFLATE : ZIP_CM_STORE,
-                             compress ? kQuickLevel : 0);
+        entry.name,
+        compress ? zip_source_function(archive_.get(), PackedEntry::serve, &packed_.back())
+                 : zip_source_buffer(archive_.get(), entry.bytes.data(), entry.bytes.size(), 0));
+    zip_set_file_compression(archive_.get(), at, compress ? ZIP_CM_DEFLATE : ZIP_CM_STORE, 0);
     zip_file_set_dostime(archive_.get(), at, 0, kFirstOf1980, 0);
   }
 
@@ -56,6 +87,8 @@ class ZipWriter {
         fmt::format("the output could not be written: {}", zip_strerror(archive_.get())));
   }
 
+  /// They outlive the archive, which reads them when it is closed.
+  std::deque<PackedEntry> packed_;
   std::unique_ptr<zip_t, decltype(&zip_discard)> archive_;
 };
 

@@ -99,3 +99,24 @@ def test_an_array_becomes_a_mat_file(tenfill, tmp_path):
     np.save(tmp_path / "in.npy", data)
     tenfill("fill", "in.npy", "-o", "out.mat", *MEAN)
     assert_filled(data, scipy.io.loadmat(tmp_path / "out.mat")["data"], gaps)
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4", "i2"])
+def test_version_4_takes_back_several_arrays(tenfill, tmp_path, dtype):
+    data, gaps = with_gaps(shape=(20, 12), dtype=dtype, code=0)
+    variables = {"note": "text", "X": data, "z": np.array([[1j]]), "Y": data[::-1], "t": [[1.5]]}
+    scipy.io.savemat(tmp_path / "in.mat", variables, format="4")
+    tenfill("fill", "in.mat", "--variable", "Y,X", "--missing", 0, "-o", "out.mat", *MEAN)
+    after = scipy.io.loadmat(tmp_path / "out.mat")
+    assert_filled(data, after["X"], gaps)
+    assert_filled(data[::-1], after["Y"], gaps[::-1])
+    assert (after["note"], after["z"], after["t"]) == ("text", 1j, 1.5)
+
+
+def test_version_4_in_the_other_byte_order(tenfill, tmp_path):
+    source = matlab_sample("testmatrix_4.2c_SOL2.mat")
+    before = scipy.io.loadmat(source)["testmatrix"]
+    tenfill("fill", source, "--missing", 0, "-o", "out.mat", *MEAN)
+    after = scipy.io.loadmat(tmp_path / "out.mat")["testmatrix"]
+    assert np.array_equal(after[before != 0], before[before != 0])
+    assert np.allclose(after[before == 0], before[before != 0].mean())

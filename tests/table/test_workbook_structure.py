@@ -122,6 +122,37 @@ def test_a_table_grows_over_added_rows(tenfill, tmp_path, totals, pinned, extent
     assert not totals or sheet["A14"].value == "Total"
 
 
+@pytest.mark.parametrize("pinned", [False, True])
+def test_a_long_sheet_is_changed_as_one_that_is_read_whole(tenfill, tmp_path, pinned):
+    rows = daily(skipped=range(3, 2990, 7), days=3000)
+    for row in rows[2::5]:
+        row[2] = None
+    for name, comment in ("cut", ""), ("whole", "<!-- -->"):
+        book, _ = new_book(tmp_path / "in.xlsx", rows)
+        if pinned:
+            book.add_worksheet().write_formula("A1", "=data!B9")
+        book.close()
+        rewrite(tmp_path / "in.xlsx", lambda text, end=comment: text + end)
+        tenfill("fill", "in.xlsx", "-o", f"{name}.xlsx", "--complete-time", *MEAN)
+    assert part(tmp_path / "cut.xlsx") == part(tmp_path / "whole.xlsx")
+    cells = list(openpyxl.load_workbook(tmp_path / "cut.xlsx")["data"].values)[1:]
+    days = [(day - START).days for day, _, _ in cells]
+    assert (sorted(days) if pinned else days) == list(range(3000))
+    assert all(None not in row for row in cells)
+
+
+def test_rows_out_of_order_are_found_anywhere_in_a_long_sheet(tenfill, tmp_path):
+    new_book(tmp_path / "in.xlsx", daily(days=3000))[0].close()
+    rows = re.findall("<row .*?</row>", part(tmp_path / "in.xlsx"))
+    whole = (tmp_path / "in.xlsx").read_bytes()
+    # This row starts the second stretch that is parsed on its own.
+    cut = next(k for k in range(3000) if len("".join(rows[:k])) + 10 >= 1 << 16)
+    for repeated in cut - 1, 2000:
+        (tmp_path / "in.xlsx").write_bytes(whole)
+        rewrite(tmp_path / "in.xlsx", lambda text, r=rows[repeated]: text.replace(r, 2 * r))
+        assert f'row "{repeated + 1}" is out of order' in tenfill.refuses("inspect", "in.xlsx")
+
+
 def test_a_workbook_without_settings_is_still_calculated_again(tenfill, tmp_path):
     rows = daily()
     rows[3][1] = None

@@ -277,19 +277,27 @@ StoredArray ArrayDataset::filled(const Values& grid, std::size_t layer) const {
 EmbeddedDataset::EmbeddedDataset(const Bytes& file, const ArrayContent& content,
                                  const ReadOptions& options, Header header)
     : ArrayDataset(content, options) {
-  const std::string_view cells = content.layers.front().array.bytes.view;
-  const auto start = static_cast<std::size_t>(cells.data() - file.view.data());
-  before_ = file.part(0, start);
-  after_ = file.part(start + cells.size());
+  const auto cells = [&](std::size_t layer) { return content.layers[layer].array.bytes.view; };
+  std::vector<std::size_t> written = targets();
+  std::ranges::sort(written, {}, [&](std::size_t layer) { return cells(layer).data(); });
+  after_ = file;
+  for (const std::size_t layer : written) {
+    const auto start = static_cast<std::size_t>(cells(layer).data() - after_.view.data());
+    pieces_.emplace_back(layer, after_.part(0, start));
+    after_ = after_.part(start + cells(layer).size());
+  }
   if (header == nullptr) refuse_horizon();
   if (header == nullptr || horizon() == 0) return;
-  before_ = Bytes::own(header(layers().front().array));
+  pieces_.front().second = Bytes::own(header(layers().front().array));
 }
 
 void EmbeddedDataset::write(const Values& grid, const Path& path) const {
   Sink sink(path);
-  sink.write(before_.view);
-  put_filled(grid, [&](std::string_view piece) { sink.write(piece); });
+  for (const auto& [layer, before] : pieces_) {
+    sink.write(before.view);
+    put_filled(
+        grid, [&](std::string_view piece) { sink.write(piece); }, layer);
+  }
   sink.write(after_.view);
   sink.close();
 }

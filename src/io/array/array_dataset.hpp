@@ -83,7 +83,7 @@ class ArrayDataset : public Dataset {
   Observations observations_;
 };
 
-/// An array whose bytes lie within those of its file. All before and after them is copied.
+/// Arrays whose bytes lie within those of their file. All around them is copied.
 class EmbeddedDataset final : public ArrayDataset {
  public:
   /// Gives all that comes before the numbers of a lengthened array.
@@ -95,7 +95,8 @@ class EmbeddedDataset final : public ArrayDataset {
   void write(const Values& grid, const Path& path) const override;
 
  private:
-  Bytes before_;
+  /// The layers that are written, in the order of the file, each with the bytes before it.
+  std::vector<std::pair<std::size_t, Bytes>> pieces_;
   Bytes after_;
 };
 

@@ -4,6 +4,7 @@
 #include "io/formats/formats.hpp"
 #include "io/formats/h5_file.hpp"
 #include "io/formats/h5_guard.hpp"
+#include "io/formats/mat4.hpp"
 #include "io/formats/mat5.hpp"
 #include "tenfill/error.hpp"
 
@@ -26,7 +27,7 @@ class Mat5Dataset final : public ArrayDataset {
     refuse_horizon();
     if (targets().size() == 1 && name() == first_) return;
     throw InputError(
-        "one array at a time is written back into a MAT-file before version 7.3; "
+        "one array at a time is written back into a MAT-file of version 5 to 7; "
         "name one with --variable and the others with --drivers, or write a .npy file");
   }
 
@@ -112,6 +113,15 @@ Bytes mat5_numbers(mat_t* file, const MatVariable& variable,
   return {{static_cast<const char*>(array->data), array->nbytes}, variable};
 }
 
+std::unique_ptr<Dataset> read_mat4(const Bytes& file, const ReadOptions& options) {
+  const std::vector<Offer> offers = mat4_matrices(file);
+  ArrayContent content{.kind = "MAT-file of version 4"};
+  const std::vector<std::size_t> chosen = choose_arrays(offers, options, content);
+  for (std::size_t k = 0; k < chosen.size(); ++k)
+    content.layers[k].array.take(offers[chosen[k]].array.bytes);
+  return std::make_unique<EmbeddedDataset>(file, content, options);
+}
+
 std::unique_ptr<Dataset> read_mat5(const Path& path, Bytes original, const ReadOptions& options) {
   Mat5Frames frames(std::move(original));
   const auto lock = lock_libraries();
@@ -169,6 +179,7 @@ std::unique_ptr<Dataset> read_mat73(const Path& path, Bytes original, ReadOption
 
 std::unique_ptr<Dataset> read_mat(const Path& path, const ReadOptions& options) {
   const Bytes file = read_file(path);
+  if (is_mat4(file.view)) return read_mat4(file, options);
   const bool version5 = file.view.starts_with("MATLAB 5");
   return !version5 && is_hdf5(file.view) ? read_mat73(path, file, options)
                                          : read_mat5(path, file, options);

@@ -122,7 +122,7 @@ Mat5Frames::Mat5Frames(Bytes file) : file_(std::move(file)) {
   if (!swapped_ && mark != "\0\1IM"sv) {
     throw InputError(file_.view.starts_with("MATLAB")
                          ? "the file is truncated or damaged within its header"
-                         : "it is not a MAT-file of version 5 to 7.3; in Octave, use save -v7");
+                         : "it is not a MAT-file; in Octave, use save -v7");
   }
   for (std::string_view rest = file_.view.substr(kMatHeader); !rest.empty();) {
     const char* start = rest.data();

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <map>
 
-#include "core/memory.hpp"
+#include "core/scan.hpp"
 #include "io/table/xlsx/xlsx.hpp"
 #include "table/words.hpp"
 
@@ -80,8 +80,11 @@ std::optional<unsigned> escaped_code(std::string_view text) {
 }  // namespace
 
 std::string_view local_name(pugi::xml_node node) {
-  const std::string_view own = node.name();
-  return own.substr(own.find(':') + 1);
+  // Names are a letter or two, which a call to strlen would outweigh.
+  const char* start = node.name();
+  const char* end = start;
+  for (; *end != 0; ++end) start = *end == ':' ? end + 1 : start;
+  return {start, end};
 }
 
 bool is_element(pugi::xml_node node, std::string_view name) { return local_name(node) == name; }
@@ -100,15 +103,30 @@ pugi::xml_attribute attribute(pugi::xml_node node, const char* name) {
   return found.empty() ? node.append_attribute(name) : found;
 }
 
-std::string xml_text(const pugi::xml_document& document) {
+pugi::xml_encoding parse_part(const std::string& part, std::string_view text,
+                              pugi::xml_document& document, pugi::xml_encoding encoding) {
+  const auto result = document.load_buffer(
+      text.data(), text.size(), pugi::parse_default | pugi::parse_ws_pcdata_single, encoding);
+  if (!result)
+    throw InputError(fmt::format("the workbook is damaged: {}: {}", part, result.description()));
+  return result.encoding;
+}
+
+void append_xml(pugi::xml_node node, std::string& text) {
   struct Collector : pugi::xml_writer {
+    explicit Collector(std::string& into) : text(into) {}
     void write(const void* bytes, std::size_t size) override {
       text.append(static_cast<const char*>(bytes), size);
     }
-    std::string text = "<?xml version=\"1.0\" encoding=\"UTF-8\" standalone=\"yes\"?>\n";
-  } collector;
-  document.save(collector, "", pugi::format_raw | pugi::format_no_declaration, pugi::encoding_utf8);
-  return std::move(collector.text);
+    std::string& text;
+  } collector(text);
+  node.print(collector, "", pugi::format_raw, pugi::encoding_utf8);
+}
+
+std::string xml_text(const pugi::xml_document& document) {
+  std::string text = "<?xml version=\"1.0\" encoding=\"UTF-8\" standalone=\"yes\"?>\n";
+  append_xml(document, text);
+  return text;
 }
 
 std::string string_item(pugi::xml_node item) {
@@ -137,6 +155,11 @@ std::string cell_text(std::string_view text) {
   return escaped;
 }
 
+void refuse_reference(std::string_view what, std::string_view reference) {
+  throw InputError(fmt::format("the workbook is damaged: {} {} is out of order or range", what,
+                               shown(reference)));
+}
+
 void for_each_numbered(pugi::xml_node parent,
                        const std::function<void(pugi::xml_node, std::size_t)>& use) {
   const bool cells = is_element(parent, "row");
@@ -149,10 +172,8 @@ void for_each_numbered(pugi::xml_node parent,
       if (is_letter(letter)) number = 26 * number + ((letter | 0x20) - 'a' + 1);
     }
     if (reference.empty()) number = next + 1;
-    if (number <= next || number > (cells ? kMaxSheetColumns : kMaxSheetRows)) {
-      throw InputError(fmt::format("the workbook is damaged: {} {} is out of order or range",
-                                   cells ? "cell" : "row", shown(reference)));
-    }
+    if (number <= next || number > (cells ? kMaxSheetColumns : kMaxSheetRows))
+      refuse_reference(cells ? "cell" : "row", reference);
     next = number;
     use(node, number - 1);
   }
@@ -187,16 +208,17 @@ Book::Book(io::Bytes file) : archive(std::move(file)) {
   }
 }
 
-void Book::load(const std::string& part, pugi::xml_document& document) const {
+io::Bytes Book::read(const std::string& part) const {
   constexpr double kBytesPerTag = 96;
-  const io::Bytes bytes = archive.read(part);
-  const auto tags = static_cast<double>(std::ranges::count(bytes.view, '<'));
-  require_memory(static_cast<double>(bytes.view.size()) + kBytesPerTag * tags,
+  io::Bytes bytes = archive.read(part);
+  const auto tags = count_where(std::span(bytes.view), [](char c) { return c == '<'; });
+  require_memory(static_cast<double>(bytes.view.size()) + kBytesPerTag * static_cast<double>(tags),
                  "the workbook's " + part);
-  const auto result = document.load_buffer(bytes.view.data(), bytes.view.size(),
-                                           pugi::parse_default | pugi::parse_ws_pcdata_single);
-  if (!result)
-    throw InputError(fmt::format("the workbook is damaged: {}: {}", part, result.description()));
+  return bytes;
+}
+
+void Book::load(const std::string& part, pugi::xml_document& document) const {
+  parse_part(part, read(part).view, document);
 }
 
 std::vector<std::string> Book::related(const std::string& part, std::string_view type) const {

@@ -23,6 +23,11 @@ inline constexpr const char* kFillTint = "FFFFF2CC";
 pugi::xml_node add_element(pugi::xml_node parent, std::string_view name);
 /// The attribute, which is added if need be.
 [[nodiscard]] pugi::xml_attribute attribute(pugi::xml_node node, const char* name);
+/// Gives the encoding that it found. Throws InputError, naming the part, where it is damaged.
+pugi::xml_encoding parse_part(const std::string& part, std::string_view text,
+                              pugi::xml_document& document,
+                              pugi::xml_encoding encoding = pugi::encoding_auto);
+void append_xml(pugi::xml_node node, std::string& text);
 [[nodiscard]] std::string xml_text(const pugi::xml_document& document);
 
 /// The text of a string item, without its phonetic guides.
@@ -34,6 +39,9 @@ pugi::xml_node add_element(pugi::xml_node parent, std::string_view name);
 /// InputError where they are out of order or out of range.
 void for_each_numbered(pugi::xml_node parent,
                        const std::function<void(pugi::xml_node, std::size_t)>& use);
+
+/// Throws InputError for a row or cell that is out of order or out of range.
+[[noreturn]] void refuse_reference(std::string_view what, std::string_view reference);
 
 enum class Shown : unsigned char { number, date, date_time, clock };
 
@@ -47,7 +55,8 @@ class Book {
     bool hidden = false;
   };
 
-  /// Parses a part. Throws InputError where it is absent, damaged or too large.
+  /// A part's text. Throws InputError where it is absent, or too large to parse.
+  [[nodiscard]] io::Bytes read(const std::string& part) const;
   void load(const std::string& part, pugi::xml_document& document) const;
   /// The parts of this type that a part links to.
   [[nodiscard]] std::vector<std::string> related(const std::string& part,

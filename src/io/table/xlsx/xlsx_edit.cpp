@@ -94,9 +94,9 @@ class WorkbookEditor final : public Editor {
   void finish() override {
     rows_.place_added();
     // The stated extent is optional, and readers that trust it would miss new cells.
-    pugi::xml_node top = rows_.document.document_element();
+    pugi::xml_node top = rows_.xml.frame.document_element();
     if (grown_) top.remove_child(element(top, "dimension"));
-    store(sheet_.tab.part, rows_.document);
+    changed_.push_back({sheet_.tab.part, texts_.emplace_back(rows_.text())});
     for (const auto& table : rows_.tables) store(table.name, table.document);
     if (tints_.changed()) store(book_.styles_part, tints_.document);
     std::vector<std::string> dropped;
@@ -118,7 +118,9 @@ class WorkbookEditor final : public Editor {
     const pugi::xml_node model_row = rows_.row(number);
     const CellNodes other = row == model_row ? CellNodes() : cells_of(model_row);
     const CellNodes& models = row == model_row ? own : other;
-    for (const auto& [column, cell] : own) set_reference(cell, column, number);
+    for (const auto& [column, cell] : own) {
+      if (cell.attribute("r").empty()) set_reference(cell, column, number);
+    }
     row.remove_attribute("spans");
     for (const Edit& edit : edits) {
       const std::size_t column = edit.column + sheet_.first_column;
@@ -130,39 +132,12 @@ class WorkbookEditor final : public Editor {
       if (!exists) {
         if (next != own.end()) row.insert_move_before(cell, next->second);
         set_reference(cell, column, number);
-        if (const auto style = column_style(column)) attribute(cell, "s") = *style;
+        const auto& styles = sheet_.habits.number_styles;
+        if (styles.contains(column)) attribute(cell, "s") = styles.at(column);
         grown_ = true;
       }
       put(cell, column, edit, model == models.end() ? pugi::xml_node() : model->second);
     }
-  }
-
-  /// The style that the column's first number has, for a cell that the sheet does not hold.
-  std::optional<unsigned> column_style(std::size_t column) {
-    if (column_styles_.empty()) {
-      for (const auto& [number, row] : rows_.rows) {
-        for_each_numbered(row, [&](pugi::xml_node cell, std::size_t at) {
-          if (holds_number(cell)) column_styles_.emplace(at, cell.attribute("s").as_uint());
-        });
-      }
-      column_styles_.emplace(kMaxSheetColumns, 0);
-    }
-    const auto found = column_styles_.find(column);
-    return found == column_styles_.end() ? std::nullopt : std::optional(found->second);
-  }
-
-  bool holds_booleans(std::size_t column) {
-    const auto [known, fresh] = booleans_.emplace(column, false);
-    for (auto row = rows_.rows.begin(); fresh && !known->second && row != rows_.rows.end(); ++row) {
-      const CellNodes cells = cells_of(row->second);
-      known->second =
-          cells.contains(column) && is_among(cells.at(column).attribute("t").value(), "b");
-    }
-    return known->second;
-  }
-
-  static bool holds_number(pugi::xml_node cell) {
-    return !element(cell, "v").empty() && is_among(cell.attribute("t").as_string("n"), "n");
   }
 
   void put(pugi::xml_node cell, std::size_t column, const Edit& edit, pugi::xml_node model) {
@@ -185,7 +160,7 @@ class WorkbookEditor final : public Editor {
       add_element(cell, "v").text() = fmt::to_string(serial).c_str();
     } else if (numeric) {
       add_element(cell, "v").text() = edit.text.c_str();
-    } else if (is_among(edit.text, "true|false") && holds_booleans(column)) {
+    } else if (is_among(edit.text, "true|false") && sheet_.habits.booleans.contains(column)) {
       attribute(cell, "t") = "b";
       add_element(cell, "v").text() = is_among(edit.text, "true") ? "1" : "0";
     } else if (!edit.text.empty()) {
@@ -234,8 +209,6 @@ class WorkbookEditor final : public Editor {
   io::Path path_;
   Tints tints_;
   SheetRows rows_;
-  std::map<std::size_t, unsigned> column_styles_;
-  std::map<std::size_t, bool> booleans_;
   bool grown_ = false;
   bool replaced_formula_ = false;
   std::deque<std::string> texts_;

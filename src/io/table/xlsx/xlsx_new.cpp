@@ -73,7 +73,7 @@ class WorkbookSink final : public RowSink {
     const bool id = all_digits(digits) &&
                     (digits.size() > kKeptDigits || (digits.size() > 1 && digits[0] == '0'));
     if (id && !fill) return text(digits);
-    cell(fill ? R"( s="1")" : "", digits == "NaN" ? "" : fmt::format("<v>{}</v>", digits));
+    cell(fill ? R"( s="1")" : "", digits == "NaN" ? "" : "<v>" + std::string(digits) + "</v>");
   }
 
   void end_row() override {
@@ -101,8 +101,8 @@ class WorkbookSink final : public RowSink {
   void cell(std::string_view attributes, std::string_view content) {
     const std::size_t column = columns_++;
     if (content.empty()) return;
-    row_ += fmt::format(R"(<c r="{}{}"{}>{}</c>)", column_letters(column), rows_ + 1, attributes,
-                        content);
+    row_.append(R"(<c r=")").append(CellRange{rows_, column, rows_, column}.text()) += '"';
+    row_.append(attributes).append(">").append(content).append("</c>");
   }
 
   std::filesystem::path path_;

@@ -40,7 +40,7 @@ std::optional<CellRange> CellRange::parse(std::string_view text) {
 }
 
 std::string CellRange::text() const {
-  const std::string first = fmt::format("{}{}", column_letters(left), top + 1);
+  std::string first = column_letters(left) + std::to_string(top + 1);
   if (top == bottom && left == right) return first;
   return fmt::format("{}:{}{}", first, column_letters(right), bottom + 1);
 }

@@ -3,11 +3,19 @@
 #include <algorithm>
 #include <sstream>
 
+#include "core/parallel.hpp"
 #include "io/table/xlsx/xlsx.hpp"
 #include "table/words.hpp"
 
 namespace tenfill::table {
 namespace {
+
+/// Puts a waiting row in its place.
+void place_after(pugi::xml_node before, pugi::xml_node& row) {
+  const pugi::xml_node waiting = row;
+  row = before.parent().insert_copy_after(waiting, before);
+  waiting.parent().remove_child(waiting);
+}
 
 void renumber_row(pugi::xml_node row, std::size_t number) {
   require_sheet_size(number + 1, 1);
@@ -16,9 +24,10 @@ void renumber_row(pugi::xml_node row, std::size_t number) {
 }
 
 bool pins_rows(pugi::xml_node node) {
-  if (is_element(node, "f"))
-    return !node.attribute("ref").empty() || refers_by_place(node.child_value());
-  return is_among(local_name(node),
+  const std::string_view name = local_name(node);
+  if (name == "f") return !node.attribute("ref").empty() || refers_by_place(node.child_value());
+  return name.size() > 3 &&
+         is_among(name,
                   "mergecell|hyperlink|drawing|legacydrawing|conditionalformatting|"
                   "datavalidation|definedname|pivotcache");
 }
@@ -27,7 +36,9 @@ bool pins_rows(pugi::xml_node node) {
 
 CellNodes cells_of(pugi::xml_node row) {
   CellNodes cells;
-  for_each_numbered(row, [&](pugi::xml_node cell, std::size_t column) { cells[column] = cell; });
+  for_each_numbered(row, [&](pugi::xml_node cell, std::size_t column) {
+    cells.emplace_hint(cells.end(), column, cell);
+  });
   return cells;
 }
 
@@ -35,19 +46,28 @@ void set_reference(pugi::xml_node cell, std::size_t column, std::size_t row) {
   attribute(cell, "r") = CellRange{row, column, row, column}.text().c_str();
 }
 
-SheetRows::SheetRows(const Worksheet& sheet) : sheet_(sheet) {
-  sheet.book->load(sheet.tab.part, document);
-  data_ = element(document.document_element(), "sheetData");
-  for_each_numbered(data_, [&](pugi::xml_node row, std::size_t number) { rows[number] = row; });
+SheetRows::SheetRows(const Worksheet& sheet)
+    : xml(*sheet.book, sheet.tab.part),
+      sheet_(sheet),
+      rooms_(xml.stretches()),
+      parents_(rooms_.size()) {
+  std::vector<std::map<std::size_t, pugi::xml_node>> rows(rooms_.size());
+  run_tasks(rooms_.size(), [&](std::size_t k) {
+    for_each_numbered(parents_[k] = xml.rows(k, rooms_[k]),
+                      [&](pugi::xml_node row, std::size_t number) { rows[k][number] = row; });
+  });
+  for (auto& stretch : rows) rows_.merge(stretch);
+  waiting_.append_child(parents_[0].name());
 }
 
 pugi::xml_node SheetRows::row(std::size_t number) {
-  const auto [found, fresh] = rows.try_emplace(number);
+  const auto [found, fresh] = rows_.try_emplace(number);
   if (fresh) {
-    found->second = add_element(data_, "row");
+    const auto next = std::next(found);
+    pugi::xml_node parent = next != rows_.end() ? next->second.parent() : parents_.back();
+    found->second = add_element(parent, "row");
     attribute(found->second, "r") = number + 1;
-    if (std::next(found) != rows.end())
-      data_.insert_move_before(found->second, std::next(found)->second);
+    if (next != rows_.end()) parent.insert_move_before(found->second, next->second);
   }
   return found->second;
 }
@@ -55,7 +75,7 @@ pugi::xml_node SheetRows::row(std::size_t number) {
 pugi::xml_node SheetRows::add_below(std::size_t number, std::size_t like) {
   (void)row(number);
   const pugi::xml_node above = row(like);
-  pugi::xml_node made = add_element(data_, "row");
+  pugi::xml_node made = add_element(waiting_.document_element(), "row");
   for (const char* name : {"s", "customFormat", "ht", "customHeight"})
     made.append_copy(above.attribute(name));
   for (const auto& [column, model] : cells_of(above)) {
@@ -91,11 +111,13 @@ bool SheetRows::rows_are_referred_to() const {
 
 void SheetRows::insert_added() {
   std::vector<std::size_t> above;
-  for (const auto& [number, old] : rows) {
-    renumber_row(data_.append_move(old), number + above.size());
+  for (const auto& [number, old] : rows_) {
+    if (!above.empty()) renumber_row(old, number + above.size());
+    pugi::xml_node before = old;
     for (auto [added, end] = added_.equal_range(number); added != end; ++added) {
       above.push_back(number);
-      renumber_row(data_.append_move(added->second), number + above.size());
+      place_after(before, added->second);
+      renumber_row(before = added->second, number + above.size());
     }
   }
   change_ranges([&](CellRange& range, pugi::xml_node /*owner*/) {
@@ -107,17 +129,18 @@ void SheetRows::insert_added() {
 void SheetRows::append_added() {
   // Rows that are only formatted give way.
   std::size_t last = added_.rbegin()->first;
-  for (const auto& [number, old] : rows) {
+  for (const auto& [number, old] : rows_) {
     for (const auto& [column, cell] : cells_of(old)) {
       if (!cell.first_child().empty() || sheet_.locked.contains(number, column))
         last = std::max(last, number);
     }
   }
   std::size_t number = last;
-  pugi::xml_node before = rows.at(last);
-  for (const auto& [above, added] : added_) {
-    renumber_row(before = data_.insert_move_after(added, before), ++number);
-    if (auto blank = rows.extract(number)) data_.remove_child(blank.mapped());
+  pugi::xml_node before = rows_.at(last);
+  for (auto& [above, added] : added_) {
+    place_after(before, added);
+    renumber_row(before = added, ++number);
+    if (auto blank = rows_.extract(number)) blank.mapped().parent().remove_child(blank.mapped());
   }
   change_ranges([&](CellRange& range, pugi::xml_node owner) {
     const bool totals = owner.attribute("totalsRowCount").as_uint() > 0;
@@ -146,7 +169,7 @@ void SheetRows::change_ranges(const std::function<void(CellRange&, pugi::xml_nod
     }
     for (const pugi::xml_node child : node) visit(child);
   };
-  visit(document.document_element());
+  visit(xml.frame.document_element());
   for (const TablePart& table : tables) visit(table.document.document_element());
 }
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "io/table/xlsx/xlsx_sheet.hpp"
+#include "io/table/xlsx/xlsx_xml.hpp"
 
 namespace tenfill::table {
 
@@ -26,14 +27,15 @@ class SheetRows {
   /// Gives the new rows their places, and stretches tables, filters and rules over them.
   void place_added();
 
+  [[nodiscard]] std::string text() const { return xml.text(parents_); }
+
   struct TablePart {
     std::string name;
     pugi::xml_document document;
   };
 
-  pugi::xml_document document;
+  SheetXml xml;
   std::deque<TablePart> tables;
-  std::map<std::size_t, pugi::xml_node> rows;
 
  private:
   [[nodiscard]] bool rows_are_referred_to() const;
@@ -43,9 +45,13 @@ class SheetRows {
   void copy_column_formulas(pugi::xml_node table);
 
   const Worksheet& sheet_;
-  pugi::xml_node data_;
-  /// New rows, by the row that they follow.
+  /// For each stretch.
+  std::vector<pugi::xml_document> rooms_;
+  std::vector<pugi::xml_node> parents_;
+  std::map<std::size_t, pugi::xml_node> rows_;
+  /// New rows, by the row that they follow, and where they wait for their places.
   std::multimap<std::size_t, pugi::xml_node> added_;
+  pugi::xml_document waiting_;
 };
 
 }  // namespace tenfill::table

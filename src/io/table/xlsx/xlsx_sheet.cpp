@@ -7,51 +7,15 @@
 #include <utility>
 
 #include "core/memory.hpp"
+#include "core/parallel.hpp"
 #include "core/wording.hpp"
 #include "io/table/sheet/head.hpp"
 #include "io/table/xlsx/xlsx.hpp"
+#include "io/table/xlsx/xlsx_xml.hpp"
 #include "table/words.hpp"
 
 namespace tenfill::table {
 namespace {
-
-std::string spelled_number(const Book& book, pugi::xml_node cell, std::string_view digits) {
-  constexpr double kLastSerial = 2958466;
-  double number = 0;
-  if (!parse_plain(digits, '.', number)) return in_quotes(digits);
-  const Shown shown = book.shown_as(cell);
-  if (shown == Shown::number || !(number >= 0 && number < kLastSerial)) {
-    return all_digits(digits) ? std::string(digits) : fmt::to_string(number);
-  }
-  const std::string text = iso_text({from_serial(number, book.epoch)}, shown != Shown::date);
-  return shown == Shown::clock && number < 1 ? text.substr(text.find(' ') + 1) : text;
-}
-
-/// Empty for an empty cell.
-std::string spelled_cell(const Book& book, pugi::xml_node cell) {
-  const std::string_view type = cell.attribute("t").value();
-  const std::string_view value = element(cell, "v").child_value();
-  const pugi::xml_node formula = element(cell, "f");
-  std::string text(value);
-  // A formula is no gap if it was never calculated.
-  if (!formula.empty() && value.empty() && type != "str") {
-    text = fmt::format("={}", formula.child_value());
-  } else if (type == "inlineStr") {
-    text = string_item(element(cell, "is"));
-  } else if (value.empty()) {
-    return "";
-  } else if (type == "s") {
-    const unsigned index = element(cell, "v").text().as_uint();
-    if (index >= book.strings.size())
-      throw InputError("the workbook is damaged: a cell's text is absent");
-    text = book.strings[index];
-  } else if (type == "b") {
-    text = value == "0" ? "FALSE" : "TRUE";
-  } else if (type.empty() || type == "n") {
-    return spelled_number(book, cell, trimmed(value));
-  }
-  return text.empty() ? text : in_quotes(text);
-}
 
 /// How many cells of a sheet's first rows read as numbers.
 std::size_t numbers_on_top(const Sheet& sheet) {
@@ -65,53 +29,47 @@ std::size_t numbers_on_top(const Sheet& sheet) {
 
 Worksheet::Worksheet(std::shared_ptr<const Book> whole, std::size_t which)
     : book(std::move(whole)), tab(book->tabs[which]) {
-  pugi::xml_document document;
-  book->load(tab.part, document);
-  const pugi::xml_node rows = element(document.document_element(), "sheetData");
+  const SheetXml xml(*book, tab.part);
+  std::vector<SpelledRows> stretches(xml.stretches());
+  run_tasks(stretches.size(), [&](std::size_t k) {
+    pugi::xml_document room;
+    stretches[k] = SpelledRows(*book, xml.rows(k, room));
+  });
   std::size_t last_column = 0;
   double bytes = 0;
-  double row_count = 0;
-  std::vector<CellRange> arrays;
-  for_each_numbered(rows, [&](pugi::xml_node row, std::size_t number) {
-    ++row_count;
-    for_each_numbered(row, [&](pugi::xml_node cell, std::size_t column) {
-      // Other cells derive from a shared formula, and an array formula owns its whole range.
-      const pugi::xml_node formula = element(cell, "f");
-      if (const auto range = CellRange::parse(formula.attribute("ref").value())) {
-        const bool shared = is_among(formula.attribute("t").value(), "shared");
-        arrays.push_back(shared ? CellRange{number, column, number, column} : *range);
-      }
-      const std::string_view digits = element(cell, "v").child_value();
-      const bool number_cell = !digits.empty() && cell.attribute("t").empty();
-      const std::size_t size = number_cell ? digits.size() : spelled_cell(*book, cell).size();
-      if (size == 0) return;
-      bytes += static_cast<double>(size);
-      first_column = std::min(first_column, column);
-      last_column = std::max(last_column, column);
-    });
-  });
+  for (SpelledRows& stretch : stretches) {
+    habits.number_styles.merge(stretch.habits.number_styles);
+    habits.booleans.merge(stretch.habits.booleans);
+    bytes += static_cast<double>(stretch.text.size());
+    for (const SpelledRows::Cell& cell : stretch.cells) {
+      bytes += cell.shared != nullptr ? static_cast<double>(cell.shared->size() + 2) : 0;
+      first_column = std::min(first_column, cell.column);
+      last_column = std::max(last_column, cell.column);
+    }
+  }
   first_column = std::min(first_column, last_column);
-  require_memory(2 * (bytes + row_count * static_cast<double>(last_column - first_column + 1)),
-                 "the sheet");
+  for (const SpelledRows& stretch : stretches)
+    bytes += static_cast<double>(stretch.rows.size() * (last_column - first_column + 1));
+  require_memory(2 * bytes, "the sheet");
   const auto lock = [&](CellRange range) {
     range.right = std::min(range.right, last_column);
     if (range.top <= range.bottom) locked.add(range);
   };
-  std::ranges::for_each(arrays, lock);
+  for (const SpelledRows& stretch : stretches) std::ranges::for_each(stretch.owned, lock);
   std::vector<CellRange> merged;
-  for (const pugi::xml_node entry : element(document.document_element(), "mergeCells")) {
+  for (const pugi::xml_node entry : element(xml.frame.document_element(), "mergeCells")) {
     const auto range = CellRange::parse(entry.attribute("ref").value());
     if (!range) continue;
     merged.push_back(*range);
     lock({range->top + 1, range->left, range->bottom, range->left});
     lock({range->top, range->left + 1, range->bottom, range->right});
   }
-  spell(rows, merged, last_column);
+  spell(stretches, merged, last_column);
   text = spelled_;
   typed = true;
 }
 
-void Worksheet::spell(pugi::xml_node rows, const std::vector<CellRange>& merged,
+void Worksheet::spell(std::span<const SpelledRows> stretches, const std::vector<CellRange>& merged,
                       std::size_t last_column) {
   // What is merged down a column holds for each of its rows, as a reader would take it.
   std::map<std::pair<std::size_t, std::size_t>, std::size_t> bottoms;
@@ -120,19 +78,21 @@ void Worksheet::spell(pugi::xml_node rows, const std::vector<CellRange>& merged,
   std::vector<std::size_t> held_until(fields.size());
   const MissingCodes missing;
   std::vector<std::string> unwritable;
-  for_each_numbered(rows, [&](pugi::xml_node row, std::size_t number) {
+  const auto add_row = [&](const SpelledRows& stretch, std::size_t row) {
+    const std::size_t number = stretch.rows[row].number;
+    if (number < row_offsets_.size()) refuse_reference("row", std::to_string(number + 1));
     for (; row_offsets_.size() < number; spelled_ += '\n') row_offsets_.push_back(spelled_.size());
     row_offsets_.push_back(spelled_.size());
     for (std::size_t k = 0; k < fields.size(); ++k) {
       if (held_until[k] < number) fields[k].clear();
     }
-    for_each_numbered(row, [&](pugi::xml_node cell, std::size_t column) {
-      std::string field = spelled_cell(*book, cell);
-      if (field.empty()) return;
-      fields[column - first_column] = std::move(field);
+    for (std::size_t k = row > 0 ? stretch.rows[row - 1].end : 0; k < stretch.rows[row].end; ++k) {
+      const auto& [column, end, shared] = stretch.cells[k];
+      std::string& field = fields[column - first_column];
+      shared != nullptr ? field = in_quotes(*shared) : field = stretch.own_text(k);
       if (const auto bottom = bottoms.find({number, column}); bottom != bottoms.end())
         held_until[column - first_column] = bottom->second;
-    });
+    }
     // A title is merged too, and has no numbers beside it.
     const bool data =
         std::ranges::any_of(fields, [](auto& one) { return !one.empty() && one[0] != '"'; });
@@ -147,7 +107,10 @@ void Worksheet::spell(pugi::xml_node rows, const std::vector<CellRange>& merged,
       require_memory(2 * static_cast<double>(spelled_.size() + bytes), "the sheet");
     for (const std::string& field : fields) spelled_.append(field) += ',';
     spelled_.back() = '\n';
-  });
+  };
+  for (const SpelledRows& stretch : stretches) {
+    for (std::size_t row = 0; row < stretch.rows.size(); ++row) add_row(stretch, row);
+  }
   if (unwritable.empty()) return;
   warnings.push_back(fmt::format(
       "a workbook gets no fill where a merged range hides a cell or a formula owns it: {}",

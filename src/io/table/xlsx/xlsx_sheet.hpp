@@ -3,11 +3,11 @@
 #include <memory>
 
 #include "io/table/sheet/sheet.hpp"
-#include "io/table/xlsx/xlsx_book.hpp"
+#include "io/table/xlsx/xlsx_cells.hpp"
 
 namespace tenfill::table {
 
-/// A worksheet spelled out as text: numbers and ISO dates bare, and text in quotes.
+/// A worksheet spelled out as text.
 class Worksheet final : public Sheet {
  public:
   Worksheet(std::shared_ptr<const Book> whole, std::size_t which);
@@ -26,9 +26,11 @@ class Worksheet final : public Sheet {
   /// Cells that take no value: the hidden parts of merged ranges, and the results of array
   /// formulas.
   CellSet locked;
+  ColumnHabits habits;
 
  private:
-  void spell(pugi::xml_node rows, const std::vector<CellRange>& merged, std::size_t last_column);
+  void spell(std::span<const SpelledRows> stretches, const std::vector<CellRange>& merged,
+             std::size_t last_column);
 
   std::string spelled_;
   std::vector<std::size_t> row_offsets_;
