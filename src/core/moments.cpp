@@ -115,6 +115,14 @@ Moments joint_extent(std::span<const Moments> parts) {
   return all;
 }
 
+}  // namespace
+
+double quantile_of(std::span<double> values, double share) {
+  const auto place = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
+  std::nth_element(values.begin(), place, values.end());
+  return *place;
+}
+
 Moments pooled(std::span<const Moments> parts) {
   const Moments all = joint_extent(parts);
   if (all.count == 0) return all;
@@ -130,8 +138,6 @@ Moments pooled(std::span<const Moments> parts) {
   }
   return with_sums(all, middle, unit, sum, squares);
 }
-
-}  // namespace
 
 Moments extent(const Values& values) {
   return values.visit([](auto numbers) {

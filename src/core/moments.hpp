@@ -24,6 +24,12 @@ struct Moments {
 /// Does not overflow or underflow, whatever the scale of the numbers.
 [[nodiscard]] Moments moments(const Values& values);
 
+/// The moments of all the numbers of these parts.
+[[nodiscard]] Moments pooled(std::span<const Moments> parts);
+
+/// The value that this share of them do not exceed. It reorders them.
+[[nodiscard]] double quantile_of(std::span<double> values, double share);
+
 /// The moments of each column of a row-major table with this many columns.
 [[nodiscard]] std::vector<Moments> column_moments(const Values& table, std::size_t columns);
 

@@ -270,7 +270,7 @@ std::vector<Offer> offer_mixture(const Profile& profile, Effort effort) {
   }
   offer_clusters(profile, effort, offers);
   // Small groups hardly show their own effects, and what varies between them is lost within them.
-  if (wide || records::Coding(profile.data, nullptr).groupings.empty()) return offers;
+  if (wide || records::group_sources(profile.data).empty()) return offers;
   for (std::size_t k = 0, count = std::min<std::size_t>(offers.size(), 2); k < count; ++k) {
     Offer pooled = offers[k];
     pooled.name += "-pooled";

@@ -162,27 +162,30 @@ std::unique_ptr<Model> fit_smooth(const Observations& given, const SmoothOptions
   }
 
   Floats fill(context.device, std::move(grid.values));
-  const Floats pull(context.device, std::move(force));
-  SplineEnergy energy(data.shape(), pulls, options.tension, {context.device, std::move(pins)},
-                      channels);
-  ConjugateGradients solver(
-      context.device, fill.size(), [&](const Floats& in, Floats& out) { energy.apply(in, out); },
-      [&](const Floats& in, Floats& out) {
-        context.monitor.poll();
-        energy.precondition(in, out);
-      });
-  // The fill stands still once a step is small beside the difference of neighbours.
-  const double still = 5e-5 * closest * static_cast<double>(fill.size() - data.count());
   const auto restored = [&] {
     return fill.read([&](const Field& all) { return grid.restore(all); });
   };
-  const GridSoFar so_far(data.shape(), restored);
   Iterations run(context.monitor, options.iterations);
-  do {
-    if (run.done() > 0) energy.learn_channels(fill);
-    if (run.done() > 0 || !one_axis)
-      solver.solve(fill, pull, {.steps = options.steps, .move = still});
-  } while (run.next({}, so_far));
+  {
+    const Floats pull(context.device, std::move(force));
+    SplineEnergy energy(data.shape(), pulls, options.tension, {context.device, std::move(pins)},
+                        channels);
+    ConjugateGradients solver(
+        context.device, fill.size(), [&](const Floats& in, Floats& out) { energy.apply(in, out); },
+        [&](const Floats& in, Floats& out) {
+          context.monitor.poll();
+          energy.precondition(in, out);
+        });
+    // The fill stands still once a step is small beside the difference of neighbours.
+    const double still = 5e-5 * closest * static_cast<double>(fill.size() - data.count());
+    const GridSoFar so_far(data.shape(), restored);
+    do {
+      if (run.done() > 0) energy.learn_channels(fill);
+      if (run.done() > 0 || !one_axis)
+        solver.solve(fill, pull, {.steps = options.steps, .move = still});
+    } while (run.next({}, so_far));
+  }
+  // Only now, when the solver's grids are freed.
   auto model = std::make_unique<GridModel>(data.shape(), restored());
   run.describe(model->summary);
   return model;

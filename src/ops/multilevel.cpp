@@ -45,7 +45,7 @@ Multilevel::Multilevel(Shape shape, std::vector<double> weights, double tension,
       volume *= 2;
       if (!spline[n]) mass *= kSplineMass;
       spline[n] = true;
-      levels_.push_back({shape, n, {}, pins.blank(), pins.blank()});
+      levels_.push_back({shape, n, {}, pins.blank(), n == axes.back() ? pins.blank() : Floats()});
     }
   }
 }
@@ -59,9 +59,9 @@ void Multilevel::apply(const Floats& in, Floats& out) {
                        levels_[l].residual);
   }
   for (std::size_t l = levels_.size(); l-- > 0;) {
-    Floats& sum = l == 0 ? out : levels_[l].correction;
+    Floats& sum = l == 0 ? out : levels_[l].sum();
     if (l + 1 < levels_.size()) {
-      ops::refine_along(levels_[l].shape, levels_[l + 1].halved, levels_[l + 1].correction, sum);
+      ops::refine_along(levels_[l].shape, levels_[l + 1].halved, levels_[l + 1].sum(), sum);
     } else {
       ops::fill(sum, 0);
     }

@@ -20,8 +20,11 @@ class Multilevel {
     std::size_t halved = 0;
     /// Empty where the next level halves another axis to the same resolution.
     Floats inverse_diagonal{};
+    /// Where there is no diagonal, the correction takes the residual's place.
     Floats residual{};
     Floats correction{};
+
+    [[nodiscard]] Floats& sum() { return correction.size() > 0 ? correction : residual; }
   };
 
   std::vector<Level> levels_;

@@ -175,8 +175,10 @@ class KindFinder {
     const bool from_zero = distinct_[0] == 0 && distinct_[2] == 2;
     if (from_zero && tally_.share_of(tally_.most()) < 0.03) return Kind::count;
     const auto share = grid_.schema().axis ? share_along_order() : share_of_small_steps();
+    // The more levels, the less of their effects chance puts along a line.
+    const double telling = std::clamp(3 / static_cast<double>(distinct_.size()), 0.4, 0.75);
     const bool ordered =
-        share ? *share > (even ? 0.3 : 0.75)
+        share ? *share > (even ? 0.3 : telling)
               : even || (step == 1 && span < 1.5 * static_cast<double>(distinct_.size()));
     return ordered ? Kind::ordinal : Kind::category;
   }

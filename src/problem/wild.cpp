@@ -211,13 +211,8 @@ class WildFinder {
     if (values.size() < 100) return finding;
     std::vector<double> steps(values.size() - 1);
     for (std::size_t k = 0; k < steps.size(); ++k) steps[k] = std::abs(values[k + 1] - values[k]);
-    const auto quantile = [&](double share) {
-      const auto place = steps.begin() + std::lround(share * static_cast<double>(steps.size() - 1));
-      std::nth_element(steps.begin(), place, steps.end());
-      return *place;
-    };
-    const double usual = quantile(0.5);
-    const double large = quantile(0.95);
+    const double usual = quantile_of(steps, 0.5);
+    const double large = quantile_of(steps, 0.95);
     // Rain and other bursts have spikes of their own.
     if (!(large < 6 * usual)) return finding;
     const double range = tallies_[v].quantile(0.95) - tallies_[v].quantile(0.05);

@@ -29,6 +29,11 @@ std::vector<Index> places_in(const std::vector<std::string>& known,
   return found;
 }
 
+void replace_at(std::span<const std::size_t> places, const std::vector<double>& own,
+                std::vector<double>& all) {
+  for (std::size_t k = 0; k < own.size() && !all.empty(); ++k) all[places[k]] = own[k];
+}
+
 bool reads_as_number(const std::string& label) {
   double number = 0;
   const auto [end, error] = std::from_chars(label.data(), label.data() + label.size(), number);
@@ -129,20 +134,25 @@ void MatchedPosterior::fit_strangers(const Observations& data, const FitContext&
   summary.notes.emplace_back("Their gaps are filled by a search of the new data alone.");
 }
 
-template <class Ask>
-std::vector<double> MatchedPosterior::with_strangers(const Cells& cells,
-                                                     std::vector<double> answers, Ask ask) const {
-  if (!strangers_ || answers.empty()) return answers;
+std::vector<std::size_t> MatchedPosterior::strange_places(const Cells& cells) const {
   std::vector<std::size_t> places;
-  for (std::size_t k = 0; k < cells.size(); ++k) {
-    const auto is_strange = [&](std::size_t n) {
+  for (std::size_t k = 0; strangers_ && k < cells.size(); ++k) {
+    const auto is_unknown = [&](std::size_t n) {
       const Index i = cells.axis(n)[k];
       return i < indices_[n].size() && indices_[n][i] == kUnseen;
     };
-    if (std::ranges::any_of(strange_axes_, is_strange)) places.push_back(k);
+    // A column that the model lacks stays as it is at every station.
+    const bool left = !codes_.empty() && is_unknown(cells.order() - 1);
+    if (!left && std::ranges::any_of(strange_axes_, is_unknown)) places.push_back(k);
   }
-  const std::vector<double> own = places.empty() ? std::vector<double>() : ask(cells.pick(places));
-  for (std::size_t k = 0; k < own.size(); ++k) answers[places[k]] = own[k];
+  return places;
+}
+
+template <class Ask>
+std::vector<double> MatchedPosterior::with_strangers(const Cells& cells,
+                                                     std::vector<double> answers, Ask ask) const {
+  const auto places = strange_places(cells);
+  if (!places.empty()) replace_at(places, ask(cells.pick(places)), answers);
   return answers;
 }
 
@@ -325,10 +335,12 @@ std::vector<double> MatchedPosterior::spread(const Cells& cells) const {
 
 Intervals MatchedPosterior::intervals(const Cells& cells, double level) const {
   Intervals band = inner_->intervals(inward(cells), level);
+  const auto places = strange_places(cells);
+  const Intervals own =
+      places.empty() ? Intervals() : strangers_->intervals(cells.pick(places), level);
   for (const auto end : {&Intervals::lower, &Intervals::upper}) {
-    band.*end =
-        with_strangers(cells, in_own_codes(cells, std::move(band.*end)),
-                       [&](const Cells& own) { return strangers_->intervals(own, level).*end; });
+    band.*end = in_own_codes(cells, std::move(band.*end));
+    replace_at(places, own.*end, band.*end);
   }
   return band;
 }

@@ -31,7 +31,9 @@ class MatchedPosterior : public Posterior {
   [[nodiscard]] Observations aligned(const Observations& data, std::vector<Axis> axes, bool dense);
   [[nodiscard]] Cells inward(const Cells& cells) const;
   void fit_strangers(const Observations& data, const FitContext& context);
-  /// Replaces the answers for the cells of unknown stations by those that `ask` gets of their fit.
+  /// Which of the cells the fit of unknown stations answers.
+  [[nodiscard]] std::vector<std::size_t> strange_places(const Cells& cells) const;
+  /// Replaces the answers for those by what `ask` gets of that fit.
   template <class Ask>
   [[nodiscard]] std::vector<double> with_strangers(const Cells& cells, std::vector<double> answers,
                                                    Ask ask) const;

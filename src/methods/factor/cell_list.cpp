@@ -8,22 +8,6 @@
 #include "core/gather.hpp"
 
 namespace tenfill::factor {
-namespace {
-
-Moments joined(const Moments& a, const Moments& b) {
-  if (a.count == 0 || b.count == 0) return a.count == 0 ? b : a;
-  Moments both{.count = a.count + b.count,
-               .least = std::min(a.least, b.least),
-               .most = std::max(a.most, b.most)};
-  const double share = static_cast<double>(b.count) / static_cast<double>(both.count);
-  both.mean = a.mean + share * (b.mean - a.mean);
-  both.deviation = std::hypot(a.deviation * std::sqrt(1 - share), b.deviation * std::sqrt(share),
-                              (b.mean - a.mean) * std::sqrt(share * (1 - share)));
-  both.rms = std::hypot(both.mean, both.deviation);
-  return both;
-}
-
-}  // namespace
 
 Bounds domain_of(const Values& values, const Moments& all, const Cluster& cluster) {
   std::array<std::size_t, 2> ties{};
@@ -44,7 +28,7 @@ Bounds domain_of(const Values& values, const Moments& all, const Cluster& cluste
 
 Moments shared_moments(const Values& values, const Cluster& cluster) {
   const auto parts = gathered<Moments>(std::array{moments(values)}, cluster);
-  return std::accumulate(parts.begin(), parts.end(), Moments{}, joined);
+  return parts.size() == 1 ? parts[0] : pooled(parts);
 }
 
 Scale centred(const Moments& values) {

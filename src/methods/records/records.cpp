@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "core/moments.hpp"
@@ -12,6 +13,11 @@
 
 namespace tenfill::records {
 namespace {
+
+/// The axes that number the rows.
+std::size_t leading_axes(const Observations& data) {
+  return data.schema().axis ? data.order() - 1 : 1;
+}
 
 constexpr float kNoCell = std::numeric_limits<float>::quiet_NaN();
 constexpr std::size_t kRowsAtOnce = 1024;
@@ -88,24 +94,31 @@ void restore_groupings(const ModelState& state, Coding& coding) {
 
 }  // namespace
 
+std::vector<Source> group_sources(const Observations& data) {
+  std::multimap<double, Source> by_size;
+  for (Index n = 0; n < leading_axes(data); ++n) {
+    const Axis& axis = data.axes()[n];
+    if (axis.size > 1 && axis.size * table_width(data) < data.values().size())
+      by_size.emplace(axis.size, Source{n});
+    for (Index k = 0; k < axis.covariates.size(); ++k) {
+      if (axis.covariates[k].role == Covariate::Role::label)
+        by_size.emplace(extent(axis.covariates[k].values).most, Source{n, k});
+    }
+  }
+  std::vector<Source> sources;
+  for (const auto& [size, source] : by_size) sources.push_back(source);
+  return sources;
+}
+
 Coding::Coding(const Observations& data, const Coding* earlier, bool grouped)
     : blocks(blocks_of(data)) {
   std::vector<Moments> each = column_moments(data.values(), table_width(data));
-  const std::size_t leading = data.schema().axis ? data.order() - 1 : 1;
-  std::vector<std::pair<double, Source>> labels;
-  for (Index n = 0; n < leading; ++n) {
+  for (Index n = 0; n < leading_axes(data); ++n) {
     const Axis& axis = data.axes()[n];
-    if (axis.size > 1 && axis.size * each.size() < data.values().size()) {
-      labels.emplace_back(axis.size, Source{n});
-    }
     for (Index k = 0; k < axis.covariates.size(); ++k) {
-      const Moments values = moments(axis.covariates[k].values);
-      if (axis.covariates[k].role == Covariate::Role::label) {
-        labels.emplace_back(values.most, Source{n, k});
-      } else {
-        blocks.push_back({.first = each.size() + numbers.size(), .driver = true});
-        numbers.push_back({n, k});
-      }
+      if (axis.covariates[k].role == Covariate::Role::label) continue;
+      blocks.push_back({.first = each.size() + numbers.size(), .driver = true});
+      numbers.push_back({n, k});
     }
   }
   const std::size_t own = each.size();
@@ -129,8 +142,7 @@ Coding::Coding(const Observations& data, const Coding* earlier, bool grouped)
     }
   }
   if (!grouped) return;
-  std::ranges::stable_sort(labels, {}, &std::pair<double, Source>::first);
-  for (const auto& label : labels) groupings.push_back({label.second});
+  for (const Source& source : group_sources(data)) groupings.push_back({source});
 }
 
 Coding::Coding(const ModelState& state)

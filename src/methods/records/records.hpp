@@ -22,6 +22,9 @@ struct Source {
   Index covariate = kOwnIndex;
 };
 
+/// What puts the rows into groups; those with the fewest groups come first.
+[[nodiscard]] std::vector<Source> group_sources(const Observations& data);
+
 /// What the rows of each group have in common, after the groupings before it have had their share.
 struct Grouping {
   Source source;

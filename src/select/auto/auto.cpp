@@ -1,6 +1,7 @@
 #include "select/auto/auto.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "methods/common/builder.hpp"
 #include "problem/structure.hpp"
@@ -25,30 +26,61 @@ bool may_be_exact(const Race& race, const Profile& profile) {
                              [](const Race::Entry& entry) { return entry.loss < kNearlyExact; });
 }
 
-/// Races on a part of a large grid, and keeps those entrants that earn their work on the whole.
-/// Gives what became of all, and whether an exact answer is worth a look.
-std::pair<std::vector<Candidate>, bool> shortlist(const Profile& profile, const Units& units,
-                                                  const Policy& whole_policy,
-                                                  std::vector<Entrant>& entrants,
-                                                  const FitContext& outer) {
-  const GridPart part = grid_part(profile.data, outer.unwanted, whole_policy.sample_cells);
-  FitContext context = outer;
-  context.unwanted = part.unwanted;
-  const Profile sample(part.grid);
-  Policy policy(sample, context.effort);
-  policy.spare_fit = whole_policy.spare_fit;
-  policy.trial = std::min(policy.trial, whole_policy.trial / 4);
-  Race race(part.grid, units,
-            on_sample(entrants, sample, sample.cells / profile.cells, context.effort), policy, true,
-            context);
-  race.qualify(false);
-  std::vector<std::string> names;
-  for (const std::size_t e : race.running()) names.push_back(race.entries()[e].entrant.name());
-  const auto is_out = [&](const Entrant& entrant) {
-    return std::ranges::count(names, entrant.name()) == 0;
+/// What races on parts of a large grid have found.
+struct Shortlist {
+  /// What became of each entrant in the last race that it ran.
+  std::vector<Candidate> candidates;
+  /// Whether an exact answer is worth a look.
+  bool exact = false;
+};
+
+void add_others(std::vector<Candidate>& candidates, std::vector<Candidate> earlier) {
+  for (Candidate& candidate : earlier) {
+    if (std::ranges::count(candidates, candidate.name, &Candidate::name) == 0)
+      candidates.push_back(std::move(candidate));
+  }
+}
+
+double work_of(const std::vector<Entrant>& entrants) {
+  double work = 0;
+  for (const Entrant& entrant : entrants) work += entrant.offer.work;
+  return work;
+}
+
+/// Races on a part of a large grid, and keeps those entrants that earn their work on the whole. A
+/// small part may flatter some, so several that are left race again on a larger one.
+Shortlist shortlist(const Profile& profile, const Units& units, const Policy& whole_policy,
+                    std::vector<Entrant>& entrants, const FitContext& outer) {
+  Shortlist found;
+  const auto race_on = [&](double cells, bool again) {
+    const GridPart part = grid_part(profile.data, outer.unwanted, cells);
+    FitContext context = outer;
+    context.unwanted = part.unwanted;
+    const Profile sample(part.grid);
+    Policy policy(sample, context.effort);
+    policy.spare_fit = whole_policy.spare_fit;
+    policy.trial = std::min(policy.trial, whole_policy.trial / 4);
+    if (again) policy.caution = Policy::kLastCaution;
+    auto own = on_sample(entrants, sample, sample.cells / profile.cells, context.effort);
+    if (again && work_of(own) > 2 * Policy::kSecondPart * work_of(entrants)) return;
+    Race race(part.grid, units, std::move(own), policy, true, context);
+    race.qualify(again);
+    if (again) race.keep_the_useful();
+    std::vector<std::string> names;
+    for (const std::size_t e : race.running()) names.push_back(race.entries()[e].entrant.name());
+    const auto is_out = [&](const Entrant& entrant) {
+      return std::ranges::count(names, entrant.name()) == 0;
+    };
+    if (!std::ranges::all_of(entrants, is_out)) std::erase_if(entrants, is_out);
+    add_others(found.candidates, std::exchange(found.candidates, candidates_of(race)));
+    found.exact = may_be_exact(race, sample);
   };
-  if (!std::ranges::all_of(entrants, is_out)) std::erase_if(entrants, is_out);
-  return {candidates_of(race), may_be_exact(race, sample)};
+  race_on(whole_policy.sample_cells, false);
+  const auto costly = std::ranges::count_if(
+      entrants, [](const Entrant& entrant) { return entrant.offer.tier != Offer::Tier::plain; });
+  const double larger = Policy::kSecondPart * profile.cells;
+  if (costly > 2 && larger > 4 * whole_policy.sample_cells) race_on(larger, true);
+  return found;
 }
 
 std::unique_ptr<Model> fit_auto(const Observations& given, const AutoOptions& options,
@@ -67,9 +99,8 @@ std::unique_ptr<Model> fit_auto(const Observations& given, const AutoOptions& op
   if (options.candidates) entrants = named_in(*options.candidates, std::move(entrants));
   const bool large =
       profile.dense() && profile.cells > 2 * policy.sample_cells && !options.candidates;
-  std::vector<Candidate> earlier;
-  bool exact = false;
-  if (large) std::tie(earlier, exact) = shortlist(profile, units, policy, entrants, context);
+  const auto [earlier, exact] =
+      large ? shortlist(profile, units, policy, entrants, context) : Shortlist();
 
   Race race(sample, units, std::move(entrants), policy, !sampled, context);
   if (!large) race.qualify(options.candidates.has_value());
@@ -78,16 +109,14 @@ std::unique_ptr<Model> fit_auto(const Observations& given, const AutoOptions& op
   }
   if (large) {
     race.qualify(true);
-    race.keep_the_useful();
+    // Fits that serve for all the cells are paid for.
+    if (!race.first_stands()) race.keep_the_useful();
   }
   race.finish();
   auto model = blended_model(race, profile, units, sampled, context);
 
   Summary& summary = model->summary;
-  for (Candidate& candidate : earlier) {
-    if (std::ranges::count(summary.candidates, candidate.name, &Candidate::name) == 0)
-      summary.candidates.push_back(std::move(candidate));
-  }
+  add_others(summary.candidates, earlier);
   summary.notes.insert(
       summary.notes.begin(),
       {what_was_found(data), what_was_tried(summary.candidates, summary.held_out.truth.size(),

@@ -33,6 +33,10 @@ struct Policy {
   /// shorter the job, the less its user minds it taking twice as long.
   double price = 0.05;
   double patience = 5e8;
+  /// For subset_error. The last part that a large grid is raced on has far fewer gaps than the
+  /// blend will be learned from, and only confirms what an earlier one found.
+  double caution = 2;
+  static constexpr double kLastCaution = 0.25;
 
   /// Enough held-out cells, and made-up gaps, to choose by; and to blend and know the error by.
   std::size_t choosing_cells = 3000;
@@ -54,6 +58,8 @@ struct Policy {
   std::size_t telling_gaps = 60;
   /// A grid of more than twice this many cells is raced on a part of about this size.
   double sample_cells = 500'000;
+  /// The share of the grid that a second, larger part has.
+  static constexpr double kSecondPart = 1.0 / 16;
 
   /// How many times the blend's squared error a model of new data may have, to spare fitting any
   /// member again, and to spare fitting one more.

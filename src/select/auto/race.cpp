@@ -66,7 +66,8 @@ void Race::qualify(bool keep_all) {
     first.push_back(e);
     work = with;
   }
-  const std::size_t wanted = folds_for(policy_.choosing_cells, policy_.choosing_gaps);
+  const std::size_t wanted =
+      is_done_by_one_fold() ? 1 : folds_for(policy_.choosing_cells, policy_.choosing_gaps);
   add_folds(std::max<std::size_t>(how_many_fit(policy_.trial / 2, work, wanted), 1) - 1);
   heat(first);
   if (!keep_all) heat(challengers(policy_.trial / static_cast<double>(folds_.size()), work));
@@ -82,7 +83,7 @@ void Race::qualify(bool keep_all) {
 std::vector<std::size_t> Race::challengers(double allowance, double spent) const {
   std::vector<const Method*> leaders;
   if (const auto in = running(); !in.empty()) {
-    const SubsetError error = subset_error(held_cells(), units_);
+    const SubsetError error = subset_error(held_cells(), units_, policy_.caution);
     for (const std::size_t m : leading_fits(in.size(), error, policy_.leading_gain))
       leaders.push_back(entries_[in[m]].entrant.method);
   }
@@ -139,8 +140,6 @@ void Race::heat(const std::vector<std::size_t>& entrants) {
 }
 
 void Race::keep_the_useful() {
-  // Fits that serve for all the cells are paid for.
-  if (first_stands_ && keep_all_) return;
   const auto in = running();
   // The best of those that can condition serves new data and draws.
   const std::size_t portable = std::ranges::min(in, {}, [&](std::size_t e) {
@@ -156,7 +155,8 @@ void Race::keep_the_useful() {
                           parent == in.end() ? std::nullopt : std::optional(parent - in.begin()),
                           entry.plain() || (e == portable && (context_.for_new_data || cheap))});
   }
-  const auto stays = worth_their_work(applicants, subset_error(held_cells(), units_), policy_);
+  const auto stays =
+      worth_their_work(applicants, subset_error(held_cells(), units_, policy_.caution), policy_);
   for (std::size_t m = 0; m < in.size(); ++m) {
     if (stays[m]) continue;
     entries_[in[m]].standing = Standing::dropped;
@@ -164,7 +164,12 @@ void Race::keep_the_useful() {
   }
 }
 
+bool Race::is_done_by_one_fold() const {
+  return first_stands_ && keep_all_ && data_.values().size() >= kLargeCells;
+}
+
 void Race::finish() {
+  if (is_done_by_one_fold()) return;
   double work = 0;
   for (const std::size_t e : running()) work += first_work(entries_[e]);
   const std::size_t first = folds_.size();

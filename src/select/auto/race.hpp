@@ -59,6 +59,8 @@ class Race {
   [[nodiscard]] HeldCells held_cells() const;
   /// Whether the held-out gaps are of a few cells each.
   [[nodiscard]] bool scattered() const;
+  /// Whether the first fold hides so little that its fits stand for those to all cells.
+  [[nodiscard]] bool first_stands() const { return first_stands_; }
   [[nodiscard]] const GapMaker& gap_maker() const { return hold_outs_.maker(); }
 
  private:
@@ -86,6 +88,8 @@ class Race {
   static constexpr std::size_t kLargeCells = 2'000'000;
 
   void add_first_fold();
+  /// With nothing to choose and a fit that serves for all cells, a second would double a long job.
+  [[nodiscard]] bool is_done_by_one_fold() const;
   void add_folds(std::size_t count);
   /// Frees a fold's fits and its training data.
   void release(std::size_t fold);
@@ -109,7 +113,7 @@ class Race {
   bool with_clues_;
   const FitContext& context_;
   bool keep_all_ = false;
-  /// The cells of a fold, and whether the first hides so few that its fits serve for all the cells.
+  /// The cells of a fold.
   std::size_t fold_cells_ = 0;
   bool first_stands_ = false;
   /// For each variable, as it is and warped.

@@ -51,19 +51,36 @@ std::vector<double> least_on_simplex(const Matrix<double>& gram) {
   return weights;
 }
 
-/// The effective gaps of the fit that is best alone.
-double gaps_of_the_best(const BlendProblem& problem) {
+/// The errors of the fit that is best alone.
+std::vector<float> errors_of_the_best(const BlendProblem& problem) {
   double least = HUGE_VAL;
-  double count = HUGE_VAL;
-  std::vector<float> errors(problem.truth.size());
-  for (const auto& predictions : problem.predictions) {
-    for (std::size_t k = 0; k < errors.size(); ++k) errors[k] = predictions[k] - problem.truth[k];
+  std::vector<float> best(problem.truth.size(), 0);
+  for (std::vector<float> errors : problem.predictions) {
+    for (std::size_t k = 0; k < errors.size(); ++k) errors[k] -= problem.truth[k];
     const double sum = std::inner_product(errors.begin(), errors.end(), errors.begin(), 0.0);
     if (!(sum < least && sum > 0)) continue;
     least = sum;
-    count = effective_gaps(errors, problem.gaps);
+    best = std::move(errors);
   }
-  return count;
+  return best;
+}
+
+/// A long gap in which something odd happened would alone decide the weights, so it counts less.
+std::vector<double> gap_weights(const BlendProblem& problem, std::span<const float> errors) {
+  constexpr double kLent = 8;
+  std::vector<double> squares(std::ranges::max(problem.gaps) + 1, 0);
+  std::vector<double> cells = squares;
+  for (std::size_t k = 0; k < errors.size(); ++k) {
+    squares[problem.gaps[k]] += static_cast<double>(errors[k]) * errors[k];
+    cells[problem.gaps[k]] += 1;
+  }
+  const double usual =
+      std::reduce(squares.begin(), squares.end()) / static_cast<double>(errors.size());
+  for (std::size_t g = 0; g < squares.size(); ++g) {
+    const double size = usual > 0 ? (squares[g] / usual + kLent) / (cells[g] + kLent) : 1;
+    squares[g] = std::pow(size, -0.5 * cells[g] / (cells[g] + kLent));
+  }
+  return squares;
 }
 
 double blend_error(const Matrix<double>& gram, const std::vector<double>& weights) {
@@ -110,8 +127,12 @@ class ErrorGrams {
   ErrorGrams(const BlendProblem& problem, std::span<const float> spreads)
       : size_(problem.predictions.size() + 1),
         scheme_(problem.scheme),
-        grams_(scheme_.count() * kParts, ErrorGram(size_)),
-        hedge_(1 / gaps_of_the_best(problem)) {
+        grams_(scheme_.count() * kParts, ErrorGram(size_)) {
+    std::vector<float> best = errors_of_the_best(problem);
+    const std::vector<double> by_gap = gap_weights(problem, best);
+    for (std::size_t k = 0; k < best.size(); ++k)
+      best[k] *= static_cast<float>(std::sqrt(by_gap[problem.gaps[k]]));
+    hedge_ = 1 / effective_gaps(best, problem.gaps);
     std::vector<double> errors(size_);
     std::vector<bool> seen((std::ranges::max(problem.gaps) + 1) * scheme_.siblings, false);
     for (std::size_t k = 0; k < problem.truth.size(); ++k) {
@@ -124,7 +145,7 @@ class ErrorGrams {
       gram.gaps += !counted || gram.cells == 0 ? 1 : 0;
       counted = true;
       gram.cells += 1;
-      const double weight = spreads.empty() ? 1 : 1 / spreads[k];
+      const double weight = by_gap[problem.gaps[k]] / (spreads.empty() ? 1 : spreads[k]);
       for (std::size_t i = 0; i < size_; ++i) {
         double* row = &gram.products(i, 0);
         for (std::size_t j = 0; j < size_; ++j) row[j] += weight * errors[i] * errors[j];
@@ -176,7 +197,7 @@ class ErrorGrams {
   }
 
   /// The sums of the kinds that have cells, each leaning a little on all, and hedged.
-  [[nodiscard]] std::vector<ErrorGram> steadied() const {
+  [[nodiscard]] std::vector<ErrorGram> steadied(double caution) const {
     constexpr double kLent = 60;
     std::vector<ErrorGram> own = by_kind(kParts);
     std::erase_if(own, [](const ErrorGram& gram) { return gram.cells == 0; });
@@ -184,7 +205,7 @@ class ErrorGrams {
     for (const ErrorGram& gram : own) all.add(gram);
     for (ErrorGram& gram : own) {
       gram.lean_on(all, std::min(kLent, all.gaps / static_cast<double>(own.size())));
-      gram.products.add_to_diagonal(2 * hedge_ * gram.least());
+      gram.products.add_to_diagonal(caution * hedge_ * gram.least());
     }
     return own;
   }
@@ -290,16 +311,18 @@ std::vector<double> mean_by_kind(std::span<const float> sizes, std::span<const I
   return means;
 }
 
-SubsetError subset_error(const BlendProblem& problem, std::span<const float> spreads) {
-  return [kinds = ErrorGrams(problem, spreads).steadied()](std::vector<std::size_t> members) {
-    members.push_back(kinds[0].products.rows() - 1);
-    double error = 0;
-    for (const ErrorGram& kind : kinds) {
-      const Matrix<double> gram = kind.products.pick(members, members);
-      error += blend_error(gram, least_on_simplex(gram));
-    }
-    return error;
-  };
+SubsetError subset_error(const BlendProblem& problem, std::span<const float> spreads,
+                         double caution) {
+  return
+      [kinds = ErrorGrams(problem, spreads).steadied(caution)](std::vector<std::size_t> members) {
+        members.push_back(kinds[0].products.rows() - 1);
+        double error = 0;
+        for (const ErrorGram& kind : kinds) {
+          const Matrix<double> gram = kind.products.pick(members, members);
+          error += blend_error(gram, least_on_simplex(gram));
+        }
+        return error;
+      };
 }
 
 Blend fit_blend(const BlendProblem& problem, std::span<const float> spreads) {

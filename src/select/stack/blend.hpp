@@ -54,7 +54,9 @@ struct Blend {
 /// The least error of a blend of just some of the fits, with weights for each kind.
 using SubsetError = std::function<double(std::vector<std::size_t> members)>;
 
-[[nodiscard]] SubsetError subset_error(const BlendProblem& problem, std::span<const float> spreads);
+/// With more `caution`, a few gaps leave more doubt of each fit, and several fits gain by that.
+[[nodiscard]] SubsetError subset_error(const BlendProblem& problem, std::span<const float> spreads,
+                                       double caution);
 
 /// How many gaps of equal error would tell as much of the mean squared error as these do.
 [[nodiscard]] double effective_gaps(std::span<const float> errors,

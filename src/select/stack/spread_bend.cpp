@@ -3,15 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/moments.hpp"
 #include "core/state.hpp"
 
 namespace tenfill {
-
-double quantile_of(std::span<double> values, double share) {
-  const auto place = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
-  std::nth_element(values.begin(), place, values.end());
-  return *place;
-}
 
 SpreadBend::SpreadBend(std::span<const double> scores, std::span<const float> spreads,
                        std::span<const Index> quantities, double independent, double level) {

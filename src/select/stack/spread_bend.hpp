@@ -28,7 +28,4 @@ class SpreadBend {
   std::vector<double> factors_;
 };
 
-/// The value that this share of them do not exceed. It reorders them.
-[[nodiscard]] double quantile_of(std::span<double> values, double share);
-
 }  // namespace tenfill

@@ -125,7 +125,7 @@ HeldCells HeldCells::of_fits(std::span<const std::size_t> fits) const {
   return some;
 }
 
-SubsetError subset_error(const HeldCells& held, const Units& units) {
+SubsetError subset_error(const HeldCells& held, const Units& units, double caution) {
   const auto truth = standard_values(held.truth, Cells(held.cells), units);
   const CellKinds scheme = StackProblem{held.evidence, units, truth, held.gaps}.scheme();
   const auto kinds = kinds_of(held.evidence, units, scheme);
@@ -143,7 +143,7 @@ SubsetError subset_error(const HeldCells& held, const Units& units) {
   for (std::size_t k = 0; k < sizes.size(); ++k)
     sizes[k] = static_cast<float>(
         std::pow(by_kind[kinds[k]] + 0.02 * least / static_cast<double>(sizes.size()), 1.6));
-  return subset_error({held.evidence.predictions, truth, kinds, scheme, held.gaps}, sizes);
+  return subset_error({held.evidence.predictions, truth, kinds, scheme, held.gaps}, sizes, caution);
 }
 
 Validation validate(const HeldCells& held, const Units& units, Stack::Freedom freedom) {

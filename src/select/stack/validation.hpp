@@ -39,7 +39,7 @@ struct Validation {
 [[nodiscard]] Validation validate(const HeldCells& held, const Units& units,
                                   Stack::Freedom freedom);
 
-[[nodiscard]] SubsetError subset_error(const HeldCells& held, const Units& units);
+[[nodiscard]] SubsetError subset_error(const HeldCells& held, const Units& units, double caution);
 
 /// The errors to expect of gaps with these spreads, from held-out `errors` with those.
 [[nodiscard]] Errors carried_over(Errors errors, const Moments& held_spreads,
