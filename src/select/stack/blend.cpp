@@ -68,6 +68,8 @@ std::vector<float> errors_of_the_best(const BlendProblem& problem) {
 /// A long gap in which something odd happened would alone decide the weights, so it counts less.
 std::vector<double> gap_weights(const BlendProblem& problem, std::span<const float> errors) {
   constexpr double kLent = 8;
+  // Up to a pixel, a large error is no freak.
+  constexpr double kPixel = 3;
   std::vector<double> squares(std::ranges::max(problem.gaps) + 1, 0);
   std::vector<double> cells = squares;
   for (std::size_t k = 0; k < errors.size(); ++k) {
@@ -78,7 +80,7 @@ std::vector<double> gap_weights(const BlendProblem& problem, std::span<const flo
       std::reduce(squares.begin(), squares.end()) / static_cast<double>(errors.size());
   for (std::size_t g = 0; g < squares.size(); ++g) {
     const double size = usual > 0 ? (squares[g] / usual + kLent) / (cells[g] + kLent) : 1;
-    squares[g] = std::pow(size, -0.5 * cells[g] / (cells[g] + kLent));
+    squares[g] = std::pow(size, -0.5 * std::max(cells[g] - kPixel, 0.0) / (cells[g] + kLent));
   }
   return squares;
 }
