@@ -32,7 +32,7 @@ class VarConditioning {
 
   [[nodiscard]] Values mean(const FitContext& context) {
     // The weights of the steps are found from draws, as in a fit.
-    const int sweeps = learned_->tails > 0 ? 4 : 1;
+    const int sweeps = learned_->tails > 0 ? 2 : 1;
     GapGrid& grid = field_->grid();
     Chain chain(grid);
     QuietMonitor quiet(context.monitor);

@@ -117,7 +117,11 @@ std::shared_ptr<const Posterior> Ensemble::condition(std::size_t member, const O
   if (can_condition(members[member], data)) return model->condition(data, own);
   if (powers.empty()) return method->fit(data, settings, own);
   Transform transform(data, powers);
-  if (start != nullptr && !plain) own.start = transform.as_start(data, start->grid());
+  if (start != nullptr && !plain) {
+    own.start = transform.as_start(data, start->grid());
+    // For a series that start is nearly as good as the end.
+    if (ordered_axes(data.axes()).size() == 1) own.share = 0.25;
+  }
   std::shared_ptr<const Posterior> refit = method->fit(transform.forward(data), settings, own);
   return std::make_shared<TransformedModel>(std::move(refit), std::move(transform), data);
 }
