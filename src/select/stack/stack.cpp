@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/moments.hpp"
 #include "core/state.hpp"
 #include "select/stack/crossed_trees.hpp"
 #include "tenfill/error.hpp"
@@ -58,6 +59,19 @@ std::vector<float> blend_divisors(const StackProblem& problem, const Estimates& 
     }
   }
   return divisors;
+}
+
+/// For each parent, a spread that few of its held-out cells were under. A fit to all cells may be
+/// far surer than its folds were, while the others in the blend err as before.
+std::vector<double> least_by_parent(std::span<const float> spreads, std::span<const Index> kinds,
+                                    CellKinds scheme) {
+  constexpr double kFew = 0.02;
+  std::vector<std::vector<double>> own(scheme.parents);
+  for (std::size_t k = 0; k < spreads.size(); ++k)
+    own[kinds[k] / scheme.siblings].push_back(spreads[k]);
+  std::vector<double> least;
+  for (auto& each : own) least.push_back(each.empty() ? 0 : quantile_of(each, kFew));
+  return least;
 }
 
 }  // namespace
@@ -210,6 +224,8 @@ void Stack::fit_spread(const StackProblem& problem, std::span<const Index> kinds
   for (std::size_t k = 0; k < sizes.size(); ++k)
     spreads[k] *= static_cast<float>(kind_spreads_[kinds[k]]);
 
+  least_spreads_ = least_by_parent(spreads, kinds, scheme_);
+
   std::vector<bool> judged(units.quantities(), scheme_.parents == 1);
   for (const Index q : held.quantities) judged[q] = true;
   for (Index q = 0; q < judged.size(); ++q) {
@@ -257,6 +273,8 @@ Estimates Stack::apply(const Evidence& evidence, const Units& units) const {
                                     : spread_.sum(spread_features(evidence, result.values));
   for (std::size_t k = 0; k < logs.size(); ++k) {
     result.spreads[k] *= static_cast<float>(kind_spreads_[kinds[k]]) * std::exp(logs[k]);
+    const auto least = static_cast<float>(least_spreads_[kinds[k] / scheme_.siblings]);
+    result.spreads[k] = std::max(result.spreads[k], least);
     if (std::ranges::binary_search(unjudged_, evidence.quantities[k]))
       result.spreads[k] = std::max(result.spreads[k], 1.0F);
   }
@@ -278,7 +296,9 @@ ModelState Stack::state() const {
   ModelState state{
       .kind = "stack",
       .shape = {1},
-      .arrays = {{"weights", weights_.weights}, {"spreads", kind_spreads_}},
+      .arrays = {{"weights", weights_.weights},
+                 {"spreads", kind_spreads_},
+                 {"least", least_spreads_}},
       .indices = {{"kinds",
                    {static_cast<Index>(scheme_.parents), static_cast<Index>(scheme_.siblings)}},
                   {"with_spreads", with_spreads_},
@@ -294,6 +314,7 @@ Stack::Stack(const ModelState& state, const Clues& like, const Units& units)
     : scheme_{state.index("kinds", 2)[0], state.index("kinds", 2)[1]},
       with_spreads_(state.index("with_spreads")),
       kind_spreads_(state.array("spreads", scheme_.count()).copy<double>()),
+      least_spreads_(state.array("least", scheme_.parents).copy<double>()),
       law_(state, with_spreads_.size()),
       floors_(state, with_spreads_.size(), units),
       unjudged_(state.index("unjudged")) {

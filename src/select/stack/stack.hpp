@@ -44,6 +44,7 @@ class Stack {
   /// Multiplies all its spreads.
   void widen(double factor) {
     for (double& spread : kind_spreads_) spread *= factor;
+    for (double& spread : least_spreads_) spread *= factor;
   }
 
   [[nodiscard]] std::size_t members() const { return weights_.members; }
@@ -72,6 +73,8 @@ class Stack {
   std::vector<Index> with_spreads_;
   /// The spread is its kind's, times the law's factor and the exponential of the trees' sum.
   std::vector<double> kind_spreads_;
+  /// For each parent.
+  std::vector<double> least_spreads_;
   SpreadLaw law_;
   Trees spread_;
   Floors floors_;

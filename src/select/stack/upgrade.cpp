@@ -46,6 +46,7 @@ void upgrade_stacked(ModelState& stacked) {
                    {"floors", {}},
                    {"unjudged", {}},
                    {"with_spreads", {}}};
+  stack.arrays["least"] = std::vector<double>(by_column ? kinds : 1, 0);
   stack.arrays["powers"] = stack.arrays["cushions"] = std::vector<double>();
   for (std::size_t place = kFirstFit; place < stacked.parts.size(); ++place) {
     const auto member = restore_member(stacked.parts[place]);

@@ -73,11 +73,29 @@ double small_sample_widening(std::span<const float> sizes, std::span<const std::
   return 1 + kSlope * seen + 1 / std::pow(independent, 2);
 }
 
+/// For each quantity, the spread under which a cell is as good as known, as where a column repeats
+/// another in other units. Such cells may be nearly all, and tell nothing of the others' intervals.
+std::vector<float> negligible_spreads(std::span<const float> spreads,
+                                      std::span<const Index> quantities, const Units& units) {
+  constexpr double kShare = 0.06;
+  std::vector<double> sums(units.quantities(), 1e-300);
+  std::vector<double> squares(sums.size(), 0);
+  for (std::size_t k = 0; k < spreads.size(); ++k) {
+    sums[quantities[k]] += spreads[k];
+    squares[quantities[k]] += std::pow(spreads[k], 2);
+  }
+  std::vector<float> limits;
+  for (std::size_t q = 0; q < sums.size(); ++q)
+    limits.push_back(static_cast<float>(kShare * squares[q] / sums[q]));
+  return limits;
+}
+
 Calibration calibrated(const HeldCells& held, std::span<const float> truth, const Estimates& fitted,
                        const Units& units) {
   // A label has no interval.
   const auto has_interval = [&](Index q) { return units.support(q) < Units::Support::binary; };
   const bool any = std::ranges::any_of(held.evidence.quantities, has_interval);
+  const auto negligible = negligible_spreads(fitted.spreads, held.evidence.quantities, units);
   std::vector<float> errors;
   std::vector<float> spreads;
   std::vector<float> scores;
@@ -85,7 +103,7 @@ Calibration calibrated(const HeldCells& held, std::span<const float> truth, cons
   std::vector<Index> quantities;
   for (std::size_t k = 0; k < truth.size(); ++k) {
     const Index q = held.evidence.quantities[k];
-    if (any && !has_interval(q)) continue;
+    if ((any && !has_interval(q)) || fitted.spreads[k] < negligible[q]) continue;
     const double fill =
         units.standard(units.kept_in_domain(units.plain(fitted.values[k], q), q), q);
     // No error is known to be smaller than float32 can show.
