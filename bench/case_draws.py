@@ -1,5 +1,11 @@
-"""Multiple imputation: the bias, cover and width of pooled intervals, and what draws cost."""
+"""Multiple imputation: the bias, cover and width of pooled intervals, and what draws cost.
 
+R's mice is a second peer where R is installed, with Debian's r-cran-mice.
+"""
+
+import io
+import shutil
+import subprocess
 import time
 import warnings
 from collections.abc import Callable
@@ -59,6 +65,26 @@ def by_scikit_learn(given: pd.DataFrame, seed: int) -> list[pd.DataFrame]:
         for state in range(seed * DRAWS, (seed + 1) * DRAWS)
     )
     return [each.set_output(transform="pandas").fit_transform(given) for each in imputers]
+
+
+def mice_drawer(lost: str, simulations: int) -> Drawer:
+    """R's mice with its defaults, run once for all the simulations."""
+    script = f"""
+        tables <- read.csv(file("stdin")); tables$binary <- factor(tables$binary); set.seed(1)
+        for (table in split(tables, (seq_len(nrow(tables)) - 1) %/% {ROWS})) {{
+          imputed <- mice::mice(table, m = {DRAWS}, maxit = 1, printFlag = FALSE)
+          cat(as.character(mice::complete(imputed, "long")${lost}), "\\n")
+        }}"""
+    tables = pd.concat(simulated(lost, seed)[1] for seed in range(simulations))
+    run = subprocess.run(
+        ["Rscript", "-e", script],
+        input=tables.to_csv(index=False),
+        text=True,
+        check=True,
+        capture_output=True,
+    )
+    columns = np.loadtxt(io.StringIO(run.stdout)).reshape(simulations, DRAWS, ROWS)
+    return lambda given, seed: [given.assign(**{lost: column}) for column in columns[seed]]
 
 
 def inference(drawer: Drawer, lost: str, simulations: int) -> tuple[float, float, float]:
@@ -121,11 +147,14 @@ def measure(bench: Bench) -> None:
     warnings.simplefilter("ignore")
     for lost in SCENES:
         bias, cover, width = inference(by_tenfill, lost, SIMULATIONS)
-        peer = inference(by_scikit_learn, lost, SIMULATIONS)
-        notes = [f"scikit-learn {figure:.3g}" for figure in peer]
+        peers = {"scikit-learn": inference(by_scikit_learn, lost, SIMULATIONS)}
+        if shutil.which("Rscript"):
+            peers["mice"] = inference(mice_drawer(lost, SIMULATIONS), lost, SIMULATIONS)
+        notes = [", ".join(f"{name} {own[k]:.3g}" for name, own in peers.items()) for k in range(2)]
         bench.row(f"gaps in the {lost}: bias", abs(bias), "%", most=3, note=notes[0])
         bench.row("  cover of the 95 % interval", cover, "%", least=93, most=97, note=notes[1])
-        bench.row("  its width", width, most=peer[2], note=notes[2])
+        for name, own in peers.items():
+            bench.row(f"  its width over {name}'s", width / own[2], most=1)
     for name in ("records/penguins.csv", "records/abalone.csv", "ETTh1.csv"):
         table = pd.read_csv(bench.data(name), index_col=0 if name == "ETTh1.csv" else None)
         bench.row(f"20 draws over one fill, {name}", cost_of_draws(table), "times", most=2)

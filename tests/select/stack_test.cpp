@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/random.hpp"
+#include "select/stack/blend.hpp"
 #include "select/stack/calibration.hpp"
 #include "select/stack/evidence.hpp"
 
@@ -22,6 +23,25 @@ TEST(Evidence, RecallsAFitThatAloneGoesFarBeyondTheData) {
   EXPECT_NEAR(units.plain(first[0], 0), 6, 1e-4);
   EXPECT_NEAR(units.plain(first[1], 0), 30, 1e-4) << "another fit bears it out";
   EXPECT_NEAR(units.plain(first[2], 0), 11, 1e-4) << "it is plausible";
+}
+
+TEST(Blend, IsNotDecidedByOneFreakGap) {
+  constexpr std::size_t kLength = 50;
+  Random random(1);
+  Features predictions(2);
+  std::vector<float> truth;
+  std::vector<std::size_t> gaps;
+  for (std::size_t k = 0; k < 60 * kLength; ++k) {
+    // In the first gap both fits err by far, and the worse one happens to err less.
+    const bool freak = k < kLength;
+    truth.push_back(static_cast<float>(30 * random.normal()));
+    predictions[0].push_back(truth[k] + static_cast<float>(freak ? 30 : random.normal()));
+    predictions[1].push_back(truth[k] + static_cast<float>(freak ? 22 : 2 * random.normal()));
+    gaps.push_back(k / kLength);
+  }
+  const std::vector<Index> kinds(truth.size(), 0);
+  const auto shares = fit_blend({predictions, truth, kinds, {1, 1}, gaps}).weights.shares(kinds);
+  EXPECT_GT(shares[0], shares[1]);
 }
 
 TEST(Calibration, CoversSureAndUnsureCellsAlike) {

@@ -91,6 +91,48 @@ def test_a_new_row_far_out_gets_no_sure_and_impossible_fill(tenfill, rng):
     assert pd.read_csv(tenfill.folder / "lower.csv").score.max() < old.score.max()
 
 
+def covered(tenfill, truth, hidden):
+    """For each cell, whether its 90 % interval holds the truth."""
+    truth.mask(hidden).to_csv(tenfill.folder / "in.csv", index=False)
+    tenfill("fill", "in.csv", "-o", "out.csv", "--lower", "low.csv", "--upper", "high.csv")
+    lower, upper = (pd.read_csv(tenfill.folder / f"{end}.csv") for end in ("low", "high"))
+    numbers = truth.select_dtypes("number")
+    return (lower[numbers.columns] <= numbers) & (numbers <= upper[numbers.columns])
+
+
+def related(rng, rows):
+    numbers = 50 + 6 * rng.normal(size=(rows, 1)) + 8 * rng.normal(size=(rows, 6))
+    return pd.DataFrame(numbers.round(1), columns=list("abcdef"))
+
+
+def test_intervals_hold_where_a_column_and_its_twins_are_all_lost(tenfill, rng):
+    truth = related(rng, 2000)
+    truth = truth.assign(fahrenheit=1.8 * truth.a + 32, rest=100 - truth.a).round(2)
+    hidden = pd.DataFrame(rng.random(truth.shape) < 0.2, columns=truth.columns)
+    twins = ["a", "fahrenheit", "rest"]
+    hidden.loc[::100, twins] = True
+    assert covered(tenfill, truth, hidden).a[hidden[twins].all(axis=1)].mean() > 0.7
+
+
+def test_intervals_hold_where_a_ratio_nearly_gives_the_value(tenfill, rng):
+    truth = related(rng, 2000)
+    truth["ratio"] = (100 * truth.a / truth.b).round(2)
+    hidden = pd.DataFrame(rng.random(truth.shape) < 0.2, columns=truth.columns)
+    alone = hidden.a & ~hidden.b & ~hidden.ratio
+    assert covered(tenfill, truth, hidden).a[alone].mean() > 0.8
+
+
+def test_intervals_follow_a_season_of_noise(tenfill, rng):
+    days = pd.date_range("2019-01-01", periods=1500)
+    wild = days.month.isin([6, 7, 8])
+    level = np.cumsum(rng.normal(0, 0.2, 1500)) + rng.normal(size=1500) * np.where(wild, 6, 0.3)
+    truth = pd.DataFrame({"date": days, "level": level.round(2)})
+    hidden = pd.DataFrame({"date": False, "level": (rng.random(500) < 0.2).repeat(3)})
+    holds = covered(tenfill, truth, hidden).level
+    assert holds[hidden.level & wild].mean() > 0.75
+    assert 0.8 < holds[hidden.level & ~wild].mean() < 0.98
+
+
 def test_stations_that_a_model_lacks_are_filled_from_their_own_readings(tenfill, rng):
     station, year = np.divmod(np.arange(12 * 30), 30)
     level = rng.normal(0, 10, 12)[station] + np.cumsum(rng.normal(size=(12, 30)), 1).ravel()
@@ -99,10 +141,14 @@ def test_stations_that_a_model_lacks_are_filled_from_their_own_readings(tenfill,
     truth[station < 8].to_csv(tenfill.folder / "old.csv", index=False)
     new = truth[station >= 7].reset_index(drop=True)
     hidden = pd.DataFrame({"level": rng.random(len(new)) < 0.2})
-    new.assign(level=new.level.mask(hidden.level)).to_csv(tenfill.folder / "new.csv", index=False)
+    extra = (new.flow + rng.normal(size=len(new))).round(2).mask(hidden.level)
+    given = new.assign(level=new.level.mask(hidden.level), extra=extra)
+    given.to_csv(tenfill.folder / "new.csv", index=False)
     tenfill("fit", "old.csv", "-o", "m.tenfill")
     summary = tenfill("fill", "new.csv", "--model", "m.tenfill", "-o", "out.csv")
-    assert error(new, pd.read_csv(tenfill.folder / "out.csv"), hidden, "level") < 0.15
+    filled = pd.read_csv(tenfill.folder / "out.csv")
+    assert error(new, filled, hidden, "level") < 0.15
+    assert filled.extra.equals(extra), "the model lacks that column"
     assert any("4 ids of station" in note for note in summary["notes"])
 
 

@@ -17,6 +17,16 @@ constexpr double kBorrowed = 0.7;
 constexpr double kMostRemotePower = 2;
 constexpr std::size_t kMostLawCells = 12'000;
 
+/// The terms that follow those of the fits' spreads.
+enum LawTerm : std::size_t { kLevelTerm, kRemoteTerm, kRoughTerm, kOtherTerms };
+
+/// The cushion gives 0 a logarithm.
+std::vector<float> logarithms_of(std::vector<float> values, double cushion) {
+  for (float& value : values)
+    value = std::log((value > 0 ? value : 0) + static_cast<float>(cushion));
+  return values;
+}
+
 /// The weighted mean of `values` over each variable.
 std::vector<double> variable_means(std::span<const double> values, std::span<const double> weights,
                                    std::span<const Index> variables, std::size_t count) {
@@ -31,7 +41,7 @@ std::vector<double> variable_means(std::span<const double> values, std::span<con
 }
 
 std::vector<double> first_guess(const Evidence& held, std::span<const double> shares) {
-  std::vector<double> powers(shares.size() + (held.clues.remoteness.empty() ? 1 : 2), 0);
+  std::vector<double> powers(shares.size() + kOtherTerms, 0);
   double own = 0;
   double others = 0;
   for (std::size_t m = 0; m < shares.size(); ++m)
@@ -40,7 +50,8 @@ std::vector<double> first_guess(const Evidence& held, std::span<const double> sh
     if (!held.spreads[m].empty())
       powers[m] = (shares[m] + 0.01) / own * std::min(own + kBorrowed * others, 1.0);
   }
-  if (!held.clues.remoteness.empty()) powers.back() = 1 - std::reduce(powers.begin(), powers.end());
+  if (!held.clues.remoteness.empty())
+    powers[shares.size() + kRemoteTerm] = 1 - std::reduce(powers.begin(), powers.end());
   return powers;
 }
 
@@ -91,7 +102,7 @@ SpreadLaw::SpreadLaw(const Evidence& held, const Units& units, std::span<const f
         curvature += weights[k] * std::max(ratio, 1.0) * terms[j][k] * terms[j][k];
       }
       const double power = std::clamp(powers_[j] + slope / curvature, 0.0,
-                                      j > cushions_.size() ? kMostRemotePower : 1.1);
+                                      j == shares.size() + kRemoteTerm ? kMostRemotePower : 1.1);
       raise(j, power - powers_[j]);
       powers_[j] = power;
     }
@@ -100,18 +111,11 @@ SpreadLaw::SpreadLaw(const Evidence& held, const Units& units, std::span<const f
 
 std::vector<float> SpreadLaw::logarithms(std::size_t term, const Evidence& evidence,
                                          const Units& units, std::span<const float> blend) const {
-  if (term < cushions_.size()) {
-    std::vector<float> logs = evidence.spreads[term];
-    for (float& value : logs)
-      value = std::log((value > 0 ? value : 0) + static_cast<float>(cushions_[term]));
-    return logs;
-  }
+  const std::size_t fits = cushions_.size();
+  if (term < fits) return logarithms_of(evidence.spreads[term], cushions_[term]);
+  if (term == fits + kRemoteTerm) return logarithms_of(evidence.clues.remoteness, 0);
+  if (term == fits + kRoughTerm) return logarithms_of(evidence.clues.roughness, 0.05);
   std::vector<float> logs(blend.size(), 0);
-  if (term > cushions_.size()) {
-    std::ranges::transform(evidence.clues.remoteness, logs.begin(),
-                           [](float x) { return std::log(x); });
-    return logs;
-  }
   for (std::size_t k = 0; k < logs.size(); ++k) {
     const Index q = evidence.quantities[k];
     if (units.support(q) != Units::Support::amount && units.support(q) != Units::Support::floored)
@@ -138,9 +142,9 @@ std::vector<float> SpreadLaw::factors(const Evidence& evidence, const Units& uni
 SpreadLaw::SpreadLaw(const ModelState& state, std::size_t members)
     : powers_(state.array("powers").copy<double>()),
       cushions_(state.array("cushions").copy<double>()) {
-  require_whole(powers_.empty() || (powers_.size() > members && powers_.size() <= members + 2 &&
-                                    cushions_.size() == members),
-                "spreads");
+  require_whole(
+      powers_.empty() || (powers_.size() == members + kOtherTerms && cushions_.size() == members),
+      "spreads");
 }
 
 void SpreadLaw::save(ModelState& state) const {

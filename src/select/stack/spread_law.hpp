@@ -6,8 +6,8 @@
 namespace tenfill {
 
 /// The size of a blend's error as a product of powers: of the spreads that the fits give, of an
-/// amount's level and of Clues::remoteness. Unlike trees, it carries on to gaps that are longer
-/// than any that were held out.
+/// amount's level, and of Clues::remoteness and Clues::roughness. Unlike trees, it carries on to
+/// gaps that are longer than any that were held out.
 class SpreadLaw {
  public:
   SpreadLaw() = default;
@@ -25,7 +25,7 @@ class SpreadLaw {
   void save(ModelState& state) const;
 
  private:
-  /// The logarithm of one fit's spreads or, after the last, of the level and the remoteness.
+  /// The logarithm of one fit's spreads or, after the last, of one of the others.
   [[nodiscard]] std::vector<float> logarithms(std::size_t term, const Evidence& evidence,
                                               const Units& units,
                                               std::span<const float> blend) const;

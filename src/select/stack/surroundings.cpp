@@ -91,6 +91,7 @@ void Clues::append(const Clues& more) {
   append_rows(levels, more.levels);
   kinds.insert(kinds.end(), more.kinds.begin(), more.kinds.end());
   remoteness.insert(remoteness.end(), more.remoteness.begin(), more.remoteness.end());
+  roughness.insert(roughness.end(), more.roughness.begin(), more.roughness.end());
 }
 
 IndexStatistics::IndexStatistics(const Observations& data, std::span<const float> standard) {
@@ -211,14 +212,14 @@ float Surroundings::Reach::variance_at(std::size_t steps) const {
   return std::lerp(variogram[below], variogram[below + 1], beyond);
 }
 
-float Surroundings::roughness_around(const Reach& reach, std::size_t at, std::size_t step) const {
-  constexpr int kChanges = 4;
+float Surroundings::roughness_around(const Reach& reach, std::size_t at, std::size_t step,
+                                     int changes) const {
   float sum = 0;
   float count = 0;
   for (const bool later : {false, true}) {
     const auto& steps = later ? reach.after : reach.before;
     std::size_t here = at;
-    for (int k = 0; k <= kChanges && steps[here] > 0; ++k) {
+    for (int k = 0; k <= changes && steps[here] > 0; ++k) {
       const std::size_t next = later ? here + steps[here] * step : here - steps[here] * step;
       if (k > 0) {
         sum += std::abs(grid_[next] - grid_[here]);
@@ -258,7 +259,13 @@ void Surroundings::add_clues(std::size_t axis, const Cells& cells,
 
   const bool series = ordered_axes(data_.axes()).size() == 1 && axis == 0;
   auto& roughness = clues.facts.emplace_back();
-  for (const std::size_t at : offsets) roughness.push_back(roughness_around(reach, at, step));
+  for (const std::size_t at : offsets)
+    roughness.push_back(roughness_around(reach, at, step, series ? 12 : 4));
+  if (series) {
+    // A series with next to no readings is taken to be as rough as most are.
+    constexpr float kUsual = 0.3F;
+    for (const float own : roughness) clues.roughness.push_back(std::isnan(own) ? kUsual : own);
+  }
   Features steps(2, std::vector<float>(count));
   Features ends(2, std::vector<float>(count));
   for (std::size_t k = 0; k < count; ++k) {

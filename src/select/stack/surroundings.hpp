@@ -17,6 +17,9 @@ struct Clues {
   /// In a picture or map: by how much cells usually differ that are as far apart as each is from
   /// its most telling observed neighbour. Otherwise empty.
   std::vector<float> remoteness{};
+  /// In series: by how much the readings before and after the gap change from one to the next.
+  /// Otherwise empty.
+  std::vector<float> roughness{};
 
   void append(const Clues& more);
 };
@@ -73,7 +76,8 @@ class Surroundings {
 
   [[nodiscard]] Reach reach_along(std::size_t axis) const;
   /// The mean change between the next few observed cells on both sides.
-  [[nodiscard]] float roughness_around(const Reach& reach, std::size_t at, std::size_t step) const;
+  [[nodiscard]] float roughness_around(const Reach& reach, std::size_t at, std::size_t step,
+                                       int changes) const;
   void add_clues(std::size_t axis, const Cells& cells, const std::vector<std::size_t>& offsets,
                  Clues& clues) const;
 
