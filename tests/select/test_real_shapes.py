@@ -74,6 +74,15 @@ def test_a_grade_in_halves_and_a_score_with_a_thin_tail_get_possible_values(tenf
     assert {column["name"]: column["kind"] for column in summary["columns"]}["days"] == "ordinal"
 
 
+def test_many_whole_codes_in_uneven_steps_are_ordered_where_others_follow_them(tenfill, rng):
+    grades = np.array([10, 20, 30, 40, 50, 60, 75, 85, 99])
+    rank = rng.integers(9, size=400)
+    bumps = np.array([0, 1, -1, 1, -1, 1, -1, 1, 0]) * 2.0
+    truth = pd.DataFrame({"grade": grades[rank], "days": rank + bumps[rank] + rng.normal(size=400)})
+    summary, _, _ = fill(tenfill, rng, truth.round(2), ["grade"])
+    assert summary["columns"][0]["kind"] == "ordinal"
+
+
 def test_weak_structure_in_a_small_table_is_used(tenfill, rng):
     trait = rng.normal(size=(200, 1))
     truth = pd.DataFrame(0.6 * trait + rng.normal(size=(200, 4)), columns=list("abcd")).round(3)
