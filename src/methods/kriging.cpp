@@ -8,7 +8,6 @@
 #include "core/mask.hpp"
 #include "core/moments.hpp"
 #include "core/parallel.hpp"
-#include "kernels/owned_matrix.hpp"
 #include "methods/common/builder.hpp"
 #include "methods/common/grid_model.hpp"
 #include "methods/common/offer.hpp"
@@ -41,62 +40,79 @@ struct Layer {
   Field values = Field(places * occasions);
 };
 
-/// Half the mean squared differences among a place's neighbours, and itself last, at a sample of
-/// occasions. A neighbour's gap takes the mean of the others.
-Matrix<double> local_variogram(const Layer& layer, std::size_t place, std::span<const Index> near) {
-  Matrix<double> halves(near.size() + 1, near.size() + 1);
-  std::vector<double> x(near.size() + 1);
-  double count = 1e-9;
-  for (std::size_t t = 0; t < layer.occasions; t += (layer.occasions / 300) | 1) {
-    double sum = 0;
-    double known = 0;
-    for (std::size_t k = 0; k < near.size(); ++k) {
-      x[k] = layer.row(near[k])[t];
-      sum += std::isnan(x[k]) ? 0 : x[k];
-      known += std::isnan(x[k]) ? 0 : 1;
+/// Kriges one place from those of its neighbours that have a reading.
+class PlaceKriger {
+ public:
+  PlaceKriger(const Layer& layer, const Places& places, std::size_t place,
+              const SpatialCovariance& covariance)
+      : layer_(layer), near_(places.neighbours(place)), system_(places, place, covariance) {}
+
+  /// The mean and its deviation at an occasion whose usual value is this.
+  [[nodiscard]] std::pair<float, float> at(std::size_t occasion, float usual) {
+    std::array<float, Places::kNeighbours> x{};
+    unsigned present = 0;
+    for (std::size_t k = 0; k < near_.size(); ++k) {
+      const float value = layer_.row(near_[k])[occasion];
+      x[k] = std::isnan(value) ? 0 : value - usual;
+      present |= (std::isnan(value) ? 0U : 1U) << k;
     }
-    x.back() = layer.row(place)[t];
-    if (std::isnan(x.back()) || known == 0) continue;
-    std::ranges::replace_if(
-        x, [](double value) { return std::isnan(value); }, sum / known);
-    count += 1;
-    for (std::size_t i = 0; i < x.size(); ++i) {
-      for (std::size_t j = 0; j < x.size(); ++j) halves(i, j) += (x[i] - x[j]) * (x[i] - x[j]) / 2;
+    const auto [entry, is_new] = by_pattern_.try_emplace(present);
+    if (is_new) entry->second = system_.weights(present);
+    return {std::inner_product(x.begin(), x.end(), entry->second.of.begin(), usual),
+            entry->second.deviation};
+  }
+
+ private:
+  const Layer& layer_;
+  const std::vector<Index>& near_;
+  Places::System system_;
+  std::unordered_map<unsigned, Places::Weights> by_pattern_;
+};
+
+/// The squared error of a sample of the readings, each kriged from the other places.
+double left_out_error(const Layer& layer, const Places& places, std::span<const float> usual,
+                      const SpatialCovariance& covariance) {
+  constexpr std::size_t kReadings = 2000;
+  const std::size_t skip = 1 + layer.places / 300;
+  const std::size_t stride = (layer.occasions * (layer.places / skip) / kReadings) | 1;
+  double sum = 0;
+  for (std::size_t place = 0; place < layer.places; place += skip) {
+    PlaceKriger kriger(layer, places, place, covariance);
+    for (std::size_t t = place * 7 % stride; t < layer.occasions; t += stride) {
+      const float reading = layer.row(place)[t];
+      if (!std::isnan(reading)) sum += std::pow(kriger.at(t, usual[t]).first - reading, 2);
     }
   }
-  halves.scale(1 / count);
-  return halves;
+  // A smooth field's weights swing widely, so it must be clearly the better.
+  return covariance.smooth ? sum * (1 + places.doubt()) : sum;
 }
 
-/// The covariance with the least error when each of a sample of places is left out.
 SpatialCovariance chosen_covariance(const Layer& layer, const Places& places,
-                                    const KrigingOptions& options) {
+                                    std::span<const float> usual, const KrigingOptions& options) {
+  // Of those that are as good, the first is the most usual.
+  const auto best_of = [&](const std::vector<SpatialCovariance>& tried) {
+    std::vector<double> errors(tried.size());
+    run_tasks(tried.size(),
+              [&](std::size_t c) { errors[c] = left_out_error(layer, places, usual, tried[c]); });
+    const double bar = 1.005 * std::ranges::min(errors);
+    return tried[std::ranges::find_if(errors, [bar](double e) { return !(e > bar); }) -
+                 errors.begin()];
+  };
   std::vector<SpatialCovariance> tried;
   for (const double slopes : {0.0, 1.0, 100.0}) {
+    if (slopes > 0 && !places.has_numbers()) continue;
     for (const double range : {10.0, 1.0, 0.3}) {
-      for (const double nugget : {0.3, 0.1, 0.01, 1.0, 3.0}) {
-        if (slopes > 0 && !places.has_numbers()) continue;
+      for (const double nugget : {0.3, 0.1, 0.01, 1.0, 3.0})
         tried.push_back({options.range.value_or(range), options.nugget.value_or(nugget), slopes});
-      }
     }
   }
-  std::vector<double> errors(tried.size(), 0);
-  for (std::size_t place = 0; place < layer.places; place += 1 + layer.places / 300) {
-    const auto& near = places.neighbours(place);
-    const Matrix<double> halves = local_variogram(layer, place, near);
-    for (std::size_t c = 0; c < tried.size(); ++c) {
-      const auto w = Places::System(places, place, tried[c]).weights(~0U).of;
-      for (std::size_t i = 0; i < near.size(); ++i) {
-        errors[c] += 2 * w[i] * halves(near.size(), i);
-        for (std::size_t j = 0; j < near.size(); ++j) errors[c] -= w[i] * w[j] * halves(i, j);
-      }
-    }
+  const SpatialCovariance rough = best_of(tried);
+  if (options.range || options.nugget) return rough;
+  tried = {rough};
+  for (const double range : {1.0, 0.3}) {
+    for (const double nugget : {0.03, 0.001}) tried.push_back({range, nugget, rough.slopes, true});
   }
-  // Of those that are as good, the first is the most usual.
-  const double least = std::ranges::min(errors);
-  return tried[std::ranges::find_if(
-                   errors, [least](double e) { return e <= least + 0.005 * std::abs(least); }) -
-               errors.begin()];
+  return best_of(tried);
 }
 
 /// The mean of each occasion, interpolated where no place has a reading.
@@ -125,29 +141,16 @@ Field krige(Layer& layer, const Axis& axis, const Axis& occasions, const Kriging
   std::vector<bool> inform;
   for (const std::size_t count : counts) inform.push_back(20 * count > most);
   const Places places(axis, inform);
-  const SpatialCovariance covariance = chosen_covariance(layer, places, options);
   const Field usual = occasion_means(layer);
+  const SpatialCovariance covariance = chosen_covariance(layer, places, usual, options);
 
   Field means(layer.values.size());
   Field deviations(means.size());
   run_tasks(layer.places, [&](std::size_t place) {
     monitor.poll();
-    const auto& near = places.neighbours(place);
-    const Places::System system(places, place, covariance);
-    std::unordered_map<unsigned, Places::Weights> by_pattern;
-    for (std::size_t t = 0, at = place * layer.occasions; t < layer.occasions; ++t, ++at) {
-      std::array<float, Places::kNeighbours> x{};
-      unsigned present = 0;
-      for (std::size_t k = 0; k < near.size(); ++k) {
-        const float value = layer.row(near[k])[t];
-        x[k] = std::isnan(value) ? 0 : value - usual[t];
-        present |= (std::isnan(value) ? 0U : 1U) << k;
-      }
-      const auto [entry, is_new] = by_pattern.try_emplace(present);
-      if (is_new) entry->second = system.weights(present);
-      means[at] = std::inner_product(x.begin(), x.end(), entry->second.of.begin(), usual[t]);
-      deviations[at] = entry->second.deviation;
-    }
+    PlaceKriger kriger(layer, places, place, covariance);
+    for (std::size_t t = 0, at = place * layer.occasions; t < layer.occasions; ++t, ++at)
+      std::tie(means[at], deviations[at]) = kriger.at(t, usual[t]);
   });
 
   Field& errors = layer.values;
@@ -231,7 +234,7 @@ std::vector<Offer> offer_kriging(const Profile& profile, Effort /*effort*/) {
   if (!profile.dense() || !axis || profile.data.shape()[*axis] > kMostPlaces) return {};
   const auto places = static_cast<double>(profile.data.shape()[*axis]);
   const auto variables = static_cast<double>(variables_of(profile.data, *axis));
-  const double learning = 5 * places * places + 1e5 * std::min(places, 300.0) +
+  const double learning = 5 * places * places + 2e4 * std::min(places, 300.0) + 5e6 +
                           kProcessWork * std::min(profile.cells / variables, 8000.0);
   return {{.name = "kriging",
            .work = 150 * profile.cells + variables * learning,
@@ -246,7 +249,8 @@ Method kriging_method() {
              {.name = "kriging",
               .about = "Fills a station from the nearest others, by their coordinates. Suits "
                        "stations with few readings or none.",
-              .source = "Ordinary kriging with an exponential covariance. Smoothing each station's "
+              .source = "Ordinary kriging with an exponential or a Matérn covariance. Smoothing "
+                        "each station's "
                         "errors in time is ours.",
               .offer = offer_kriging},
              fit_kriging)

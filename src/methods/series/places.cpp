@@ -44,7 +44,12 @@ std::vector<std::vector<double>> coordinates_of(const Axis& axis) {
   return columns;
 }
 
-constexpr double kTellingPlaces = 6;
+/// In this form the variogram is about 1 at the usual distance, for any long range.
+double covariance_at(double apart, const SpatialCovariance& covariance) {
+  const double x = apart / covariance.range;
+  if (!covariance.smooth) return covariance.range * std::exp(-x);
+  return 6 * std::pow(covariance.range, 2) * (1 + x + x * x / 3) * std::exp(-x);
+}
 
 }  // namespace
 
@@ -84,6 +89,11 @@ Places::Places(const Axis& axis, const std::vector<bool>& inform)
   if (!squares.empty()) usual_distance_ = std::sqrt(squares[squares.size() / 2]);
 }
 
+double Places::doubt() const {
+  constexpr double kTellingPlaces = 6;
+  return kTellingPlaces / (kTellingPlaces + static_cast<double>(near_.size()));
+}
+
 double Places::squared_distance(std::size_t a, std::size_t b) const {
   double sum = 0;
   for (const auto& column : coordinates_) sum += (column[a] - column[b]) * (column[a] - column[b]);
@@ -91,8 +101,7 @@ double Places::squared_distance(std::size_t a, std::size_t b) const {
 }
 
 Places::System::System(const Places& places, std::size_t place, const SpatialCovariance& covariance)
-    : count_(places.near_[place].size()),
-      doubt_(kTellingPlaces / (kTellingPlaces + static_cast<double>(places.near_.size()))) {
+    : count_(places.near_[place].size()), doubt_(covariance.smooth ? 0 : places.doubt()) {
   // A level that is all but free makes the weights sum to 1.
   constexpr double kLevel = 1e4;
   const auto at = [&](std::size_t k) { return k < count_ ? places.near_[place][k] : place; };
@@ -102,11 +111,9 @@ Places::System::System(const Places& places, std::size_t place, const SpatialCov
   }
   for (std::size_t i = 0; i <= count_; ++i) {
     for (std::size_t j = 0; j <= i; ++j) {
-      // In this form the variogram is about 1 at the usual distance, for any long range.
       const double apart =
           i == j ? 0 : std::sqrt(places.squared_distance(at(i), at(j))) / places.usual_distance_;
-      double sum = kLevel + covariance.range * std::exp(-apart / covariance.range) +
-                   (i == j ? covariance.nugget : 0);
+      double sum = kLevel + covariance_at(apart, covariance) + (i == j ? covariance.nugget : 0);
       for (const auto& column : places.numbers_)
         sum += covariance.slopes * column[at(i)] * column[at(j)];
       covariances_[i][j] = covariances_[j][i] = sum;

@@ -17,6 +17,8 @@ struct SpatialCovariance {
   double nugget = 1;
   /// The variance of the slopes on the places' other numbers, such as height.
   double slopes = 0;
+  /// Whether it is Matérn's of order 5/2, for a field without kinks, and not the exponential.
+  bool smooth = false;
 };
 
 /// Where the indices of an axis lie. Without coordinates, each index is its own position.
@@ -31,6 +33,8 @@ class Places {
   [[nodiscard]] const std::vector<Index>& neighbours(std::size_t place) const {
     return near_[place];
   }
+  /// From 0 to 1, since a few places tell little of their covariance.
+  [[nodiscard]] double doubt() const;
   [[nodiscard]] bool has_numbers() const { return !numbers_.empty(); }
 
   struct Weights {
@@ -47,8 +51,7 @@ class Places {
 
    private:
     std::size_t count_;
-    /// A few places tell little of their covariance, so this share goes by inverse squared
-    /// distance.
+    /// The share of the weights that goes by inverse squared distance.
     double doubt_;
     std::array<double, kNeighbours> closeness_{};
     /// Among the neighbours, and the place itself last.
