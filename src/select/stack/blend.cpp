@@ -70,26 +70,19 @@ std::vector<double> gap_weights(const BlendProblem& problem, std::span<const flo
   constexpr double kLent = 8;
   // Up to a pixel, a large error is no freak.
   constexpr double kPixel = 3;
-  // A gap of a hard kind is no freak for that.
-  const std::size_t siblings = problem.scheme.siblings;
-  std::vector<double> usual(siblings, 1e-300);
-  std::vector<double> counts(siblings, 0);
+  std::vector<double> squares(std::ranges::max(problem.gaps) + 1, 0);
+  std::vector<double> cells = squares;
   for (std::size_t k = 0; k < errors.size(); ++k) {
-    usual[problem.kinds[k] % siblings] += static_cast<double>(errors[k]) * errors[k];
-    counts[problem.kinds[k] % siblings] += 1;
-  }
-  std::vector<double> weights(std::ranges::max(problem.gaps) + 1, 0);
-  std::vector<double> cells = weights;
-  for (std::size_t k = 0; k < errors.size(); ++k) {
-    const std::size_t kind = problem.kinds[k] % siblings;
-    weights[problem.gaps[k]] += std::pow(errors[k], 2) * counts[kind] / usual[kind];
+    squares[problem.gaps[k]] += static_cast<double>(errors[k]) * errors[k];
     cells[problem.gaps[k]] += 1;
   }
-  for (std::size_t g = 0; g < weights.size(); ++g) {
-    const double size = (weights[g] + kLent) / (cells[g] + kLent);
-    weights[g] = std::pow(size, -0.5 * std::max(cells[g] - kPixel, 0.0) / (cells[g] + kLent));
+  const double usual =
+      std::reduce(squares.begin(), squares.end()) / static_cast<double>(errors.size());
+  for (std::size_t g = 0; g < squares.size(); ++g) {
+    const double size = usual > 0 ? (squares[g] / usual + kLent) / (cells[g] + kLent) : 1;
+    squares[g] = std::pow(size, -0.5 * std::max(cells[g] - kPixel, 0.0) / (cells[g] + kLent));
   }
-  return weights;
+  return squares;
 }
 
 double blend_error(const Matrix<double>& gram, const std::vector<double>& weights) {

@@ -127,6 +127,31 @@ std::vector<double> with_noise(Prediction estimate, const MemberDraw& member,
   return std::move(means);
 }
 
+/// For each quantity, the share of the variance of its draws that follows their noise in a line. So
+/// much of a correlation of the noise comes through: for rain, which is mostly 0, about half.
+std::vector<double> linear_shares(const Prediction& blend, const Cells& cells, const Units& units) {
+  constexpr std::size_t kDrawn = 4000;
+  struct Sums {
+    double cross = 0, noise = 0, drawn = 0;
+  };
+  std::vector<Sums> sums(units.quantities());
+  Random random(0, 5);
+  for (std::size_t done = 0; done < kDrawn; done += cells.size()) {
+    const auto noise = noise_of({}, cells, units, random);
+    const auto drawn = with_noise(blend, {}, noise, cells, units, random);
+    for (std::size_t k = 0; k < noise.size(); ++k) {
+      const double error = (drawn[k] - blend.values[k]) / (blend.spreads[k] + 1e-300);
+      Sums& own = sums[units.quantity(cells, k)];
+      own = {own.cross + error * noise[k], own.noise + noise[k] * noise[k],
+             own.drawn + error * error};
+    }
+  }
+  std::vector<double> shares;
+  for (const auto& [cross, noise, drawn] : sums)
+    shares.push_back(drawn > 0 ? std::max(cross * cross / (noise * drawn), 0.3) : 1);
+  return shares;
+}
+
 /// For each quantity, how much too small the noise is of a regression on the other columns that is
 /// fitted by maximum likelihood, and then again to a bootstrap sample.
 std::vector<double> small_sample_factors(const Observations& table, std::size_t quantities) {
@@ -244,8 +269,9 @@ void JointDrawer::measure_levels(const Prediction& blend, const Cells& cells,
     errors.push_back((judged.truth[k] - judged.predicted[k]) / (judged.spreads[k] + 1e-300));
   const auto held = LongRuns(judged.cells, judged.spreads, grid_, units).levels(errors);
   const LongRuns runs(cells, blend.spreads, grid_, units);
+  const auto still = runs.levels(std::vector<double>(cells.size()));
   double count = 0;
-  for (const auto& level : runs.levels(std::vector<double>(cells.size()))) count += level.runs;
+  for (const auto& level : still) count += level.runs;
   if (count == 0 || std::ranges::max(held, {}, &LongRuns::Level::runs).runs == 0) return;
 
   const double trials = std::ceil(kEnoughRuns / count);
@@ -257,13 +283,17 @@ void JointDrawer::measure_levels(const Prediction& blend, const Cells& cells,
     const auto levels = runs.levels(noise_of(member, cells, units, random));
     for (std::size_t q = 0; q < held.size(); ++q) own_levels_[q] += levels[q].square / trials;
   }
+  const auto shares = linear_shares(blend, cells, units);
   for (std::size_t q = 0; q < held.size(); ++q) {
-    const auto [square, seen] = held[q];
+    const double square = held[q].square;
+    const double seen = held[q].runs;
     // The member's own level stands, but for what chance cannot explain of the difference.
     const double apart = std::log(square / own_levels_[q]) + 1 / seen;
     const double trust = 1 - 2 / (seen * apart * apart);
-    true_levels_.push_back(own_levels_[q] *
-                           (trust > 0 && square > 0 ? std::exp(trust * apart) : 1));
+    const double level = own_levels_[q] * (trust > 0 && square > 0 ? std::exp(trust * apart) : 1);
+    // Noise for an amount must go together more, by what its shape will take away.
+    const double lost = std::max(level - still[q].chance, 0.0) * (1 / shares[q] - 1);
+    true_levels_.push_back(level + std::min(lost, std::max(1 - level, 0.0)));
   }
 }
 

@@ -56,6 +56,7 @@ std::vector<LongRuns::Level> LongRuns::levels(std::span<const double> noise) con
     Level& level = levels[run.quantity];
     level.runs += 1;
     level.square += (std::pow(mean_of(run, noise), 2) - level.square) / level.runs;
+    level.chance += (1 / static_cast<double>(run.cells.size()) - level.chance) / level.runs;
   }
   return levels;
 }

@@ -16,6 +16,8 @@ class LongRuns {
   struct Level {
     double square = 0;
     double runs = 0;
+    /// The mean square that independent noise of unit variance would have.
+    double chance = 0;
   };
   [[nodiscard]] std::vector<Level> levels(std::span<const double> noise) const;
 
