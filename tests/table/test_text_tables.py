@@ -140,3 +140,11 @@ def test_input_past_a_limit_is_refused_in_little_memory(tenfill, tmp_path, make,
     assert cause in done.stderr
     assert not (tmp_path / "out.csv").exists()
     (tmp_path / name).unlink()
+
+
+def test_an_empty_row_among_records_stays_empty_where_every_column_has_gaps(tenfill, tmp_path):
+    rows = [f"{'' if k == 5 else ('flat', 'house')[k % 2]},{k * 7 % 11}.5" for k in range(40)]
+    rows[8] = "flat,"
+    (tmp_path / "in.csv").write_text("\n".join(["type,area", *rows[:20], ",", *rows[20:]]) + "\n")
+    assert tenfill("fill", "in.csv", "-o", "out.csv")["filled"] == 2
+    assert (tmp_path / "out.csv").read_text().splitlines()[21] == ","

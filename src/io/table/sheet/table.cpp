@@ -112,7 +112,13 @@ bool BodyReader::next(Row& row) {
 }
 
 bool BodyReader::is_padding(const Row& row) const {
-  if (keys_.empty()) return row.fields.size() < table_.columns.size() && row.filled() == 0;
+  if (keys_.empty()) {
+    const auto& columns = table_.columns;
+    // Among numbers alone an empty row may be a step of a series; among records it parts them.
+    const bool records =
+        columns.size() > 1 && std::ranges::count(columns, Content::word, &Column::kind) > 0;
+    return row.filled() == 0 && (records || row.fields.size() < columns.size());
+  }
   return std::ranges::any_of(keys_, [&](std::size_t key) { return row.text(key).empty(); }) &&
          std::ranges::all_of(row.fields,
                              [&](auto field) { return table_.missing.has_word(bare(field)); });
