@@ -8,3 +8,5 @@ foreach(source ${benches})
   target_link_libraries(${name} PRIVATE tenfill_numeric $<TARGET_NAME_IF_EXISTS:tenfill_io>
                                         benchmark::benchmark_main)
 endforeach()
+# Beside the CUDA plug-in.
+set_target_properties(device_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -54,6 +54,8 @@ struct Method {
   std::function<std::unique_ptr<Model>(const ModelState&)> restore{};
   /// Its candidates for the race of `auto` on such data. May be empty.
   std::function<std::vector<Offer>(const Profile&, Effort)> offer{};
+  /// Whether it honours FitContext::device.
+  bool uses_device = false;
 };
 
 /// Every method, `auto` first.

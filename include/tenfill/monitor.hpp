@@ -21,7 +21,7 @@ class Monitor {
   /// Sees each iteration's result and may set `step.validation_rmse`. False stops the fit.
   virtual bool inspect(Step& /*step*/, const Predictor& /*current*/) { return true; }
 
-  /// Throws Interrupted once cancelled. Not for use inside an OpenMP region.
+  /// Throws Interrupted once cancelled.
   void poll() const {
     if (cancelled()) throw Interrupted();
   }

@@ -1,6 +1,7 @@
 #include "core/mask.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <numeric>
 
@@ -26,6 +27,30 @@ void for_each_series(const AroundAxis& around, const std::function<void(std::siz
   });
 }
 
+void for_fibre_blocks(const AroundAxis& around,
+                      const std::function<void(std::span<const FibreBlock>)>& use) {
+  constexpr std::size_t kNarrowest = 64;
+  const std::size_t width =
+      std::min(std::max(kBlockCells / around.length, kNarrowest), around.inner);
+  const std::size_t in_slab = (around.inner + width - 1) / width;
+  run_blocks(around.outer * in_slab, kBlockCells / (around.length * width) + 1,
+             [&](std::size_t first, std::size_t end) {
+               std::vector<FibreBlock> blocks(end - first);
+               std::size_t slab = first / in_slab;
+               std::size_t column = first % in_slab * width;
+               for (FibreBlock& block : blocks) {
+                 block = {slab * around.inner + column,
+                          slab * around.length * around.inner + column,
+                          std::min(width, around.inner - column)};
+                 column += width;
+                 if (column < around.inner) continue;
+                 column = 0;
+                 ++slab;
+               }
+               use(blocks);
+             });
+}
+
 CellMask observed_mask(const Observations& grid) {
   CellMask mask{grid.shape(), std::vector<std::uint8_t>(grid.values().size())};
   grid.values().visit([&](auto values) {
@@ -35,21 +60,38 @@ CellMask observed_mask(const Observations& grid) {
 }
 
 CellMask unmarked_fibres(const CellMask& mask, std::size_t axis) {
-  const auto [outer, length, inner] = AroundAxis(mask.shape, axis);
-  CellMask fibres{mask.shape, std::vector<std::uint8_t>(outer * inner, 1)};
+  const AroundAxis around(mask.shape, axis);
+  CellMask fibres{mask.shape, std::vector<std::uint8_t>(around.outer * around.inner, 1)};
   fibres.shape[axis] = 1;
-  for (std::size_t o = 0; o < outer; ++o) {
-    std::uint8_t* empty = fibres.marks.data() + o * inner;
-    const std::uint8_t* row = mask.marks.data() + o * length * inner;
-    if (inner == 1) {
-      *empty = std::find(row, row + length, 1) == row + length ? 1 : 0;
-      continue;
+  for_fibre_blocks(around, [&, length = around.length, inner = around.inner](auto blocks) {
+    for (const auto [fibre, cell, width] : blocks) {
+      std::uint8_t* empty = &fibres.marks[fibre];
+      const std::uint8_t* row = &mask.marks[cell];
+      if (inner == 1) *empty = std::find(row, row + length, 1) == row + length ? 1 : 0;
+      for (std::size_t i = 0; inner > 1 && i < length; ++i) {
+#pragma omp simd
+        for (std::size_t j = 0; j < width; ++j) empty[j] &= row[i * inner + j] ^ 1;
+      }
     }
-    for (std::size_t i = 0; i < length; ++i, row += inner) {
-      for (std::size_t j = 0; j < inner; ++j) empty[j] &= row[j] ^ 1;
-    }
-  }
+  });
   return fibres;
+}
+
+std::size_t count_unmarked_runs(const CellMask& mask, std::size_t axis) {
+  const AroundAxis around(mask.shape, axis);
+  std::atomic<std::size_t> runs = 0;
+  for_fibre_blocks(around, [&](std::span<const FibreBlock> blocks) {
+    std::size_t own = 0;
+    for (const FibreBlock& block : blocks) {
+      const std::uint8_t* row = &mask.marks[block.cell];
+      own += static_cast<std::size_t>(std::count(row, row + block.width, 0));
+      for (std::size_t i = 1; i < around.length; ++i, row += around.inner) {
+        for (std::size_t j = 0; j < block.width; ++j) own += row[j] & ~row[j + around.inner] & 1;
+      }
+    }
+    runs += own;
+  });
+  return runs;
 }
 
 std::vector<std::size_t> marks_by_index(const CellMask& mask, std::size_t axis) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "tenfill/observations.hpp"
@@ -29,6 +30,18 @@ struct AroundAxis {
 /// Calls use(offset of its first cell) for each fibre along the axis, on all threads.
 void for_each_series(const AroundAxis& around, const std::function<void(std::size_t)>& use);
 
+/// Neighbouring fibres along an axis, whose cells at each index lie side by side.
+struct FibreBlock {
+  /// The first fibre's number and the offset of its first cell.
+  std::size_t fibre;
+  std::size_t cell;
+  std::size_t width;
+};
+
+/// Calls use(the blocks of one task) for all fibres, on all threads.
+void for_fibre_blocks(const AroundAxis& around,
+                      const std::function<void(std::span<const FibreBlock>)>& use);
+
 /// The observed cells of a grid.
 [[nodiscard]] CellMask observed_mask(const Observations& grid);
 
@@ -41,17 +54,17 @@ void for_each_series(const AroundAxis& around, const std::function<void(std::siz
 /// Sets every cell that has this index on this axis.
 void set_slice(CellMask& mask, std::size_t axis, std::size_t index, std::uint8_t mark);
 
-/// Calls use(first offset, step between offsets, length) for each run of unmarked cells along an
-/// axis that has at least `shortest` cells.
+/// Calls use(first offset, step between offsets, length) for each run of unmarked cells in these
+/// fibres that has at least `shortest` cells.
 template <class Use>
-void for_each_unmarked_run(const CellMask& mask, std::size_t axis, Use use,
-                           std::size_t shortest = 1) {
-  const AroundAxis around(mask.shape, axis);
-  std::vector<std::size_t> runs(around.inner, 0);
-  for (std::size_t o = 0; o < around.outer; ++o) {
+void for_each_unmarked_run(const CellMask& mask, const AroundAxis& around,
+                           std::span<const FibreBlock> blocks, std::size_t shortest, Use use) {
+  std::vector<std::size_t> runs(blocks[0].width, 0);
+  for (const FibreBlock& block : blocks) {
+    runs.resize(block.width, 0);
     for (std::size_t i = 0; i <= around.length; ++i) {
-      const std::size_t row = (o * around.length + i) * around.inner;
-      for (std::size_t j = 0; j < around.inner; ++j) {
+      const std::size_t row = block.cell + i * around.inner;
+      for (std::size_t j = 0; j < block.width; ++j) {
         // Without a branch on the mark, which would mispredict.
         const std::size_t ends =
             i < around.length ? std::min<std::size_t>(mask.marks[row + j], 1) : 1;
@@ -62,5 +75,18 @@ void for_each_unmarked_run(const CellMask& mask, std::size_t axis, Use use,
     }
   }
 }
+
+/// The same for all runs along an axis, on the calling thread.
+template <class Use>
+void for_each_unmarked_run(const CellMask& mask, std::size_t axis, Use use) {
+  const AroundAxis around(mask.shape, axis);
+  std::vector<FibreBlock> slabs;
+  for (std::size_t o = 0; o < around.outer; ++o)
+    slabs.push_back({o * around.inner, o * around.length * around.inner, around.inner});
+  for_each_unmarked_run(mask, around, slabs, 1, use);
+}
+
+/// How many runs of unmarked cells there are along an axis.
+[[nodiscard]] std::size_t count_unmarked_runs(const CellMask& mask, std::size_t axis);
 
 }  // namespace tenfill

@@ -8,8 +8,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <cstring>
 
 #include "core/control_group.hpp"
+#include "core/parallel.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
@@ -43,6 +45,12 @@ void* allocate_aligned(std::size_t bytes) {
   if (posix_memalign(&memory, huge ? kHugePage : kCacheLine, bytes) != 0) throw std::bad_alloc();
   if (huge) madvise(memory, bytes, MADV_HUGEPAGE);
   return memory;
+}
+
+void clear_bytes(void* memory, std::size_t bytes) {
+  run_blocks(bytes, std::size_t{1} << 21, [memory](std::size_t first, std::size_t end) {
+    std::memset(static_cast<char*>(memory) + first, 0, end - first);
+  });
 }
 
 void free_aligned(void* memory) noexcept { std::free(memory); }

@@ -40,4 +40,15 @@ struct BufferAllocator {
 template <class T>
 using Buffer = std::vector<T, BufferAllocator<T>>;
 
+/// Sets the bytes to 0. All threads share in that where they are many, since most of the time goes
+/// to touching their pages first.
+void clear_bytes(void* memory, std::size_t bytes);
+
+template <class T>
+[[nodiscard]] Buffer<T> zeroed(std::size_t count) {
+  Buffer<T> all(count);
+  clear_bytes(all.data(), count * sizeof(T));
+  return all;
+}
+
 }  // namespace tenfill

@@ -18,7 +18,7 @@ void multiply(ConstMatrix<T> a, Transpose turn_a, ConstMatrix<T> b, Transpose tu
 
   // A cell of c is summed in the same order wherever the cuts fall.
   const bool by_rows = c.rows >= c.cols;
-  const std::size_t threads = threads_for(1.0 * c.rows * c.cols * whole.a.cols, free_threads());
+  const std::size_t threads = threads_for(1.0 * c.rows * c.cols * whole.a.cols);
   share_range(by_rows ? c.rows : c.cols, threads,
               [&](std::size_t, std::size_t first, std::size_t count) {
                 Product<T> part = whole;

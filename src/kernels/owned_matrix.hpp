@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/memory.hpp"
 #include "kernels/matrix.hpp"
 
 namespace tenfill {
@@ -11,7 +12,8 @@ template <class T>
 class Matrix {
  public:
   Matrix() = default;
-  Matrix(std::size_t rows, std::size_t cols) : rows_(rows), cols_(cols), numbers_(rows * cols, 0) {}
+  Matrix(std::size_t rows, std::size_t cols)
+      : rows_(rows), cols_(cols), numbers_(zeroed<T>(rows * cols)) {}
 
   [[nodiscard]] static Matrix identity(std::size_t size) {
     Matrix result(size, size);
@@ -73,7 +75,7 @@ class Matrix {
  private:
   std::size_t rows_ = 0;
   std::size_t cols_ = 0;
-  std::vector<T> numbers_;
+  Buffer<T> numbers_;
 };
 
 /// op(a) · op(b).

@@ -37,11 +37,11 @@ template <class To, class From>
   return copy;
 }
 
-/// How many of `most` threads a job of so many multiplications is worth.
-[[nodiscard]] inline std::size_t threads_for(double multiplications,
-                                             std::size_t most = usable_threads()) {
+/// How many threads a job of so many multiplications is cut for, where cuts change no bit.
+[[nodiscard]] inline std::size_t threads_for(double multiplications) {
   constexpr double kWorthAThread = 5e5;
   if (multiplications < 2 * kWorthAThread) return 1;
+  const std::size_t most = std::max<std::size_t>(usable_threads(), free_threads());
   return static_cast<std::size_t>(
       std::min(static_cast<double>(most), multiplications / kWorthAThread));
 }

@@ -21,9 +21,9 @@ constexpr double kAlsRidge = 0.1;
 class Alternating : public factor::Resumable {
  public:
   Alternating(const factor::CellList& list, const std::vector<Axis>& axes, std::size_t rank,
-              double ridge, double extra, std::uint64_t seed)
+              double ridge, double extra, const FitContext& context)
       : fit(list, factor::with_biases({factor::cp_term(list.order(), rank)}, list.order()),
-            list.bounds(), 1),
+            list.bounds(), 1, context.device),
         ridge_(ridge),
         extra_(extra) {
     // Time scales a term of the other axes and does not replace it, so it is pulled towards 1.
@@ -31,7 +31,7 @@ class Alternating : public factor::Resumable {
     const double spread = std::pow(rank, -0.5 / static_cast<double>(list.order()));
     for (std::size_t n = 0; n < list.order(); ++n) {
       centres_.push_back(axes[n].time && two_others ? 1 : 0);
-      factor::scatter(fit.model.block(0, n), centres_[n], spread, seed, n);
+      factor::scatter(fit.model.block(0, n), centres_[n], spread, context.seed, n);
     }
   }
 
@@ -81,7 +81,7 @@ std::unique_ptr<Model> fit_als(const Observations& data, const AlsOptions& optio
   const double unit = factor::penalty_unit(list.scale().unit, data.order());
   const double lambda = options.lambda.value_or(kAlsRidge * unit);
   Alternating als(list, data.axes(), static_cast<std::size_t>(options.rank), lambda / unit,
-                  options.extra_cells, context.seed);
+                  options.extra_cells, context);
   const auto* earlier = dynamic_cast<const factor::FactorModel*>(context.resume);
   als.warm = earlier != nullptr && factor::copy_terms(earlier->parts(), als.fit.model);
   const int iterations = std::max(static_cast<int>(options.iterations * context.share), 1);
@@ -124,7 +124,8 @@ Method als_method() {
        .scales_out = true,
        .search = search_als,
        .restore = factor::restore_factors,
-       .offer = offer_als},
+       .offer = offer_als,
+       .uses_device = true},
       fit_als);
   builder.setting("rank", &AlsOptions::rank, "the number of factors", factor::kRanks)
       .searched()

@@ -69,7 +69,7 @@ std::unique_ptr<Model> fit_bayes(const Observations& data, const BayesOptions& o
       .scales = options.scales,
       .robust = options.robust.value_or(has_spikes(data, values, *context.cluster))};
   factor::Sampler sampler(list, factor::design_for(list, data.axes(), choices), sweeps, burn_in,
-                          context.seed);
+                          context.seed, context.device);
   if (earlier != nullptr) sampler.start_from(*earlier);
   const std::vector<int> job{rank,          sweeps,       burn_in,          choices.full,
                              choices.pairs, choices.walk, choices.implicit, choices.scales,
@@ -191,7 +191,8 @@ Method bayes_method() {
               .scales_out = true,
               .search = search_bayes,
               .restore = factor::restore_factors,
-              .offer = offer_bayes},
+              .offer = offer_bayes,
+              .uses_device = true},
              fit_bayes)
       .setting("rank", &BayesOptions::rank,
                "the most factors in a term; the priors switch off those that are not needed",

@@ -27,7 +27,7 @@ std::unique_ptr<Model> run_halrtc(const NuclearProblem& problem, const HalrtcOpt
                                   const FitContext& context) {
   const double first_rho = options.rho ? *options.rho * problem.unit : 3 / problem.norm();
   const bool balances = !options.rho && !options.rho_growth;
-  Admm<T> admm(problem, context.start, first_rho);
+  Admm<T> admm(problem, context, first_rho);
   ExactFinish<T> finish(problem, context.monitor);
   Iterations run(context.monitor, options.iterations, options.tolerance);
   Residuals residuals;
@@ -37,7 +37,7 @@ std::unique_ptr<Model> run_halrtc(const NuclearProblem& problem, const HalrtcOpt
     residuals = admm.step(balances ? balancing_growth(residuals) : options.rho_growth.value_or(1));
     change = std::max(residuals.primal, residuals.dual);
     if (balances && options.tolerance > 0) exact = finish.attempt(admm, change < options.tolerance);
-  } while (run.next({.change = exact ? 0 : change}, admm.grid()));
+  } while (run.next({.change = exact ? 0 : change}, admm));
 
   auto model = admm.finish();
   run.describe(model->summary);
@@ -67,7 +67,8 @@ Method halrtc_method() {
                                                     "low-rank grids with scattered gaps exactly.",
                                            .source = "Liu, Musialski, Wonka and Ye, IEEE TPAMI "
                                                      "35(1), 2013. Without rho, the choice of it "
-                                                     "and the finishing Tucker fit are ours."},
+                                                     "and the finishing Tucker fit are ours.",
+                                           .uses_device = true},
                                           fit_halrtc))
       .setting("rho", &HalrtcOptions::rho,
                "The ADMM penalty, in units of 1/data. Given, the published iteration runs; by "

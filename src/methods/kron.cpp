@@ -58,11 +58,38 @@ class KronModel : public SweptModel {
   std::vector<std::vector<AxisBasis>> bases;
 };
 
-/// A fit under way, one group of sensors after another.
+/// A fit under way, a few groups of sensors at a time.
 struct KronFit {
-  /// Sweeps the next group, and leaves its fill in `whole` and its last draw in `draws`.
-  Summary sweep_group(Monitor& monitor) {
-    const std::size_t g = bases.size();
+  /// What the sweeps of a group leave.
+  struct Swept {
+    Summary summary;
+    Field fill{};
+    Field draw{};
+  };
+
+  /// Leaves the fill in `whole` and the last draw in `draws`. The monitor follows the last group.
+  Summary sweep_all(Monitor& monitor) {
+    // Part of a sweep is for one thread alone, which others would wait for. Side by side, groups
+    // take more memory.
+    const std::size_t at_once = device != nullptr ? free_threads() : divide_up(free_threads(), 3);
+    QuietMonitor quiet(monitor);
+    bases.resize(groups.size());
+    std::vector<Swept> swept;
+    for (std::size_t first = 0; first < groups.size(); first += swept.size()) {
+      swept.assign(std::min(at_once, groups.size() - first), {});
+      run_tasks(swept.size(), [&](std::size_t k) {
+        swept[k] = sweep_group(first + k, first + k + 1 < groups.size() ? quiet : monitor);
+      });
+      if (sweeps.may_resume && groups.size() > 1) draws.resize(whole.values.size());
+      for (std::size_t k = 0; k < swept.size(); ++k) {
+        groups.put(first + k, std::move(swept[k].fill), whole.values);
+        if (sweeps.may_resume) groups.put(first + k, std::move(swept[k].draw), draws);
+      }
+    }
+    return std::move(swept.back().summary);
+  }
+
+  Swept sweep_group(std::size_t g, Monitor& monitor) {
     const Folding folding(groups.axes(g));
     GapGrid grid(device, folding.fold(groups.take(g, whole.values)),
                  marked_cells(folding.fold_gaps(groups.take(g, whole.gaps))));
@@ -73,19 +100,17 @@ struct KronFit {
       groups.put(g, folding.unfold(folded), so_far);
       return whole.restore(so_far);
     };
-    Summary summary;
+    Swept swept;
     {
       const auto* earlier = resumed != nullptr ? &resumed->bases[g] : nullptr;
       KronField field(grid, bases_for(folding, grid, options, earlier), options);
-      summary = run_sweeps(field, grid, sweeps, chain, shape, restore, monitor);
-      bases.push_back(field.axes());
+      swept.summary = run_sweeps(field, grid, sweeps, chain, shape, restore, monitor);
+      bases[g] = field.axes();
     }
     const auto unfolded = [&](const Field& folded) { return folding.unfold(folded); };
-    groups.put(g, grid.with(chain.average).read(unfolded), whole.values);
-    if (!sweeps.may_resume) return summary;
-    if (groups.size() > 1) draws.resize(whole.values.size());
-    groups.put(g, grid.with(chain.draw).read(unfolded), draws);
-    return summary;
+    swept.fill = grid.with(chain.average).read(unfolded);
+    if (sweeps.may_resume) swept.draw = grid.with(chain.draw).read(unfolded);
+    return swept;
   }
 
   const KronOptions& options;
@@ -120,9 +145,7 @@ std::unique_ptr<Model> fit_kron(const Observations& given, const KronOptions& op
               resumed != nullptr ? WorkingGrid(data, resumed->last_draw).values : Field()};
   fit.sweeps.draw_tolerance = 0.25;
   fit.sweeps.mean_tolerance = 0.003;
-  QuietMonitor quiet(context.monitor);
-  while (fit.bases.size() + 1 < fit.groups.size()) (void)fit.sweep_group(quiet);
-  Summary summary = fit.sweep_group(context.monitor);
+  Summary summary = fit.sweep_all(context.monitor);
   fit.whole.gaps = Field();
   auto model = std::make_unique<KronModel>(data.shape(), fit.whole.restore(fit.whole.values),
                                            std::move(fit.groups), std::move(fit.bases));
@@ -205,7 +228,8 @@ Method kron_method() {
                   "method on sensor cubes and spectra.",
               .source = "The array normal model of Hoff, Bayesian Analysis 6(2), 2011. The banded "
                         "spectrum, the stationary prior and the folding of long axes are ours.",
-              .offer = offer_kron},
+              .offer = offer_kron,
+              .uses_device = true},
              fit_kron)
       .setting("prior", &KronOptions::prior,
                "How many fibres, per index of an axis, its stationary prior counts for.", kPositive)

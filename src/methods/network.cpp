@@ -64,8 +64,11 @@ std::unique_ptr<Model> fit_network(const Observations& data, const NetworkOption
                                                                    options.blocks, context.seed);
   std::vector<records::Rows>& layers = filler->network().layers;
   std::vector<records::RotatedAdam> optimisers(layers.begin(), layers.end());
-  records::Autoencoder::Lesson lesson;
-  Random random(context.seed, done, 0, 8);
+  // On a very long table it trains with no other fit beside it, so the threads share each batch.
+  std::vector<records::Autoencoder::Lesson> lessons(all.rows() > 100'000 ? 8 : 1);
+  std::vector<Random> randoms;
+  for (std::size_t part = 0; part < lessons.size(); ++part)
+    randoms.emplace_back(context.seed, done, part, 8);
   auto order = records::row_range(0, sample.cells.rows());
   std::size_t next = order.size();
   // A fit that goes on takes up the rate where one long fit would have it.
@@ -73,16 +76,21 @@ std::unique_ptr<Model> fit_network(const Observations& data, const NetworkOption
   for (int step = 0; step < steps; ++step, next += height) {
     context.monitor.poll();
     if (next + height > order.size()) {
-      random.shuffle(order);
+      randoms[0].shuffle(order);
       next = 0;
     }
-    const auto picked = std::span(order).subspan(next, height);
-    filler->teach(records::pick_rows(sample.cells, picked),
-                  effects.rows() > 0 ? records::pick_rows(effects, picked) : effects,
-                  options.hidden, random, lesson);
+    share_range(height, lessons.size(),
+                [&](std::size_t part, std::size_t first, std::size_t count) {
+                  const auto picked = std::span(order).subspan(next + first, count);
+                  filler->teach(records::pick_rows(sample.cells, picked),
+                                effects.rows() > 0 ? records::pick_rows(effects, picked) : effects,
+                                options.hidden, randoms[part], lessons[part]);
+                });
     const double rate = peak * std::min((step + 1) / 10.0, 1.0) * (steps - step) / steps;
     run_tasks(layers.size(), [&](std::size_t k) {
-      optimisers[k].step(layers[k], lesson.gradients[k], rate, kWeightDecay);
+      for (std::size_t part = 1; part < lessons.size(); ++part)
+        add_scaled(lessons[0].gradients[k].all(), 1, lessons[part].gradients[k].all());
+      optimisers[k].step(layers[k], lessons[0].gradients[k], rate, kWeightDecay);
     });
   }
   auto model =

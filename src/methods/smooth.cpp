@@ -3,6 +3,7 @@
 
 #include "core/mask.hpp"
 #include "core/parallel.hpp"
+#include "core/scan.hpp"
 #include "kernels/field/five_bands.hpp"
 #include "methods/common/builder.hpp"
 #include "methods/common/grid_model.hpp"
@@ -64,7 +65,9 @@ std::optional<std::size_t> channel_axis(const Shape& shape, const std::vector<do
 
 Field pins_of(Field gaps, double noise) {
   // The faint pin of a gap draws a wholly empty channel to the mean.
-  for (float& gap : gaps) gap = gap > 0 ? 1e-9F : static_cast<float>(1 / noise);
+  map_cells<float>(gaps, gaps.data(), [firm = static_cast<float>(1 / noise)](float gap) {
+    return gap > 0 ? 1e-9F : firm;
+  });
   return gaps;
 }
 
@@ -152,7 +155,7 @@ std::unique_ptr<Model> fit_smooth(const Observations& given, const SmoothOptions
   const auto channels =
       options.channels ? channel_axis(data.shape(), pulls, grid.gaps) : std::nullopt;
   Field pins = pins_of(std::move(grid.gaps), options.noise);
-  Field force = grid.values;
+  Field force = copy_of<float>(grid.values);
   scale_cells(force, pins);
   const bool one_axis = std::ranges::count(pulls, 0.0) + 1 == std::ssize(pulls);
   if (one_axis) {
@@ -224,7 +227,8 @@ Method smooth_method() {
                        "interpolation in time, from harmonic to biharmonic in images and maps.",
               .source = "Smith and Wessel, 1990. The coupling of channels is ours.",
               .search = smooth_search,
-              .offer = offer_smooth},
+              .offer = offer_smooth,
+              .uses_device = true},
              fit_smooth)
       .setting("tension", &SmoothOptions::tension,
                "0 bends as little as it can; a large value stretches as little as it can.",

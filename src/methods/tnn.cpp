@@ -36,7 +36,7 @@ std::unique_ptr<Model> run_tnn(const NuclearProblem& problem, const TnnOptions& 
   // The schedule's end counts as convergence only where the residual is this small by then.
   constexpr double kSettled = 0.01;
   const int schedule = scheduled_steps(options.rho_growth);
-  Admm<T> admm(problem, context.start,
+  Admm<T> admm(problem, context,
                options.rho ? *options.rho * problem.unit : first_tnn_rho(problem));
   Iterations run(context.monitor, options.iterations.value_or(3 * schedule), options.tolerance);
   Step step;
@@ -51,7 +51,7 @@ std::unique_ptr<Model> run_tnn(const NuclearProblem& problem, const TnnOptions& 
     // frozen.
     travelled += residuals.step;
     if (travelled < kSettled && residuals.dual > kSettled) step.change = residuals.dual;
-  } while (run.next(step, admm.grid()) && !completed());
+  } while (run.next(step, admm) && !completed());
 
   auto model = admm.finish();
   run.describe(model->summary);
@@ -102,7 +102,8 @@ Method tnn_method() {
                            .source = "Chen, Yang and Sun, Transportation Research Part C 117, "
                                      "2020. Without rho, its start is ours, and even a spared "
                                      "value is dropped while it is under the threshold.",
-                           .offer = offer_tnn},
+                           .offer = offer_tnn,
+                           .uses_device = true},
                           fit_tnn))
       .setting("theta", &TnnOptions::theta,
                "The share of each axis's singular values that is not lowered.", kFraction)

@@ -123,8 +123,9 @@ std::unique_ptr<Model> fit_var(const Observations& observations, const VarOption
 
   const auto rows_from = [&](const Values& fill) {
     Field rows = fill.empty() ? interpolated(given, time.size) : frame.rows(data.shape(), fill);
-    for (std::size_t at = 0; at < rows.size(); ++at)
-      rows[at] = std::isnan(given[at]) ? rows[at] : given[at];
+    for_each_cell(rows.size(), [to = rows.data(), known = given.data()](std::size_t at) {
+      to[at] = std::isnan(known[at]) ? to[at] : known[at];
+    });
     return rows;
   };
   Field start = rows_from(resumed != nullptr ? resumed->grid() : context.start);
@@ -227,7 +228,8 @@ Method var_method() {
                   "ours.",
               .fills_new_rows = true,
               .restore = [](const ModelState& state) { return std::make_unique<VarModel>(state); },
-              .offer = offer_var},
+              .offer = offer_var,
+              .uses_device = true},
              fit_var)
       .setting("lags", &VarOptions::lags,
                "The earlier steps that predict a step. Unset: the first few, and the periods.",

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/memory.hpp"
-#include "ops/backend.hpp"
+#include "ops/transfer.hpp"
 
 namespace tenfill {
 
@@ -22,7 +22,7 @@ class Array {
   }
   Array(const Backend* device, Buffer<T> values)
       : Array(device, device == nullptr ? 0 : values.size()) {
-    if (device != nullptr && size_ > 0) device->copy(address(), values.data(), bytes());
+    if (device != nullptr) upload(*device, address(), values.data(), bytes());
     size_ = values.size();
     if (device == nullptr) host_ = std::move(values);
   }
@@ -41,6 +41,13 @@ class Array {
 
   template <class Range>
   [[nodiscard]] static Array of(const Backend* device, const Range& values) {
+    if constexpr (std::is_convertible_v<const Range&, std::span<const T>>) {
+      if (device != nullptr) {
+        Array array(device, values.size());
+        upload(*device, array.address(), values.data(), array.bytes());
+        return array;
+      }
+    }
     return {device, Buffer<T>(values.begin(), values.end())};
   }
 
@@ -53,7 +60,7 @@ class Array {
   [[nodiscard]] Buffer<T> fetch() const {
     if (!remote_) return host_;
     Buffer<T> values(size_);
-    device()->copy(values.data(), address(), bytes());
+    download(*device(), values.data(), address(), bytes());
     return values;
   }
   /// Calls use(the numbers on the host), with no copy where they are there.
@@ -67,7 +74,7 @@ class Array {
     if (!remote_) return change(host_);
     Buffer<T> values = fetch();
     change(values);
-    device()->copy(address(), values.data(), bytes());
+    upload(*device(), address(), values.data(), bytes());
   }
 
   /// For work that only the host can do, on an array that was made there.

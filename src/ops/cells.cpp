@@ -1,6 +1,7 @@
 #include "ops/cells.hpp"
 
 #include "kernels/field/vectors.hpp"
+#include "ops/portable/launch.hpp"
 
 namespace tenfill::ops {
 namespace {

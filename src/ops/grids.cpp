@@ -4,6 +4,7 @@
 
 #include "core/mask.hpp"
 #include "kernels/field/stencils.hpp"
+#include "ops/portable/launch.hpp"
 
 namespace tenfill::ops {
 namespace {
@@ -14,30 +15,55 @@ Matrix<float> row_of_ones(std::size_t length) {
   return ones;
 }
 
+template <class Sum, class T>
+Buffer<double> gram_on_device(const AroundAxis& around, const Array<T>& grid) {
+  // About as many blocks as a large card runs at once. The cuts do not follow the card.
+  constexpr std::size_t kBlocks = 264;
+  using Kernel = portable::SumFibres<T, Sum>;
+  const std::size_t size = around.length * around.length;
+  Kernel kernel{grid.address(),
+                nullptr,
+                {around.length, Kernel::kMostLanes},
+                portable::Divisor(around.inner),
+                static_cast<unsigned>(around.outer * around.inner),
+                0};
+  kernel.parts = static_cast<unsigned>(
+      std::min(kBlocks / kernel.gram.slices,
+               divide_up(kernel.fibres, std::size_t{2} << kernel.stage_bits())));
+  Array<double> parts(grid.device(), kernel.parts * size);
+  kernel.sums = parts.address();
+  grid.device()->run(kernel, std::size_t{kernel.parts} * kernel.gram.slices);
+  Array<double> gram(grid.device(), size);
+  grid.device()->run(
+      portable::SumTriangles{gram.address(), parts.address(), kernel.parts, around.length}, size);
+  return gram.fetch();
+}
+
 }  // namespace
 
-void mode_product(const Shape& shape, std::size_t axis, const Matrix<float>& matrix,
-                  const Floats& in, Floats& out) {
+template <class T>
+void mode_product(const Shape& shape, std::size_t axis, const Matrix<T>& matrix, const Array<T>& in,
+                  Array<T>& out) {
   const Backend* device = in.device();
   if (device == nullptr)
-    return axis_product<float>(shape, axis, matrix.view(), in.address(), out.address());
+    return axis_product<T>(shape, axis, matrix.view(), in.address(), out.address());
   const auto [outer, length, inner] = AroundAxis(shape, axis);
-  const Floats factor = Floats::of(device, matrix.all());
+  const auto factor = Array<T>::of(device, matrix.all());
   if (inner == 1) {
-    return device->multiply({out.address(),
-                             {in.address(), length},
-                             {factor.address(), length, 0, true},
-                             outer,
-                             matrix.rows(),
-                             length});
+    return device->multiply(BatchedProduct<T>{out.address(),
+                                              {in.address(), length},
+                                              {factor.address(), length, 0, true},
+                                              outer,
+                                              matrix.rows(),
+                                              length});
   }
-  device->multiply({out.address(),
-                    {factor.address(), length},
-                    {in.address(), inner, length * inner},
-                    matrix.rows(),
-                    inner,
-                    length,
-                    outer});
+  device->multiply(BatchedProduct<T>{out.address(),
+                                     {factor.address(), length},
+                                     {in.address(), inner, length * inner},
+                                     matrix.rows(),
+                                     inner,
+                                     length,
+                                     outer});
 }
 
 void multiply_along(Shape& shape, std::size_t axis, const Matrix<float>& matrix, Floats& grid) {
@@ -68,32 +94,26 @@ void Basis::transform(Towards towards, const Shape& shape, std::size_t axis, con
   fast_->forward(grid, in.address(), out.address());
 }
 
-Matrix<double> mode_gram(const Shape& shape, std::size_t axis, const Floats& grid,
+template <class T>
+Matrix<double> mode_gram(const Shape& shape, std::size_t axis, const Array<T>& grid,
                          Summing summing) {
-  const auto [outer, length, inner] = AroundAxis(shape, axis);
-  Matrix<double> gram(length, length);
-  const Backend* device = grid.device();
-  if (device == nullptr) {
+  const AroundAxis around(shape, axis);
+  Matrix<double> gram(around.length, around.length);
+  if (grid.device() == nullptr) {
     axis_gram(shape, axis, grid.address(), gram.view(), summing);
-    return gram;
-  }
-  // Each slab has a matrix of its own, so no more are taken at once than fill one grid.
-  const std::size_t size = length * length;
-  const std::size_t most = inner == 1 ? outer : std::max<std::size_t>(grid.size() / size, 1);
-  for (std::size_t first = 0; first < outer; first += most) {
-    Shape parts{inner == 1 ? 1 : std::min(most, outer - first), size};
-    Floats sums(device, cell_count(parts));
-    const float* cells = grid.address() + first * length * inner;
-    const BatchedProduct::Operand slabs{cells, inner == 1 ? length : inner, length * inner};
-    BatchedProduct product{sums.address(), slabs, slabs, length, length, inner == 1 ? outer : inner,
-                           parts[0]};
-    (inner == 1 ? product.a : product.b).transposed = true;
-    device->multiply(product);
-    multiply_along(parts, 0, row_of_ones(parts[0]), sums);
-    std::ranges::transform(gram.all(), sums.fetch(), gram.all().begin(), std::plus());
+  } else {
+    std::ranges::copy(summing == Summing::quick ? gram_on_device<T>(around, grid)
+                                                : gram_on_device<double>(around, grid),
+                      gram.all().begin());
   }
   return gram;
 }
+
+template void mode_product(const Shape&, std::size_t, const Matrix<float>&, const Floats&, Floats&);
+template void mode_product(const Shape&, std::size_t, const Matrix<double>&, const Array<double>&,
+                           Array<double>&);
+template Matrix<double> mode_gram(const Shape&, std::size_t, const Floats&, Summing);
+template Matrix<double> mode_gram(const Shape&, std::size_t, const Array<double>&, Summing);
 
 std::vector<double> slice_sums(const Shape& shape, std::size_t axis, const Floats& grid) {
   const auto [outer, length, inner] = AroundAxis(shape, axis);

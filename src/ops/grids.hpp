@@ -15,8 +15,9 @@ namespace tenfill::ops {
 
 /// out = in ×ₙ matrix. `shape` is that of `in`; along the axis `out` has as many cells as the
 /// matrix has rows.
-void mode_product(const Shape& shape, std::size_t axis, const Matrix<float>& matrix,
-                  const Floats& in, Floats& out);
+template <class T>
+void mode_product(const Shape& shape, std::size_t axis, const Matrix<T>& matrix, const Array<T>& in,
+                  Array<T>& out);
 /// The same in place, for a matrix of any shape.
 void multiply_along(Shape& shape, std::size_t axis, const Matrix<float>& matrix, Floats& grid);
 
@@ -42,8 +43,11 @@ class Basis {
   std::optional<CosineTransform> fast_;
 };
 
-/// X₍ₙ₎·X₍ₙ₎ᵀ. A device sums in float32 whatever is asked.
-[[nodiscard]] Matrix<double> mode_gram(const Shape& shape, std::size_t axis, const Floats& grid,
+inline constexpr std::size_t kLongestDeviceGram = 1024;
+
+/// X₍ₙ₎·X₍ₙ₎ᵀ. On a device the axis is at most kLongestDeviceGram long.
+template <class T>
+[[nodiscard]] Matrix<double> mode_gram(const Shape& shape, std::size_t axis, const Array<T>& grid,
                                        Summing summing);
 
 /// For each index of the axis, the sum of its cells.

@@ -1,6 +1,7 @@
 #include "ops/series.hpp"
 
 #include "kernels/scratch.hpp"
+#include "ops/portable/launch.hpp"
 
 namespace tenfill::ops {
 namespace {

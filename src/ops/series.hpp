@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "kernels/field/five_bands.hpp"
 #include "kernels/field/shifted_product.hpp"
 #include "ops/array.hpp"
 

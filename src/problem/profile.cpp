@@ -21,9 +21,7 @@ bool has_holes(const Observations& grid, const CellMask& known) {
   const auto observed = static_cast<double>(grid.count());
   const double by_chance = observed * (1 - observed / static_cast<double>(grid.values().size()));
   return std::ranges::count_if(ordered_axes(grid.axes()), [&](std::size_t axis) {
-           double runs = 0;
-           for_each_unmarked_run(known, axis, [&](auto, auto, auto) { runs += 1; });
-           return 3 * runs < by_chance;
+           return 3 * static_cast<double>(count_unmarked_runs(known, axis)) < by_chance;
          }) >= 2;
 }
 

@@ -97,15 +97,29 @@ std::vector<Tally> tallies_of(const Observations& data) {
   const std::size_t count = tallies.size();
   const bool dense = data.storage() == Storage::dense;
   const std::size_t width = dense ? count : 1;
+  const auto picked = map_blocks(data.values().size() / width, 8 * kBlockCells,
+                                 [bar](std::size_t first, std::size_t end) {
+                                   std::vector<std::size_t> rows;
+                                   for (std::size_t row = first; row < end; ++row) {
+                                     if (static_cast<std::uint32_t>(row * kGolden) < bar)
+                                       rows.push_back(row);
+                                   }
+                                   return rows;
+                                 });
+  constexpr std::size_t kColumnsAtOnce = 16;
   data.values().visit([&](auto values) {
-    for (std::size_t row = 0; row * width < values.size(); ++row) {
-      if (static_cast<std::uint32_t>(row * kGolden) >= bar) continue;
-      for (std::size_t c = 0; c < width; ++c) {
-        const std::size_t v = dense || count == 1 ? c : data.cells().axis(*data.schema().axis)[row];
-        if (!std::isnan(values[row * width + c]))
-          tallies[v].sorted.push_back(values[row * width + c]);
+    run_blocks(width, kColumnsAtOnce, [&](std::size_t first, std::size_t end) {
+      for (const auto& rows : picked) {
+        for (const std::size_t row : rows) {
+          for (std::size_t c = first; c < end; ++c) {
+            const std::size_t v =
+                dense || count == 1 ? c : data.cells().axis(*data.schema().axis)[row];
+            if (!std::isnan(values[row * width + c]))
+              tallies[v].sorted.push_back(values[row * width + c]);
+          }
+        }
       }
-    }
+    });
   });
   struct Part {
     double least = HUGE_VAL, most = -HUGE_VAL;

@@ -46,7 +46,7 @@ void check_request(const Request& request) {
     throw InputError(fmt::format("the number of threads is {}; it must be 1 or more, or 0 for all",
                                  request.threads));
   }
-  (void)open_device(request.device);
+  if (request.device == Device::cuda) (void)open_cuda();
   if (!method.scales_out && (request.cluster->size() > 1 || request.checkpoint != nullptr)) {
     std::vector<std::string> able;
     for (const Method& each : methods()) {
@@ -77,10 +77,7 @@ std::unique_ptr<Model> fit_model(const Observations& data, const Request& reques
   PosedProblem problem = pose(needs_grid ? prepare_for(method, data.with_schema({})) : data,
                               {method.composite, for_new_data, request.unwanted});
   const std::vector<std::string> warnings = problem.warnings;
-  // No method for lists uses a device.
-  const Backend* device =
-      problem.data.storage() == Storage::dense ? open_device(request.device) : nullptr;
-  if (device != nullptr) require_device_memory(*device, problem.data.values().size());
+  const Backend* device = device_for(request, problem.data);
   const std::size_t allocated = device != nullptr ? device->allocations() : 0;
   Monitor unwatched;
   const FitContext context{.monitor = request.monitor != nullptr ? *request.monitor : unwatched,

@@ -3,14 +3,47 @@
 #include <gtest/gtest.h>
 #include <sys/mman.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <map>
 #include <mutex>
+#include <vector>
 
+#include "core/memory.hpp"
+#include "ops/array.hpp"
+#include "ops/portable/launch.hpp"
 #include "run/device.hpp"
 
 namespace tenfill {
+
+/// A block kernel's lanes take turns, backwards, since no order is promised. Its shared memory
+/// starts as NaN.
+class TurnsBlock {
+ public:
+  template <class T>
+  struct Own {
+    std::vector<T> values = std::vector<T>(384);
+    T& operator[](unsigned lane) { return values[lane]; }
+  };
+
+  TurnsBlock(unsigned lanes, std::size_t bytes) : lanes_(lanes), shared_(bytes, std::byte{0xff}) {}
+
+  template <class Step>
+  void each(const Step& step) {
+    for (unsigned lane = lanes_; lane-- > 0;) step(lane);
+    // The next step may take the memory for another type.
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+  }
+  void* shared() { return shared_.data(); }
+  static unsigned long long add(unsigned long long* to, unsigned long long amount) {
+    return std::exchange(*to, *to + amount);
+  }
+
+ private:
+  unsigned lanes_;
+  Buffer<std::byte> shared_;
+};
 
 /// A device on the host, with plain loops. Its memory can be touched only during its own calls, so
 /// code that reads a device's array as if it were the host's crashes here as it would on a card.
@@ -46,17 +79,35 @@ class FencedDevice : public Backend {
     unfenced([&] { std::memcpy(to, from, bytes); });
   }
 
-  void run(const portable::Formula& formula, std::size_t count) const override {
-    // Backwards, since no order is promised.
-    const auto loop = [count](const auto& each) {
-      for (std::size_t k = count; k-- > 0;) each(k);
+  [[nodiscard]] void* staging() const override {
+    thread_local Buffer<char> memory(kStagingBytes);
+    return memory.data();
+  }
+  void wait() const override {}
+  [[nodiscard]] std::size_t shared_bytes() const override { return 160'000; }
+
+  void run(const portable::Launch& launch, std::size_t count) const override {
+    const auto loop = [&]<class Code>(const Code& code) {
+      for (std::size_t k = count; k-- > 0;) {
+        if constexpr (portable::BlockKernel<Code>) {
+          ASSERT_LE(code.lanes(), Code::kMostLanes);
+          ASSERT_LE(code.shared_bytes(), shared_bytes());
+          TurnsBlock block(code.lanes(), code.shared_bytes());
+          code(block, k);
+        } else {
+          code(k);
+        }
+      }
     };
-    unfenced([&] { std::visit(loop, formula); });
+    unfenced([&] { std::visit(loop, launch.code); });
   }
 
-  void multiply(const BatchedProduct& product) const override {
-    const auto at = [](const BatchedProduct::Operand& m, std::size_t n, std::size_t i,
-                       std::size_t j) {
+  void multiply(const BatchedProduct<float>& product) const override { multiply_plainly(product); }
+  void multiply(const BatchedProduct<double>& product) const override { multiply_plainly(product); }
+
+  template <class T>
+  void multiply_plainly(const BatchedProduct<T>& product) const {
+    const auto at = [](const auto& m, std::size_t n, std::size_t i, std::size_t j) {
       return m.data[n * m.step + (m.transposed ? j * m.stride + i : i * m.stride + j)];
     };
     unfenced([&] {
@@ -66,7 +117,7 @@ class FencedDevice : public Backend {
         double sum = 0;
         for (std::size_t j = 0; j < product.depth; ++j)
           sum += at(product.a, n, row, j) * at(product.b, n, j, k % product.cols);
-        product.c[k] = static_cast<float>(sum);
+        product.c[k] = static_cast<T>(sum);
       }
     });
   }
@@ -105,7 +156,21 @@ class FencedDevice : public Backend {
 /// The card where TENFILL_TEST_CUDA is set, as scripts/check-cuda does.
 inline const Backend* tested_device() {
   static const FencedDevice fenced;
-  return std::getenv("TENFILL_TEST_CUDA") != nullptr ? open_device(Device::cuda) : &fenced;
+  return std::getenv("TENFILL_TEST_CUDA") != nullptr ? &open_cuda() : &fenced;
+}
+
+/// The numbers that result(device) gives must be the host's, within 1e-4 of the largest in float32
+/// and 1e-10 in float64, and the same twice.
+template <class Result>
+void expect_twins(const Result& result) {
+  const auto host = result(nullptr).fetch();
+  const auto device = result(tested_device()).fetch();
+  ASSERT_EQ(device.size(), host.size());
+  double largest = 0;
+  for (const double value : host) largest = std::max(largest, std::abs(value));
+  for (std::size_t k = 0; k < host.size(); ++k)
+    ASSERT_NEAR(device[k], host[k], (sizeof host[0] == 4 ? 1e-4 : 1e-10) * largest) << k;
+  EXPECT_EQ(result(tested_device()).fetch(), device);
 }
 
 }  // namespace tenfill

@@ -20,14 +20,18 @@ Made waves(std::vector<Axis> axes) {
       [&](std::size_t at) { return Random(at % width, at / width / 3).uniform() < 0.2; });
 }
 
-double error_on(const Backend* device, const char* method, const Made& made) {
+double error_on(const Backend* device, const char* method, const Made& made,
+                std::uint64_t seed = 0) {
   FitContext context = unwatched();
+  context.seed = seed;
   context.effort = Effort::quick;
   context.device = device;
   // Rounding may tip which candidates stay, which on so few gaps is worth over a hundredth.
   const Settings settings =
       find_method(method).composite ? Settings{{"candidates", "kron,smooth"}} : Settings();
-  return made.error(*find_method(method).fit(made.data(), settings, context));
+  const Method& chosen = find_method(method);
+  return made.error(*chosen.fit(chosen.composite ? made.data() : made.data().to(chosen.storage),
+                                settings, context));
 }
 
 TEST(OnADevice, MethodsAreAsAccurateAsOnTheHost) {
@@ -39,11 +43,20 @@ TEST(OnADevice, MethodsAreAsAccurateAsOnTheHost) {
                                                         {"var", &table},
                                                         {"kron", &cube},
                                                         {"smooth", &cube},
+                                                        {"als", &table},
+                                                        {"bayes", &cube},
+                                                        {"tnn", &cube},
+                                                        {"halrtc", &cube},
+                                                        {"patch", &cube},
                                                         {"auto", &cube}}) {
     const std::size_t before = tested_device()->allocations();
-    EXPECT_NEAR(error_on(tested_device(), method, *made) / error_on(nullptr, method, *made), 1,
-                0.01)
-        << method;
+    // Rounding may flip an eigenvector of `kron`, after which its draws are as another seed's.
+    const double host = error_on(nullptr, method, *made);
+    const bool flips = std::string_view(method) == "kron" || find_method(method).composite;
+    double leeway = 0.01 * host;
+    for (std::uint64_t seed = 1; flips && seed < 5; ++seed)
+      leeway = std::max(leeway, std::abs(error_on(nullptr, method, *made, seed) - host));
+    EXPECT_NEAR(error_on(tested_device(), method, *made), host, leeway) << method;
     EXPECT_GT(tested_device()->allocations(), before) << method;
   }
 }
@@ -57,8 +70,21 @@ TEST(OnADevice, AFaultEndsTheJobAndFreesTheMemory) {
 }
 
 TEST(OnADevice, AJobTooLargeIsRefused) {
-  EXPECT_NO_THROW(require_device_memory(FencedDevice(), 1'000'000));
-  EXPECT_THROW(require_device_memory(FencedDevice(), 100'000'000), InputError);
+  const auto grid = [](std::size_t rows) {
+    return Observations::dense(Shape{rows, 1000}, std::vector<float>(rows * 1000));
+  };
+  EXPECT_EQ(lack_of_room(FencedDevice(), grid(1000)), "");
+  EXPECT_NE(lack_of_room(FencedDevice(), grid(3000)).find("0.192 GB"), std::string::npos);
+}
+
+TEST(OnADevice, OnlyLargeJobsOfMethodsThatUseOneAreOfferedIt) {
+  const auto grid = [](std::size_t rows) {
+    return Observations::dense(Shape{rows, 1000}, std::vector<float>(rows * 1000));
+  };
+  EXPECT_FALSE(gains_from_device(find_method("kron"), grid(100)));
+  const Observations large = grid(5000);
+  EXPECT_TRUE(gains_from_device(find_method("kron"), large));
+  EXPECT_FALSE(gains_from_device(find_method("forest"), large));
 }
 
 }  // namespace

@@ -27,19 +27,6 @@ Matrix<float> normal_matrix(std::size_t rows, std::size_t cols) {
   return matrix;
 }
 
-/// result(device) must be the host's within 1e-4 of its largest number, and the same twice.
-template <class Result>
-void expect_twins(const Result& result) {
-  const Buffer<float> host = result(nullptr).fetch();
-  const Buffer<float> device = result(tested_device()).fetch();
-  ASSERT_EQ(device.size(), host.size());
-  float largest = 0;
-  for (const float value : host) largest = std::max(largest, std::abs(value));
-  for (std::size_t k = 0; k < host.size(); ++k)
-    ASSERT_NEAR(device[k], host[k], 1e-4 * largest) << k;
-  EXPECT_EQ(result(tested_device()).fetch(), device);
-}
-
 TEST(Operations, OnCellsAreTheirFormulas) {
   for (const Backend* device : {static_cast<const Backend*>(nullptr), tested_device()}) {
     const Floats a(device, Buffer<float>{1, 2, 3});
@@ -59,6 +46,21 @@ TEST(Operations, OnCellsAreTheirFormulas) {
     ops::square_root(to, to);
     EXPECT_EQ(to.fetch(), copy.fetch());
     EXPECT_EQ(ops::dot({device, 0}, {device, 0}), 0);
+  }
+}
+
+TEST(Operations, LongArraysComeBackAsTheyWent) {
+  const Buffer<float> given = normals(nullptr, 3 * Backend::kStagingBytes / 4 + 5, 1).fetch();
+  EXPECT_EQ(Floats(tested_device(), given).fetch(), given);
+}
+
+TEST(Operations, ADivisorDivides) {
+  Random random(1);
+  for (int round = 0; round < 20000; ++round) {
+    const auto by = static_cast<unsigned>(1 + random.below(std::size_t{1} << round % 32));
+    const auto number =
+        static_cast<unsigned>(INT32_MAX - random.below(round % 2 == 0 ? INT32_MAX : 9));
+    ASSERT_EQ(portable::Divisor(by).into(number), number / by);
   }
 }
 
@@ -111,6 +113,16 @@ TEST(Operations, AlongAnAxisEqualTheHosts) {
       expect_twins([&](const Backend* device) {
         const auto gram = ops::mode_gram(shape, n, normals(device, cells, 5), Summing::quick);
         return Floats::of(nullptr, gram.all());
+      });
+      expect_twins([&](const Backend* device) {
+        return Array<double>::of(
+            nullptr, ops::mode_gram(shape, n, normals(device, cells, 6), Summing::exact).all());
+      });
+      expect_twins([&](const Backend* device) {
+        const auto grid = Array<double>::of(device, normals(nullptr, cells, 7).fetch());
+        Array<double> product = grid.blank();
+        ops::mode_product(shape, n, ops::mode_gram(shape, n, grid, Summing::exact), grid, product);
+        return product;
       });
     }
   }

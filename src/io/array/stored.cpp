@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/memory.hpp"
+#include "core/parallel.hpp"
 #include "io/array/cell_coder.hpp"
 #include "io/array/walk.hpp"
 #include "tenfill/error.hpp"
@@ -14,21 +15,33 @@ namespace tenfill::io {
 namespace {
 
 /// Cells handled at a time, after which a mapped file's pages are given back.
-constexpr std::size_t kPieceCells = 1 << 17;
+constexpr std::size_t kPieceCells = 1 << 19;
 
 /// float32 holds every integer of 16 bits, but not always their unpacked values.
 bool fits_float32(Scalar type, const Coding& coding) {
   return !coding.packed() && (type.size <= 2 || type == kFloat32);
 }
 
+/// Calls use(a piece's bytes, the number of its first cell).
 template <class Use>
 void for_each_piece(const StoredArray& array, Use&& use) {
   const std::size_t step = kPieceCells * array.type.size;
   for (std::size_t from = 0; from < array.bytes.view.size(); from += step) {
     const Bytes piece = array.bytes.part(from, step);
-    use(piece.view);
+    use(piece.view, from / array.type.size);
     piece.release();
   }
+}
+
+/// Calls use(where it lies in the piece, its row-major offset) for each cell, on all threads.
+template <class T, class Use>
+void for_each_stored(const StoredArray& array, std::string_view piece, std::size_t before,
+                     const Use& use) {
+  const Walk whole = Walk::stored(array.shape, array.column_major);
+  run_blocks(piece.size() / sizeof(T), kBlockCells / 2, [&](std::size_t first, std::size_t end) {
+    Walk walk = whole.from(before + first);
+    for (std::size_t k = first; k < end; ++k) use(k * sizeof(T), walk.next());
+  });
 }
 
 template <class T, class Real>
@@ -38,14 +51,12 @@ Values decode_cells(const StoredArray& array, const Coding& coding, Hidden hidde
                  fmt::format("an array of {} cells", fmt::join(array.shape, " x ")));
   const CellCoder<T> coder(array.type, coding);
   Buffer<Real> grid(count);
-  Walk walk = Walk::stored(array.shape, array.column_major);
-  for_each_piece(array, [&](std::string_view piece) {
-    for (std::size_t from = 0; from < piece.size(); from += sizeof(T)) {
+  for_each_piece(array, [&](std::string_view piece, std::size_t before) {
+    for_each_stored<T>(array, piece, before, [&](std::size_t from, std::size_t at) {
       const T stored = load<T>(&piece[from], array.swapped);
-      const std::size_t at = walk.next();
       const bool gap = coder.missing(stored) || (!hidden.empty() && hidden[at] != 0);
       grid[at] = static_cast<Real>(gap ? std::nan("") : coder.value(stored));
-    }
+    });
   });
   return grid;
 }
@@ -54,18 +65,17 @@ template <class T>
 void encode_cells(const StoredArray& array, const Coding& coding, Hidden hidden, const Values& grid,
                   const Put& put) {
   const CellCoder<T> coder(array.type, coding);
-  Walk walk = Walk::stored(array.shape, array.column_major);
   std::string written;
-  for_each_piece(array, [&](std::string_view piece) {
-    written = piece;
-    for (std::size_t from = 0; from < piece.size(); from += sizeof(T)) {
+  for_each_piece(array, [&](std::string_view piece, std::size_t before) {
+    written.resize(piece.size());
+    for_each_stored<T>(array, piece, before, [&](std::size_t from, std::size_t at) {
+      std::copy_n(&piece[from], sizeof(T), &written[from]);
       const T stored = load<T>(&piece[from], array.swapped);
-      const std::size_t at = walk.next();
-      if (!coder.missing(stored) && (hidden.empty() || hidden[at] == 0)) continue;
+      if (!coder.missing(stored) && (hidden.empty() || hidden[at] == 0)) return;
       const double fill = grid[at];
       store(std::isnan(fill) ? coder.left_missing(stored) : coder.nearest(fill), &written[from],
             array.swapped);
-    }
+    });
     put(written);
   });
 }

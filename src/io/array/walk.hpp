@@ -22,6 +22,16 @@ class Walk {
     return {std::move(shape), std::move(steps)};
   }
 
+  /// A new walk, that begins after so many cells.
+  [[nodiscard]] Walk from(std::size_t cells) const {
+    Walk walk(shape_, steps_);
+    for (std::size_t n = shape_.size(); n-- > 0; cells /= shape_[n]) {
+      walk.index_[n] = cells % shape_[n];
+      walk.offset_ += walk.index_[n] * steps_[n];
+    }
+    return walk;
+  }
+
   std::size_t next() {
     const std::size_t here = offset_;
     for (std::size_t n = shape_.size(); n-- > 0;) {

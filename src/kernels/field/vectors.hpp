@@ -15,10 +15,11 @@ using Field = Buffer<float>;
 /// Runs body(k) for k = 0 … count − 1, vectorised, and threaded where that pays.
 template <class Body>
 void for_each_cell(std::size_t count, Body body) {
-  constexpr std::size_t kWorthThreads = std::size_t{1} << 15;
+  constexpr std::size_t kWorthAThread = std::size_t{1} << 14;
   // The cuts fall between whole vectors, so that the threads change no rounding.
   constexpr std::size_t kRun = 64;
-  share_range(divide_up(count, kRun), count >= kWorthThreads ? free_threads() : 1,
+  const std::size_t worth = count / kWorthAThread;
+  share_range(divide_up(count, kRun), worth > 1 ? std::min(worth, free_threads()) : 1,
               [&](std::size_t, std::size_t first, std::size_t runs) {
                 widely([&] {
                   // A copy, whose captures no store can change.

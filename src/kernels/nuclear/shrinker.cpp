@@ -18,8 +18,23 @@ constexpr std::size_t kSpareVectors = 8;
 
 template <class T>
 Shrinker<T>::Shrinker(Unfolding unfolding, std::size_t spared, bool exact)
-    : unfolding_(unfolding), spared_(std::min(spared, unfolding.length)), exact_(exact) {
+    : unfolding_(unfolding),
+      spared_(std::min(spared, unfolding.length)),
+      exact_(exact),
+      may_follow_(!exact) {
   resize_subspace(2 * kSpareVectors);
+}
+
+template <class T>
+void Shrinker<T>::keep_to_grams() {
+  may_follow_ = false;
+  resize_subspace(0);
+}
+
+template <class T>
+void Shrinker<T>::take_gram(std::span<const double> gram, Summing summing) {
+  summing_ = summing;
+  grams_.assign(gram.begin(), gram.end());
 }
 
 template <class T>
@@ -90,7 +105,7 @@ bool Shrinker<T>::subspace_pays(std::size_t size) const {
   // Multiplications for each index of the axis: thin products against Gram matrix and eigenproblem.
   const std::size_t n = unfolding_.length;
   const std::size_t fibres = unfolding_.fibres();
-  return !exact_ && n >= kLongAxis && 5 * size < 2 * n &&
+  return may_follow_ && n >= kLongAxis && 5 * size < 2 * n &&
          (4 * size + 40) * fibres < n * fibres / 3 + 10 * n * n;
 }
 

@@ -19,6 +19,9 @@ class Shrinker {
   /// spared value under the threshold is dropped: early on it is only the pattern of the gaps.
   Shrinker(Unfolding unfolding, std::size_t spared, bool exact);
 
+  /// From now on it follows no subspace, since its grid is out of reach.
+  void keep_to_grams();
+
   [[nodiscard]] const Unfolding& unfolding() const { return unfolding_; }
   [[nodiscard]] bool follows_subspace() const { return followed_ > 0; }
 
@@ -31,6 +34,8 @@ class Shrinker {
 
   /// Takes the Gram matrix of the grid, unless it has been gathered or is not needed.
   void survey(const T* grid, Summing summing);
+  /// Instead of `survey`, where it keeps to Gram matrices.
+  void take_gram(std::span<const double> gram, Summing summing);
   /// After `survey`: finds the singular vectors, at least those whose values exceed `threshold`.
   void analyse(const T* grid, double threshold);
   /// After `analyse`: sets what `apply` does.
@@ -40,6 +45,14 @@ class Shrinker {
   using Consumer = std::function<void(ConstMatrix<T> piece, std::size_t first)>;
   /// Shrinks `count` fibres, piece by piece. A piece's cells in the grid are not read again.
   void apply(const T* grid, std::size_t first, std::size_t count, const Consumer& consume) const;
+
+  /// What `apply` multiplies by: the transpose of `down`, and then that of `up` unless it is empty.
+  [[nodiscard]] MatrixView<const T> down() const {
+    return {down_.data(), unfolding_.length, thin() ? rank_ : unfolding_.length};
+  }
+  [[nodiscard]] MatrixView<const T> up() const {
+    return {up_.data(), thin() ? rank_ : 0, unfolding_.length};
+  }
 
   /// Largest first.
   [[nodiscard]] std::span<const double> values() const { return values_; }
@@ -61,6 +74,7 @@ class Shrinker {
   Unfolding unfolding_;
   std::size_t spared_;
   bool exact_;
+  bool may_follow_;
   /// The number of vectors that subspace iteration follows, or 0 where the Gram matrix is used.
   std::size_t followed_ = 0;
   Summing summing_ = Summing::exact;

@@ -7,6 +7,7 @@
 #define TENFILL_SPARSE_BATCH_INL
 #endif
 
+#include "kernels/sparse/row_limits.hpp"
 #include "kernels/sparse/tile-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -123,7 +124,6 @@ class Batch {
 
   /// Column j of Cholesky's L, kBlock rows at a time. Rows past b are read and not used.
   void factor_column(std::size_t j) {
-    constexpr float kLeastPivot = 1e-6F;
     const float* pivot_row = row(j);
     const Floats diagonal = at(pivot_row, j);
     Floats inverse = hn::Zero(kTag);
@@ -141,7 +141,6 @@ class Batch {
         }
       }
       if (i == j) {
-        // A pivot lost to rounding is replaced by a large one, which holds that direction still.
         const auto sound = hn::Gt(sums[0], hn::Mul(diagonal, hn::Set(kTag, kLeastPivot)));
         inverse = hn::Div(hn::Set(kTag, 1.0F), hn::Sqrt(hn::IfThenElse(sound, sums[0], diagonal)));
         put(inverse, inverse_.data(), j);

@@ -20,7 +20,7 @@ class FactorMatrix {
  public:
   FactorMatrix() = default;
   FactorMatrix(std::size_t rows, std::size_t columns)
-      : rows_(rows), columns_(columns), numbers_(rows * padded(columns) + kLine, 0.0F) {}
+      : rows_(rows), columns_(columns), numbers_(zeroed<float>(rows * padded(columns) + kLine)) {}
 
   [[nodiscard]] std::size_t rows() const { return rows_; }
   [[nodiscard]] std::size_t columns() const { return columns_; }

@@ -11,7 +11,7 @@ namespace tenfill::sparse {
 
 /// A table that adds values[row · row_step + Σ cell[slots[k]] · steps[k]] to a cell's prediction.
 struct TableLookup {
-  const float* values = nullptr;
+  std::span<const float> values{};
   std::size_t row_step = 0;
   std::array<std::size_t, 2> slots{};
   std::array<std::size_t, 2> steps{};

@@ -101,9 +101,6 @@ class RowSolver {
   }
 
  private:
-  static constexpr float kDamping = 4e-6F;
-  static constexpr float kLeastDiagonal = 1e-20F;
-
   /// Positive factors are nearly parallel, so one pass of coordinate descent gains little. Many
   /// cost less than the Gram matrix, while the systems fit in the cache.
   [[nodiscard]] std::size_t descent_passes() const { return size_ <= 64 ? 10 : 5; }

@@ -156,7 +156,7 @@ class Tile {
  private:
   void subtract(const TableLookup& table, std::size_t row) {
     const std::size_t words = pass_.cells.order();
-    const float* entries = table.values + row * table.row_step;
+    const float* entries = table.values.data() + row * table.row_step;
     const Index* first = cells + table.slots[0];
     const Index* second = cells + table.slots[1];
     const auto [first_step, second_step] = table.steps;

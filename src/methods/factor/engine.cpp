@@ -6,12 +6,13 @@
 
 #include "core/random.hpp"
 #include "kernels/sparse/row_tasks.hpp"
+#include "methods/factor/row_algebra.hpp"
 
 namespace tenfill::factor {
 namespace {
 
 sparse::TableLookup lookup_from(std::size_t axis, const PairTable& table, const Shape& shape) {
-  sparse::TableLookup lookup{.values = table.values.data()};
+  sparse::TableLookup lookup{.values = table.values};
   const std::array axes{table.row_axis, table.column_axis};
   const std::array<std::size_t, 2> steps{shape[table.column_axis], 1};
   for (std::size_t k = 0; k < 2; ++k) {
@@ -27,28 +28,42 @@ sparse::TableLookup lookup_from(std::size_t axis, const PairTable& table, const 
 
 }  // namespace
 
-sparse::RowPass Engine::pass(std::size_t axis) {
-  constexpr std::size_t kCachedFloats = std::size_t{1} << 19;
+sparse::RowPass Engine::bare_pass(std::size_t axis) {
   sparse::RowPass pass{list_.by(axis), model_.matrices[axis]};
   for (const Term& term : model_.terms()) pass.columns += term.rank;
   pass.weighted = weights_ != nullptr;
-  for (std::size_t m = 0; m < list_.order(); ++m) {
-    if (m == axis) continue;
-    const bool as_it_is = !pass.weighted && model_.matrices[m].columns() == pass.columns &&
-                          pass.own.columns() == pass.columns;
-    if (!as_it_is) stage(m, axis, pass.columns);
-    pass.others.push_back(as_it_is ? model_.matrices[m].row(0) : staged_[m].data());
-    pass.prefetch |= list_.shape()[m] * pass.width() > kCachedFloats;
-  }
   for (const PairTable& table : model_.tables) {
     pass.tables.push_back(lookup_from(axis, table, list_.shape()));
   }
   return pass;
 }
 
+sparse::RowPass Engine::pass(std::size_t axis) {
+  constexpr std::size_t kCachedFloats = std::size_t{1} << 19;
+  sparse::RowPass pass = bare_pass(axis);
+  const std::size_t width = pass.width();
+  for (std::size_t m = 0; m < list_.order(); ++m) {
+    if (m == axis) continue;
+    const bool as_it_is = !pass.weighted && model_.matrices[m].columns() == pass.columns &&
+                          pass.own.columns() == pass.columns;
+    const std::size_t rows = list_.shape()[m];
+    if (!as_it_is) {
+      staged_[m].resize(rows * width);
+      sparse::for_blocks(
+          rows, sparse::kRowBlock,
+          [&, stage = stager(m, axis, pass.columns)](std::size_t first, std::size_t end) {
+            stage(first, end, width, &staged_[m][first * width]);
+          });
+    }
+    pass.others.push_back(as_it_is ? model_.matrices[m].row(0) : staged_[m].data());
+    pass.prefetch |= rows * width > kCachedFloats;
+  }
+  return pass;
+}
+
 // Lays out another axis's rows with the terms of `axis` first, and ones for terms that it lacks.
-void Engine::stage(std::size_t other, std::size_t axis, std::size_t columns) {
-  const std::size_t width = sparse::padded(columns + (weights_ != nullptr ? 1 : 0));
+ops::DeviceRows::Stager Engine::stager(std::size_t other, std::size_t axis,
+                                       std::size_t columns) const {
   struct Run {
     std::size_t from, to, length;
   };
@@ -62,16 +77,13 @@ void Engine::stage(std::size_t other, std::size_t axis, std::size_t columns) {
       to += term.rank;
     }
   }
-  std::vector<float> ones(width, 0);
-  std::fill_n(ones.begin(), columns + (weights_ != nullptr ? 1 : 0), 1.0F);
-
-  const std::size_t rows = list_.shape()[other];
-  staged_[other].resize(rows * width);
-  sparse::for_blocks(rows, sparse::kRowBlock, [&](std::size_t first, std::size_t end) {
-    for (std::size_t i = first; i < end; ++i) {
+  return [this, other, columns, runs](std::size_t first, std::size_t end, std::size_t width,
+                                      float* out) {
+    std::vector<float> ones(width, 0);
+    std::fill_n(ones.begin(), columns + (weights_ != nullptr ? 1 : 0), 1.0F);
+    for (std::size_t i = first; i < end; ++i, out += width) {
       const float root = weights_ != nullptr ? std::sqrt((*weights_)[other][i]) : 1;
       const float* in = model_.matrices[other].row(i);
-      float* out = &staged_[other][i * width];
 #pragma omp simd
       for (std::size_t r = 0; r < width; ++r) out[r] = root * ones[r];
       for (const Run& run : runs) {
@@ -79,7 +91,17 @@ void Engine::stage(std::size_t other, std::size_t axis, std::size_t columns) {
         for (std::size_t r = 0; r < run.length; ++r) out[run.to + r] = root * in[run.from + r];
       }
     }
-  });
+  };
+}
+
+void Engine::solve_on_device(std::size_t axis, const sparse::RowSolve& how) {
+  const sparse::RowPass rows = bare_pass(axis);
+  std::vector<ops::DeviceRows::Other> others;
+  for (std::size_t m = 0; m < list_.order(); ++m) {
+    if (m != axis) others.push_back({list_.shape()[m], stager(m, axis, rows.columns)});
+  }
+  std::optional<ops::DeviceRows>& sorted = on_device_[axis];
+  (sorted ? *sorted : sorted.emplace(device_, list_.by(axis))).solve(rows, others, how, errors_);
 }
 
 // Over a whole row, Σ z·zᵀ is the entry-wise product of the other axes' Gram matrices.
@@ -101,17 +123,19 @@ FactorMatrix Engine::whole_gram(std::size_t axis, const sparse::RowPass& pass) c
 
 std::span<const sparse::RowErrors> Engine::solve(std::size_t axis, sparse::RowSolve how,
                                                  bool chained) {
-  const sparse::RowPass rows = pass(axis);
-  if (!gaps_) gaps_ = list_.sorted_gaps();
+  const bool remote =
+      device_ != nullptr && ops::DeviceRows::serves(how.move, model_.matrices[axis].columns());
+  const sparse::RowPass rows = remote ? bare_pass(axis) : pass(axis);
+  if (!remote && !gaps_) gaps_ = list_.sorted_gaps();
   std::optional<sparse::Complement> complement;
-  if (!gaps_->empty()) {
+  if (!remote && gaps_ && !gaps_->empty()) {
     how.complement =
         &complement.emplace(sparse::Complement{(*gaps_)[axis], whole_gram(axis, rows)});
   }
   errors_.assign(list_.shape()[axis], {});
   for (std::size_t parity = 0; parity < (chained ? 2 : 1); ++parity) {
     if (chained) how.parity = parity;
-    sparse::solve_rows(rows, how, errors_);
+    remote ? solve_on_device(axis, how) : sparse::solve_rows(rows, how, errors_);
     list_.share(axis, rows.own);
   }
   list_.share(axis, errors_);
@@ -133,15 +157,20 @@ void settle_empty_rows(const CellList& list, Factorisation& model) {
   for (std::size_t n = 0; n < list.order(); ++n) {
     FactorMatrix& matrix = model.matrices[n];
     const SortedCells& cells = list.by(n);
-    std::vector<double> mean(matrix.columns(), 0);
-    double filled = 0;
-    for (std::size_t i = 0; i < cells.rows(); ++i) {
-      if (cells.count(i) == 0) continue;
-      const float* row = matrix.row(i);
-      for (std::size_t r = 0; r < mean.size(); ++r) mean[r] += row[r];
-      ++filled;
-    }
-    for (double& entry : mean) entry /= filled;
+    const std::size_t size = matrix.columns();
+    // The rows' sums, and how many they are.
+    std::vector<double> mean =
+        sum_blocks(cells.rows(), size + 1, [&](std::size_t first, std::size_t end, float* sums) {
+          for (std::size_t i = first; i < end; ++i) {
+            if (cells.count(i) == 0) continue;
+            const float* row = matrix.row(i);
+#pragma omp simd
+            for (std::size_t r = 0; r < size; ++r) sums[r] += row[r];
+            sums[size] += 1;
+          }
+        });
+    for (std::size_t r = 0; r < size; ++r) mean[r] /= mean[size];
+    mean.pop_back();
     for (std::size_t i = 0; i <= cells.rows(); ++i) {
       if (i == cells.rows() || cells.count(i) == 0) std::ranges::copy(mean, matrix.row(i));
     }

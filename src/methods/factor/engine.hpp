@@ -2,6 +2,7 @@
 
 #include "kernels/sparse/row_solve.hpp"
 #include "methods/factor/cell_list.hpp"
+#include "ops/device_rows.hpp"
 
 namespace tenfill::factor {
 
@@ -12,7 +13,9 @@ using RowWeights = std::vector<std::vector<float>>;
 /// cluster in step. A method is a rule for a row, and a loop over these calls.
 class Engine {
  public:
-  Engine(const CellList& list, Factorisation& model) : list_(list), model_(model) {}
+  /// Rows are solved on the device, as far as it serves.
+  Engine(const CellList& list, Factorisation& model, const Backend* device = nullptr)
+      : list_(list), model_(model), device_(device) {}
 
   [[nodiscard]] const CellList& list() const { return list_; }
   [[nodiscard]] Factorisation& model() const { return model_; }
@@ -33,11 +36,17 @@ class Engine {
              const std::function<void(const sparse::RowSums&)>& use);
 
  private:
-  void stage(std::size_t other, std::size_t axis, std::size_t columns);
+  /// Without its `others`.
+  [[nodiscard]] sparse::RowPass bare_pass(std::size_t axis);
+  [[nodiscard]] ops::DeviceRows::Stager stager(std::size_t other, std::size_t axis,
+                                               std::size_t columns) const;
+  void solve_on_device(std::size_t axis, const sparse::RowSolve& how);
   [[nodiscard]] FactorMatrix whole_gram(std::size_t axis, const sparse::RowPass& pass) const;
 
   const CellList& list_;
   Factorisation& model_;
+  const Backend* device_;
+  std::array<std::optional<ops::DeviceRows>, kMaxOrder> on_device_;
   const RowWeights* weights_ = nullptr;
   std::array<Buffer<float>, kMaxOrder> staged_;
   std::optional<std::vector<SortedCells>> gaps_;

@@ -8,10 +8,12 @@ namespace tenfill::factor {
 
 /// A fit that lowers ½·Σ(y − ŷ)² plus a penalty: what every method but `bayes` is.
 struct Penalised {
-  Penalised(const CellList& cells, std::vector<Term> terms, Bounds bounds, double power)
+  Penalised(const CellList& cells, std::vector<Term> terms, Bounds bounds, double power,
+            const Backend* device = nullptr)
       : list(cells),
         model(cells.shape(), std::move(terms), cells.scale(), bounds),
-        penalty(cells, model, power) {}
+        penalty(cells, model, power),
+        engine(list, model, device) {}
   Penalised(const Penalised&) = delete;
   Penalised& operator=(const Penalised&) = delete;
 
@@ -34,7 +36,7 @@ struct Penalised {
   const CellList& list;
   Factorisation model;
   Penalty penalty;
-  Engine engine{list, model};
+  Engine engine;
   /// Of the last iteration, in the list's scale.
   double cost = kNaN;
 };

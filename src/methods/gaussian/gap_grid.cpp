@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "core/scan.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
@@ -14,13 +15,20 @@ Buffer<Index> marked_cells(const Field& marks) {
     throw InputError(
         fmt::format("this method takes up to {} cells", std::numeric_limits<Index>::max()));
   }
-  Buffer<Index> cells(1 + std::ranges::count_if(marks, [](float mark) { return mark > 0; }));
-  std::size_t count = 0;
-  for (std::size_t at = 0; at < marks.size(); ++at) {
-    cells[count] = static_cast<Index>(at);
-    count += marks[at] > 0 ? 1 : 0;
-  }
-  cells.pop_back();
+  const auto is_marked = [](float mark) { return mark > 0; };
+  auto ends = map_blocks(marks.size(), kBlockCells, [&](std::size_t first, std::size_t end) {
+    return count_where(std::span(&marks[first], end - first), is_marked);
+  });
+  ends.insert(ends.begin(), 0);
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  Buffer<Index> cells(ends.back());
+  run_blocks(marks.size(), kBlockCells, [&](std::size_t at, std::size_t /*end*/) {
+    const std::size_t end = ends[at / kBlockCells + 1];
+    for (std::size_t count = ends[at / kBlockCells]; count < end; ++at) {
+      cells[count] = static_cast<Index>(at);
+      count += is_marked(marks[at]) ? 1 : 0;
+    }
+  });
   return cells;
 }
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "kernels/product.hpp"
+#include "ops/portable/patches.hpp"
 
 namespace tenfill {
 
@@ -29,7 +30,7 @@ PatchGroup::PatchGroup(const Patches& patches, const Field& grid,
   Field weights(members.size());
   float total = 0;
   for (std::size_t k = 0; k < members.size(); ++k)
-    total += weights[k] = 1.3F - members[k].distance / furthest;
+    total += weights[k] = portable::PatchRules::kNearest - members[k].distance / furthest;
   const Strided<float> rows({samples.data(), members.size(), size});
   compute(Product<float>{
       {{weights.data(), 1, members.size()}}, rows, {mean_.data(), 1, size}, 1 / total});
@@ -54,7 +55,7 @@ void PatchGroup::widen(const PatchGroup& overall, double prior, double noise) {
 }
 
 Field PatchGroup::estimates(const Field& grid, const Field& marks,
-                            std::span<const Patches::Match> solved, int steps) const {
+                            std::span<const Patches::Match> solved) const {
   const std::size_t size = mean_.size();
   Field known = rows_of(marks, solved);
   Field residual = rows_of(grid, solved);
@@ -76,14 +77,14 @@ Field PatchGroup::estimates(const Field& grid, const Field& marks,
   Field direction = residual;
   Field image(residual.size());
   const auto left = [&] { return std::reduce(squares.begin(), squares.end()); };
-  const float enough = 1.5e-3F * left();
-  for (int step = 0; step < steps && left() > enough; ++step) {
+  const float enough = portable::PatchRules::kSolved * left();
+  for (int step = 0; step < portable::PatchRules::kMostSteps && left() > enough; ++step) {
     compute(Product<float>{{{direction.data(), solved.size(), size}},
                            {{covariance_.data(), size, size}},
                            {image.data(), solved.size(), size}});
     widely([&] {
       for (std::size_t p = 0; p < solved.size(); ++p) {
-        if (squares[p] <= 1e-6F * scale_) continue;
+        if (squares[p] <= portable::PatchRules::kExact * scale_) continue;
         float* x = &estimate[p * size];
         float* r = &residual[p * size];
         float* d = &direction[p * size];

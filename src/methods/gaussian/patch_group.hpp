@@ -14,11 +14,14 @@ class PatchGroup {
   void widen(const PatchGroup& overall, double prior, double noise);
 
   /// The conditional means of some patches given their observed cells, one a row. `marks` are 1 at
-  /// the gaps. All are solved at once by at most so many steps of conjugate gradients, each one
-  /// product. They must be the group's first members: each is solved without its own part of the
+  /// the gaps. All are solved at once by conjugate gradients, whose steps are one product
+  /// each. They must be the group's first members: each is solved without its own part of the
   /// covariance, which would only hold its gaps where they are.
   [[nodiscard]] Field estimates(const Field& grid, const Field& marks,
-                                std::span<const Patches::Match> solved, int steps) const;
+                                std::span<const Patches::Match> solved) const;
+
+  [[nodiscard]] const Field& covariance() const { return covariance_; }
+  [[nodiscard]] float scale() const { return scale_; }
 
  private:
   [[nodiscard]] Field rows_of(const Field& grid, std::span<const Patches::Match> matches) const;

@@ -63,10 +63,8 @@ std::vector<std::uint32_t> least_places(const Field& distances, std::size_t coun
 }  // namespace
 
 Patches::Patches(const std::vector<Axis>& axes, std::size_t side, std::size_t neighbours)
-    : shape_(shape_of(axes)),
-      steps_(strides(shape_)),
-      extents_(axes.size(), 1),
-      reaches_(axes.size(), 0) {
+    : shape_(shape_of(axes)), steps_(strides(shape_)), extents_(axes.size(), 1) {
+  Shape reaches(axes.size(), 0);
   constexpr std::size_t kMostChannels = 8;
   constexpr double kBoxCells = 110;
   std::vector<std::size_t> ordered = ordered_axes(axes);
@@ -83,7 +81,7 @@ Patches::Patches(const std::vector<Axis>& axes, std::size_t side, std::size_t ne
   side_ = side > 0 ? side : std::min<std::size_t>(fitting, ordered.size() > 1 ? 8 : 24);
   for (const std::size_t n : ordered) {
     extents_[n] = std::min(side_, (shape_[n] + 1) / 2);
-    reaches_[n] = static_cast<std::size_t>(std::pow(static_cast<double>(neighbours), root) + 1) / 2;
+    reaches[n] = static_cast<std::size_t>(std::pow(static_cast<double>(neighbours), root) + 1) / 2;
   }
 
   std::vector<std::vector<std::size_t>> along;
@@ -92,7 +90,7 @@ Patches::Patches(const std::vector<Axis>& axes, std::size_t side, std::size_t ne
     along.push_back(offsets_between(0, extents_[n], steps_[n]));
     for (std::size_t i = 0; i < extents_[n]; ++i) {
       const double place = (static_cast<double>(i) + 0.5) / static_cast<double>(extents_[n]);
-      weights[n].push_back(reaches_[n] > 0 ? std::sin(std::numbers::pi * place) : 1);
+      weights[n].push_back(reaches[n] > 0 ? std::sin(std::numbers::pi * place) : 1);
     }
   }
   cells_ = all_sums(along);
@@ -107,6 +105,36 @@ Patches::Patches(const std::vector<Axis>& axes, std::size_t side, std::size_t ne
     auto& searched = searched_mirrors_.emplace_back(mirrors_.back());
     for (std::size_t& cell : searched) cell = searched_offset(cell);
   }
+  for (const std::size_t cell : mirrors_[1])
+    mirrored_.push_back(
+        static_cast<Index>(std::ranges::lower_bound(cells_, cell) - cells_.begin()));
+
+  for (std::size_t n = 0; n < shape_.size(); ++n) {
+    const std::size_t wanted =
+        n == along_ ? round_up(7 * reaches[n] / 4 + 1, kBoxesAtOnce) : 2 * reaches[n] + 1;
+    searches_.push_back(std::min(wanted, shape_[n] - extents_[n] + 1));
+    along[n] = offsets_between(0, n == along_ ? 1 : searches_[n], steps_[n]);
+    if (n > 0 && extents_[n] == shape_[n]) continue;
+    run_ = extents_[n] * steps_[n];
+    line_ = shape_[n] * steps_[n];
+  }
+  search_rows_ = all_sums(along);
+}
+
+std::size_t Patches::search_corner(std::size_t box) const {
+  std::size_t corner = 0;
+  for (std::size_t n = 0; n < shape_.size(); ++n) {
+    // At an edge the window moves inwards, and keeps its size.
+    const std::size_t i = box / steps_[n] % shape_[n];
+    corner +=
+        std::min(i - std::min(i, searches_[n] / 2), shape_[n] - extents_[n] + 1 - searches_[n]) *
+        steps_[n];
+  }
+  return corner;
+}
+
+std::vector<std::size_t> Patches::search_places() const {
+  return all_sums({search_rows_, offsets_between(0, searches_[along_], steps_[along_])});
 }
 
 std::size_t Patches::searched_offset(std::size_t offset) const {
@@ -117,8 +145,11 @@ std::size_t Patches::searched_offset(std::size_t offset) const {
 void Patches::search_in(const Field& grid) {
   const std::size_t inner = steps_[along_];
   const std::size_t outer = grid.size() / inner;
-  searched_.resize(grid.size() + kBoxesAtOnce, 0);
-  copy_matrix(Strided<float>(grid.data(), inner, outer, 1, inner), searched_.data(), outer);
+  if (searched_.empty()) searched_ = zeroed<float>(grid.size() + kBoxesAtOnce);
+  run_blocks(outer, kBlockCells, [&](std::size_t first, std::size_t end) {
+    copy_matrix(Strided<float>(&grid[first * inner], inner, end - first, 1, inner),
+                &searched_[first], outer);
+  });
 }
 
 std::vector<std::size_t> Patches::cover(Random& random) const {
@@ -135,20 +166,10 @@ std::vector<std::size_t> Patches::cover(Random& random) const {
 
 std::vector<Patches::Match> Patches::most_alike(std::size_t box, std::size_t count,
                                                 std::size_t sorted) const {
-  std::vector<std::vector<std::size_t>> along;
-  std::size_t width = 0;
-  for (std::size_t n = 0; n < shape_.size(); ++n) {
-    // At an edge the window moves inwards, and keeps its size.
-    const std::size_t places = shape_[n] - extents_[n] + 1;
-    const std::size_t wanted =
-        n == along_ ? round_up(7 * reaches_[n] / 4 + 1, kBoxesAtOnce) : 2 * reaches_[n] + 1;
-    const std::size_t size = std::min(std::max<std::size_t>(wanted, 1), places);
-    const std::size_t i = box / steps_[n] % shape_[n];
-    const std::size_t first = std::min(i - std::min(i, size / 2), places - size);
-    if (n == along_) width = size;
-    along.push_back(offsets_between(first, first + (n == along_ ? 1 : size), steps_[n]));
-  }
-  const std::vector<std::size_t> rows = all_sums(along);
+  const std::size_t width = searches_[along_];
+  std::vector<std::size_t> rows = search_rows_;
+  const std::size_t corner = search_corner(box);
+  for (std::size_t& row : rows) row += corner;
   std::vector<std::size_t> searched_rows = rows;
   for (std::size_t& row : searched_rows) row = searched_offset(row);
   Field pattern(cells_.size());

@@ -35,6 +35,17 @@ class Patches {
   /// The cells of a box as it is, and mirrored through its centre.
   [[nodiscard]] const std::vector<std::vector<std::size_t>>& mirrors() const { return mirrors_; }
 
+  /// Which of a box's cells each becomes in the mirror.
+  [[nodiscard]] const std::vector<Index>& mirrored() const { return mirrored_; }
+
+  /// The cells of a box lie in runs of this length. No run crosses a multiple of `line`.
+  [[nodiscard]] std::size_t run() const { return run_; }
+  [[nodiscard]] std::size_t line() const { return line_; }
+
+  /// The first of the boxes that a box is compared with, and how far each lies from that.
+  [[nodiscard]] std::size_t search_corner(std::size_t box) const;
+  [[nodiscard]] std::vector<std::size_t> search_places() const;
+
   /// Up to `count` boxes near `box` that are most like it. The first `sorted` are in order, and the
   /// very first is `box` itself.
   [[nodiscard]] std::vector<Match> most_alike(std::size_t box, std::size_t count,
@@ -46,8 +57,12 @@ class Patches {
   Shape shape_;
   Shape steps_;
   Shape extents_;
-  /// How far the search looks along each axis.
-  Shape reaches_;
+  /// How many boxes are searched along each axis, and the first of each row of them.
+  Shape searches_;
+  std::vector<std::size_t> search_rows_;
+  std::size_t run_ = 0;
+  std::size_t line_ = 0;
+  std::vector<Index> mirrored_;
   std::size_t side_;
   std::vector<std::size_t> cells_;
   std::vector<float> window_;

@@ -102,12 +102,15 @@ std::vector<Axis> SensorGroups::axes(std::size_t group) const {
 template <class Use>
 void SensorGroups::for_each_member_cell(std::size_t group, const Use& use) const {
   const AroundAxis around(shape_of(axes_), axis_);
-  for (std::size_t slab = 0, own = 0; slab < around.outer; ++slab) {
-    for (const Index s : members_[group]) {
-      for (std::size_t k = 0; k < around.inner; ++k)
-        use(own++, (slab * around.length + s) * around.inner + k);
+  const std::size_t width = members_[group].size() * around.inner;
+  run_blocks(around.outer, kBlockCells / width + 1, [&](std::size_t first, std::size_t end) {
+    for (std::size_t slab = first, own = first * width; slab < end; ++slab) {
+      for (const Index s : members_[group]) {
+        for (std::size_t k = 0; k < around.inner; ++k)
+          use(own++, (slab * around.length + s) * around.inner + k);
+      }
     }
-  }
+  });
 }
 
 Field SensorGroups::take(std::size_t group, Field& grid) const {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/scan.hpp"
 #include "kernels/scratch.hpp"
 #include "kernels/unfolding.hpp"
 #include "tenfill/error.hpp"
@@ -53,8 +54,8 @@ VarField::VarField(const Backend* device, Autoregression process, const Field& g
   for (std::size_t b = 0; b < process_.blocks.size(); ++b) {
     std::fill_n(&weights_[b * stride_ + lead_], steps_, 1.0F);
   }
-  Field own(sensors_ * stride_, 0);
-  for (std::size_t s = 0; s < sensors_; ++s) std::fill_n(&own[s * stride_ + lead_], steps_, 1.0F);
+  Field own = zeroed<float>(sensors_ * stride_);
+  for_each_sensor([&](std::size_t s) { std::fill_n(&own[s * stride_ + lead_], steps_, 1.0F); });
   precisions_ = {device, std::move(own)};
   Buffer<Index> lead;
   for (std::size_t s = 0; s < sensors_; ++s) {
@@ -66,30 +67,33 @@ VarField::VarField(const Backend* device, Autoregression process, const Field& g
   if (process_.blocks[0].filter.rows() > 0) build_products();
 }
 
+void VarField::for_each_sensor(const std::function<void(std::size_t)>& use) const {
+  share_loop(sensors_, sensors_ * stride_ > 4 * kBlockCells, use);
+}
+
 Field VarField::padded(const Field& rows) const {
-  Field grid(sensors_ * stride_, 0);
-  for (std::size_t s = 0; s < sensors_; ++s) {
+  Field grid = zeroed<float>(sensors_ * stride_);
+  for_each_sensor([&](std::size_t s) {
     float* series = &grid[s * stride_ + lead_];
     std::copy_n(&rows[s * steps_], steps_, series);
     // A lead that mirrors the opening steps leaves no jump for the first regression to learn.
     for (std::size_t back = 1; back <= process_.lags.back(); ++back) {
       *(series - back) = series[(back - 1) % steps_];
     }
-  }
+  });
   return grid;
 }
 
 Field VarField::unpadded(const Field& grid) const {
   Field rows(sensors_ * steps_);
-  for (std::size_t s = 0; s < sensors_; ++s) {
-    std::copy_n(&grid[s * stride_ + lead_], steps_, &rows[s * steps_]);
-  }
+  for_each_sensor(
+      [&](std::size_t s) { std::copy_n(&grid[s * stride_ + lead_], steps_, &rows[s * steps_]); });
   return rows;
 }
 
 Buffer<Index> VarField::gap_cells(const Field& given) const {
   Field marks = padded(given);
-  for (float& mark : marks) mark = std::isnan(mark) ? 1 : 0;
+  map_cells<float>(marks, marks.data(), [](float x) { return std::isnan(x) ? 1.0F : 0.0F; });
   const std::size_t reach = process_.lags.back();
   for (std::size_t s = 0; s < sensors_; ++s)
     std::fill_n(&marks[s * stride_ + lead_ - reach], reach, 1.0F);

@@ -57,6 +57,7 @@ class VarField : public GaussianModel {
  private:
   using Tiles = std::vector<ops::ShiftedProducts::Stretch>;
 
+  void for_each_sensor(const std::function<void(std::size_t)>& use) const;
   [[nodiscard]] Buffer<Index> gap_cells(const Field& given) const;
   void find_busy_tiles();
   void build_products();

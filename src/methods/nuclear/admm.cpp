@@ -2,23 +2,26 @@
 
 #include <cmath>
 
-#include "kernels/scratch.hpp"
-
 namespace tenfill {
 
 template <class T>
-Admm<T>::Admm(const NuclearProblem& problem, const Values& start, double rho)
-    : problem_(problem), grid_(problem, start, problem.terms.size()), rho_(rho) {
-  // The grids are staggered, since a load waits for an earlier store to the same place in a page.
-  constexpr std::size_t kPage = 4096 / sizeof(T);
-  constexpr std::size_t kStagger = 448 / sizeof(T);
-  const std::size_t stride = round_up(problem.cells(), kPage) + kStagger;
-  storage_.resize(problem.terms.size() * stride);
-  for (const NormTerm& term : problem.terms) {
-    z_.push_back(&storage_[kStagger + z_.size() * stride]);
-    grid_.copy_to(z_.back());
+Admm<T>::Admm(const NuclearProblem& problem, const FitContext& context, double rho)
+    : problem_(problem), grid_(problem, context.start, problem.terms.size()), rho_(rho) {
+  for (const NormTerm& term : problem.terms)
     shrinkers_.emplace_back(term.unfolding, term.spared, problem.exact);
-  }
+  grids_ = ops::AdmmGrids<T>::on(context.device, shrinkers_, grid_.x, grid_.known);
+}
+
+template <class T>
+NuclearGrid<T>& Admm<T>::grid() {
+  grids_->fetch();
+  return grid_;
+}
+
+template <class T>
+std::vector<double> Admm<T>::predict(const Cells& cells) const {
+  grids_->fetch();
+  return grid_.predict(cells);
 }
 
 template <class T>
@@ -27,33 +30,17 @@ Residuals Admm<T>::step(double growth) {
   for (const NormTerm& term : problem_.terms) thresholds.push_back(term.weight / rho_);
   // Float32 sums blur a shrunk grid by about 1e-7·‖Y‖²/τ, harmless while the residual is far
   // larger.
-  const double blur = 1e-7 * problem_.norm() * rho_ * static_cast<double>(z_.size());
+  const double blur = 1e-7 * problem_.norm() * rho_ * static_cast<double>(shrinkers_.size());
   const Summing summing =
       !problem_.exact && 4 * blur * problem_.norm() < last_.primal * problem_.spread<T>()
           ? Summing::quick
           : Summing::exact;
 
-  const Cellwise<T> cells = cellwise<T>();
-  T* x = grid_.x.data();
-  const Sweep<T> sweep{
-      .shrinkers = shrinkers_,
-      .grids = z_,
-      .shared = x,
-      .absorb =
-          [&](std::size_t n, ConstMatrix<T> shrunk, std::size_t first, std::size_t stride) {
-            return cells.take_away(shrunk, z_[n] + first, x + first, stride);
-          },
-      .update =
-          [&](std::size_t first, std::size_t count) {
-            return cells.admm_update(z_, x, grid_.known.data(), first, count,
-                                     static_cast<T>(1 / growth));
-          }};
-  sweep.shrink_by(thresholds, summing);
-  const auto totals = sweep.run(summing);
+  const auto totals = grids_->step(thresholds, summing, static_cast<T>(1 / growth));
   rho_ *= growth;
 
   const auto [moved, multipliers] = totals.updated;
-  const auto count = static_cast<double>(z_.size());
+  const auto count = static_cast<double>(shrinkers_.size());
   if (!std::isfinite(totals.absorbed + multipliers)) throw FitError("the fit diverged");
   // The new X is the point nearest to all Mₙ, so their distance from it follows from the old one's.
   const double distance = std::sqrt(std::max(totals.absorbed / count - moved, 0.0));
@@ -71,7 +58,8 @@ bool Admm<T>::collapsed() const {
 
 template <class T>
 std::unique_ptr<Model> Admm<T>::finish() {
-  storage_ = Buffer<T>();
+  grids_->fetch();
+  grids_ = nullptr;
   return grid_.model(grid_.x.data());
 }
 

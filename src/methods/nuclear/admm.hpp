@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/nuclear/sweep.hpp"
 #include "methods/nuclear/grid.hpp"
+#include "ops/admm_grids.hpp"
 
 namespace tenfill {
 
@@ -20,10 +20,10 @@ struct Residuals {
 ///
 ///     Mₙ = shrinkₙ(Zₙ, αₙ/ρ);   in the gaps X = meanₙ(Mₙ − Λₙ/ρ);   Λₙ −= ρ(Mₙ − X)
 template <class T>
-class Admm {
+class Admm : public Predictor {
  public:
   /// `rho` is in the problem's unit.
-  Admm(const NuclearProblem& problem, const Values& start, double rho);
+  Admm(const NuclearProblem& problem, const FitContext& context, double rho);
 
   /// One iteration, after which ρ is multiplied by `growth`.
   Residuals step(double growth);
@@ -32,7 +32,9 @@ class Admm {
   [[nodiscard]] bool collapsed() const;
   [[nodiscard]] double rho() const { return rho_; }
   [[nodiscard]] std::span<const Shrinker<T>> shrinkers() const { return shrinkers_; }
-  [[nodiscard]] NuclearGrid<T>& grid() { return grid_; }
+  /// X on the host. After a change to it, no further step may be taken.
+  [[nodiscard]] NuclearGrid<T>& grid();
+  [[nodiscard]] std::vector<double> predict(const Cells& cells) const override;
 
   /// Frees the multipliers, and gives the model of X.
   [[nodiscard]] std::unique_ptr<Model> finish();
@@ -40,9 +42,8 @@ class Admm {
  private:
   const NuclearProblem& problem_;
   NuclearGrid<T> grid_;
-  Buffer<T> storage_;
-  std::vector<T*> z_;
   std::vector<Shrinker<T>> shrinkers_;
+  std::unique_ptr<ops::AdmmGrids<T>> grids_;
   double rho_;
 
   Residuals last_;

@@ -80,13 +80,15 @@ FilledGrid fill_grid(const Records& records, const BeliefOf& belief_of, std::siz
       }
       if (picked.empty()) return;
       const Belief belief = belief_of(picked);
-      std::vector<double> shares(coding.columns());
-      for (std::size_t k = 0; k < picked.size(); ++k) {
-        if (!decode_row(coding, &belief.means(k, 0), &belief.variances(k, 0),
-                        &grid[picked[k] * width], &spreads[picked[k] * width], shares)) {
-          throw FitError("the fit diverged");
+      run_blocks(picked.size(), 4 * kBlockCells / width + 1, [&](std::size_t from, std::size_t to) {
+        std::vector<double> shares(coding.columns());
+        for (std::size_t k = from; k < to; ++k) {
+          if (!decode_row(coding, &belief.means(k, 0), &belief.variances(k, 0),
+                          &grid[picked[k] * width], &spreads[picked[k] * width], shares)) {
+            throw FitError("the fit diverged");
+          }
         }
-      }
+      });
     });
     return {std::move(grid), std::move(spreads)};
   });

@@ -9,6 +9,7 @@
 
 #include "core/moments.hpp"
 #include "core/random.hpp"
+#include "kernels/scratch.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill::records {
@@ -333,9 +334,8 @@ std::vector<std::size_t> row_range(std::size_t first, std::size_t count) {
 
 Rows pick_rows(const Rows& rows, std::span<const std::size_t> picked) {
   Rows some(picked.size(), rows.cols());
-  for (std::size_t k = 0; k < picked.size(); ++k) {
-    std::copy_n(&rows(picked[k], 0), rows.cols(), &some(k, 0));
-  }
+  share_loop(picked.size(), some.all().size() > 8 * kBlockCells,
+             [&](std::size_t k) { std::copy_n(&rows(picked[k], 0), rows.cols(), &some(k, 0)); });
   return some;
 }
 

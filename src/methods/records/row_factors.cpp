@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/scan.hpp"
 #include "kernels/scratch.hpp"
 #include "kernels/small_inverse.hpp"
 #include "methods/records/row_density.hpp"
@@ -21,15 +22,20 @@ struct Masked {
   Masked(const Rows& table, std::size_t first, std::size_t count)
       : values(count, table.cols()), known(count, table.cols()) {
     const float* cells = &table(first, 0);
-    for (std::size_t k = 0; k < values.all().size(); ++k) {
-      values.all()[k] = std::isnan(cells[k]) ? 0 : cells[k];
-      known.all()[k] = std::isnan(cells[k]) ? 0 : 1;
-    }
+    map_cells<float>({cells, values.all().size()}, values.all().data(),
+                     [](float x) { return std::isnan(x) ? 0 : x; });
+    map_cells<float>({cells, known.all().size()}, known.all().data(),
+                     [](float x) { return std::isnan(x) ? 0.0F : 1.0F; });
   }
 
   Rows values;
   Rows known;
 };
+
+template <class Use>
+void for_each_row(const Rows& rows, const Use& use) {
+  share_loop(rows.rows(), rows.all().size() > 4 * kBlockCells, use);
+}
 
 /// Fills a matrix from the lower triangle of a symmetric one, row by row.
 void unpack(const float* packed, double scale, MatrixView<double> to) {
@@ -94,11 +100,11 @@ class FactorGaussian : public LinearDensity {
     }
     Belief belief{product(scores.means, Transpose::no, loadings_, Transpose::yes),
                   product(scores.covariances, Transpose::no, squares_, Transpose::yes)};
-    for (std::size_t k = 0; k < table.rows(); ++k) {
+    for_each_row(table, [&](std::size_t k) {
       for (std::size_t c = 0; c < table.cols(); ++c) {
         belief.variances(k, c) = noises_[c] * (1 + belief.variances(k, c));
       }
-    }
+    });
     return belief;
   }
 
@@ -195,27 +201,34 @@ class FactorGaussian : public LinearDensity {
 
   void prepare() {
     squares_ = Rows(noises_.size(), triangle(rank_ + 1));
-    for (std::size_t c = 0; c < noises_.size(); ++c) {
+    for_each_row(squares_, [&](std::size_t c) {
       float* entry = &squares_(c, 0);
       for (std::size_t i = 0; i <= rank_; ++i) {
         const float weight = loadings_(c, i) / noises_[c];
         for (std::size_t j = 0; j <= i; ++j) *entry++ = weight * loadings_(c, j);
       }
-    }
+    });
   }
 
   /// Adds the rows' negative log-likelihood to `energy`, unless that is null.
   [[nodiscard]] Scores scores_of(Masked rows, double* energy) const {
     std::vector<float> logs(energy != nullptr ? noises_.size() : 0);
     std::ranges::transform(logs, noises_, logs.begin(), [](float, float x) { return std::log(x); });
-    for (std::size_t k = 0; k < rows.values.rows(); ++k) {
-      for (std::size_t c = 0; c < noises_.size(); ++c) {
-        const float offset = rows.values(k, c) - rows.known(k, c) * loadings_(c, rank_);
-        rows.values(k, c) = offset / noises_[c];
-        if (energy != nullptr)
-          *energy += (offset * rows.values(k, c) + rows.known(k, c) * logs[c]) / 2;
+    std::vector<float> centres(noises_.size());
+    for (std::size_t c = 0; c < centres.size(); ++c) centres[c] = loadings_(c, rank_);
+    std::vector<double> energies(rows.values.rows());
+    for_each_row(rows.values, [&](std::size_t k) {
+      float* values = &rows.values(k, 0);
+      const float* known = &rows.known(k, 0);
+      double sum = 0;
+      for (std::size_t c = 0; c < centres.size(); ++c) {
+        const float offset = values[c] - known[c] * centres[c];
+        values[c] = offset / noises_[c];
+        if (energy != nullptr) sum += offset * values[c] + known[c] * logs[c];
       }
-    }
+      energies[k] = sum / 2;
+    });
+    if (energy != nullptr) *energy += std::accumulate(energies.begin(), energies.end(), 0.0);
     Scores scores{product(rows.values, Transpose::no, loadings_, Transpose::no),
                   product(rows.known, Transpose::no, squares_, Transpose::no)};
     Matrix<double> matrix(rank_, rank_);
@@ -316,7 +329,8 @@ std::unique_ptr<LinearDensity> factor_gaussian(const Rows& table, std::size_t ra
   std::vector<float> values(rank);
   symmetric_eigen<float>(turn.view(), values);
   axes = product(turn, Transpose::no, axes, Transpose::no);
-  const double known = std::accumulate(all.known.all().begin(), all.known.all().end(), 1.0);
+  const auto known =
+      static_cast<double>(1 + count_where(table.all(), [](float x) { return !std::isnan(x); }));
   const double share = known / static_cast<double>(n * p);
   Rows loadings(p, rank + 1);
   std::vector<float> noises(p, 1);

@@ -21,8 +21,8 @@ std::shared_ptr<const Model> exact_fit(const Member& recipe, const Observations&
                                        const FitContext& context) {
   QuietMonitor quiet(context.monitor);
   try {
-    auto model =
-        recipe.method->fit(grid, recipe.settings, {.monitor = quiet, .seed = context.seed});
+    auto model = recipe.method->fit(
+        grid, recipe.settings, {.monitor = quiet, .seed = context.seed, .device = context.device});
     const auto& history = model->summary.history;
     if (!history.empty() && history.back().change < 1e-7) return model;
   } catch (const FitError&) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "core/random.hpp"
 #include "core/scan.hpp"
@@ -62,6 +63,18 @@ std::size_t reach_along(const GapCorrelation& correlation, std::size_t axis, std
   return length;
 }
 
+/// The offset of the first mark in a box with these lengths.
+std::optional<std::size_t> first_mark(const std::uint8_t* marks,
+                                      std::span<const std::size_t> lengths,
+                                      std::span<const std::size_t> steps) {
+  if (lengths.empty()) return *marks != 0 ? std::optional<std::size_t>(0) : std::nullopt;
+  for (std::size_t at = 0; at < lengths[0] * steps[0]; at += steps[0]) {
+    if (const auto mark = first_mark(marks + at, lengths.subspan(1), steps.subspan(1)))
+      return at + *mark;
+  }
+  return {};
+}
+
 }  // namespace
 
 CellMask wanted_gaps(const Observations& grid, std::span<const std::uint8_t> unwanted) {
@@ -111,13 +124,18 @@ double unmark_scattered(CellMask& gaps, std::span<const std::uint8_t> unwanted) 
   if (count == 0 || share >= 1) return 0;
   const double too_long = std::log(std::min(1e-4, 0.02 / count)) / std::log(share);
   CellMask others = gaps;
-  for (std::uint8_t& mark : others.marks) mark ^= 1;
+  map_cells<std::uint8_t>(others.marks, others.marks.data(),
+                          [](std::uint8_t mark) { return mark ^ 1; });
   CellMask runs{gaps.shape, std::vector<std::uint8_t>(gaps.marks.size(), 0)};
   const auto mark = [&](std::size_t first, std::size_t step, std::size_t length) {
     for (std::size_t k = 0; k < length; ++k) runs.marks[first + k * step] = 1;
   };
   for (std::size_t n = 0; n < gaps.shape.size(); ++n) {
-    for_each_unmarked_run(others, n, mark, static_cast<std::size_t>(too_long) + 1);
+    const AroundAxis around(gaps.shape, n);
+    if (static_cast<double>(around.length) <= too_long) continue;
+    for_fibre_blocks(around, [&](std::span<const FibreBlock> blocks) {
+      for_each_unmarked_run(others, around, blocks, static_cast<std::size_t>(too_long) + 1, mark);
+    });
   }
   const double scattered = 1 - static_cast<double>(runs.count()) / count;
   if (scattered < 0.4 || runs.count() < kFewestInRuns) return 0;
@@ -133,17 +151,33 @@ double unmark_scattered(CellMask& gaps, std::span<const std::uint8_t> unwanted) 
 
 std::vector<std::size_t> tiles_with_gaps(const CellMask& gaps, const Shape& extent) {
   const Shape steps = strides(gaps.shape);
-  std::vector<bool> seen(gaps.marks.size(), false);
-  std::vector<std::size_t> tiles;
-  for (std::size_t at = 0; at < gaps.marks.size(); ++at) {
-    if (gaps.marks[at] == 0) continue;
-    std::size_t first = at;
-    for (std::size_t n = 0; n < extent.size(); ++n) {
-      first -= at / steps[n] % gaps.shape[n] % extent[n] * steps[n];
+  Shape tiling;
+  for (std::size_t n = 0; n < extent.size(); ++n)
+    tiling.push_back((gaps.shape[n] + extent[n] - 1) / extent[n]);
+  // Each tile's first gap and first cell.
+  using Found = std::pair<std::size_t, std::size_t>;
+  const auto search = [&](std::size_t first, std::size_t end) {
+    std::vector<Found> found;
+    Shape lengths = extent;
+    for (std::size_t tile = first; tile < end; ++tile) {
+      std::size_t corner = 0;
+      for (std::size_t n = extent.size(), rest = tile; n-- > 0; rest /= tiling[n]) {
+        const std::size_t i = rest % tiling[n] * extent[n];
+        corner += i * steps[n];
+        lengths[n] = std::min(extent[n], gaps.shape[n] - i);
+      }
+      if (const auto gap = first_mark(&gaps.marks[corner], lengths, steps))
+        found.emplace_back(corner + *gap, corner);
     }
-    if (!seen[first]) tiles.push_back(first);
-    seen[first] = true;
-  }
+    return found;
+  };
+  std::vector<Found> all;
+  for (const auto& block :
+       map_blocks(cell_count(tiling), kBlockCells / cell_count(extent) + 1, search))
+    all.insert(all.end(), block.begin(), block.end());
+  if (!std::ranges::is_sorted(all)) std::ranges::sort(all);
+  std::vector<std::size_t> tiles(all.size());
+  std::ranges::transform(all, tiles.begin(), &Found::second);
   return tiles;
 }
 

@@ -1,9 +1,11 @@
 #include "select/folds/lanes.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 
+#include "core/parallel.hpp"
 #include "core/wide.hpp"
 
 namespace tenfill {
@@ -18,7 +20,17 @@ Lanes::Lanes(const Observations& grid, std::span<const std::uint8_t> unwanted)
       lanes_.push_back({c});
     }
   }
-  find_runs();
+  constexpr std::size_t kLargeGrid = std::size_t{1} << 22;
+  const std::size_t together =
+      grid.values().size() > kLargeGrid ? lanes_.size() / 32 + 16 : lanes_.size();
+  auto samples = map_blocks(lanes_.size(), together, [&](std::size_t first, std::size_t end) {
+    return find_runs(first, end);
+  });
+  const std::size_t stride = std::ranges::max_element(samples, {}, &Sample::stride)->stride;
+  for (Sample& sample : samples) {
+    while (sample.stride < stride) sample.halve();
+    runs_.insert(runs_.end(), sample.runs.begin(), sample.runs.end());
+  }
 }
 
 bool Lanes::missing(std::size_t lane, std::size_t step) const {
@@ -29,25 +41,28 @@ bool Lanes::known(std::size_t lane, std::size_t step) const {
   return !missing(lane, step) && !idle(lane, step);
 }
 
-void Lanes::find_runs() {
-  constexpr std::size_t kMostRuns = 400'000;
+void Lanes::Sample::halve() {
+  for (std::size_t k = 0; 2 * k < runs.size(); ++k) runs[k] = runs[2 * k];
+  runs.resize((runs.size() + 1) / 2);
+  stride *= 2;
+}
+
+Lanes::Sample Lanes::find_runs(std::size_t first, std::size_t last) {
+  const std::size_t most = std::max<std::size_t>(400'000 * (last - first) / lanes_.size(), 2);
   const bool ordered = grid_.axes()[0].ordered == true;
   // Where a lane's present run began, and whether any of it is to be filled.
   std::vector<std::pair<std::size_t, bool>> open(lanes_.size(), {0, false});
   std::size_t seen = 0;
-  std::size_t stride = 1;
+  Sample sample;
   const auto close = [&](std::size_t l, std::size_t end) {
     const Run run{l, open[l].first, end - open[l].first};
     lanes_[l].longest = std::max(lanes_[l].longest, run.length);
-    if ((seen++ & (stride - 1)) == 0) runs_.push_back(run);
-    if (runs_.size() < kMostRuns) return;
-    for (std::size_t k = 0; 2 * k < kMostRuns; ++k) runs_[k] = runs_[2 * k];
-    runs_.resize(kMostRuns / 2);
-    stride *= 2;
+    if ((seen++ & (sample.stride - 1)) == 0) sample.runs.push_back(run);
+    if (sample.runs.size() == most) sample.halve();
   };
   grid_.values().visit([&](auto values) {
     for (std::size_t t = 0; t < steps(); ++t) {
-      for (std::size_t l = 0; l < lanes_.size(); ++l) {
+      for (std::size_t l = first; l < last; ++l) {
         Lane& lane = lanes_[l];
         const std::size_t at = t * width_ + lane.first;
         const bool gap = std::isnan(values[at]);
@@ -61,42 +76,48 @@ void Lanes::find_runs() {
       }
     }
   });
-  for (std::size_t l = 0; l < lanes_.size(); ++l) {
+  for (std::size_t l = first; l < last; ++l) {
     if (open[l].second) close(l, steps());
   }
+  return sample;
+}
+
+void Lanes::sample_bits() {
+  constexpr std::size_t kSample = 8192;
+  const std::size_t rows = std::min(steps(), kSample);
+  const std::vector<std::uint64_t> zeros((rows + 63) / 64, 0);
+  bits_.assign(lanes_.size(), {zeros, zeros});
+  grid_.values().visit([&](auto values) {
+    run_blocks(lanes_.size(), kBlockCells / rows + 16, [&](std::size_t first, std::size_t end) {
+      for (std::size_t k = 0; k < rows; ++k) {
+        const std::size_t step = k * steps() / rows;
+        for (std::size_t l = first; l < end; ++l) {
+          bits_[l].missing[k / 64] |= std::uint64_t{std::isnan(values[offset(l, step)])} << k % 64;
+          bits_[l].in_use[k / 64] |= std::uint64_t{!idle(l, step)} << k % 64;
+        }
+      }
+    });
+  });
 }
 
 double Lanes::together(std::size_t lane, std::size_t other) {
-  constexpr std::size_t kSample = 8192;
   std::vector<float>& row = together_[lane];
   row.resize(lanes_.size(), -1);
   if (row[other] >= 0) return row[other];
-  const std::size_t rows = std::min(steps(), kSample);
-  for (const std::size_t l : {lane, other}) {
-    Bits& bits = bits_[l];
-    if (!bits.missing.empty()) continue;
-    bits.missing.assign((rows + 63) / 64, 0);
-    bits.in_use = bits.missing;
-    for (std::size_t k = 0; k < rows; ++k) {
-      const std::size_t step = rows == steps() ? k : k * steps() / rows;
-      bits.missing[k / 64] |= std::uint64_t{missing(l, step)} << k % 64;
-      bits.in_use[k / 64] |= std::uint64_t{!idle(l, step)} << k % 64;
-    }
-  }
-  const auto& [first, in_use] = bits_[lane];
-  const auto& second = bits_[other].missing;
-  int all = 0;
-  int own = 0;
-  int others = 0;
-  int both = 0;
-  widely([&, first = first.data(), in_use = in_use.data()] {
+  if (bits_.empty()) sample_bits();
+  std::array<int, 4> counts{};
+  widely([&counts, &first = bits_[lane].missing, &in_use = bits_[lane].in_use,
+          &second = bits_[other].missing] {
+    std::array<int, 4> sums{};
     for (std::size_t k = 0; k < second.size(); ++k) {
-      all += std::popcount(in_use[k]);
-      own += std::popcount(in_use[k] & first[k]);
-      others += std::popcount(in_use[k] & second[k]);
-      both += std::popcount(in_use[k] & first[k] & second[k]);
+      sums[0] += std::popcount(in_use[k]);
+      sums[1] += std::popcount(in_use[k] & first[k]);
+      sums[2] += std::popcount(in_use[k] & second[k]);
+      sums[3] += std::popcount(in_use[k] & first[k] & second[k]);
     }
+    counts = sums;
   });
+  const auto [all, own, others, both] = counts;
   const double share = others / std::max<double>(all, 1);
   const double excess = both - own * share;
   const bool clear = excess > 1 + 3.5 * std::sqrt(own * share * (1 - share));

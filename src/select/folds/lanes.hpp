@@ -49,7 +49,17 @@ class Lanes {
   [[nodiscard]] double together(std::size_t lane, std::size_t other);
 
  private:
-  void find_runs();
+  /// One run in every `stride`.
+  struct Sample {
+    std::vector<Run> runs;
+    std::size_t stride = 1;
+
+    void halve();
+  };
+
+  /// Also describes these lanes.
+  [[nodiscard]] Sample find_runs(std::size_t first, std::size_t last);
+  void sample_bits();
 
   Observations grid_;
   std::span<const std::uint8_t> unwanted_;
@@ -61,9 +71,9 @@ class Lanes {
     std::vector<std::uint64_t> missing;
     std::vector<std::uint64_t> in_use;
   };
-  /// For each lane that was asked about.
-  std::unordered_map<std::size_t, Bits> bits_;
-  /// For each such lane, `together` with each other; negative until it is worked out.
+  /// For each lane, once any is asked about.
+  std::vector<Bits> bits_;
+  /// For each lane that was asked about, `together` with each other; negative until it is known.
   std::unordered_map<std::size_t, std::vector<float>> together_;
 };
 

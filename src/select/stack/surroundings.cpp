@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "core/mask.hpp"
 #include "core/parallel.hpp"
@@ -20,7 +21,7 @@ constexpr auto kNoClue = static_cast<float>(kNaN);
 
 /// Of the values that are not NaN.
 struct Sums {
-  explicit Sums(std::size_t size) : counts(size, 0), values(size, 0), squares(size, 0) {}
+  explicit Sums(std::size_t size = 0) : counts(size, 0), values(size, 0), squares(size, 0) {}
 
   /// Adds each of a row of cells to a sum of its own.
   void add_each(const float* cells, std::size_t size, std::size_t first) {
@@ -50,6 +51,14 @@ struct Sums {
     squares[to] += square;
   }
 
+  void add(const Sums& more) {
+    for (std::size_t k = 0; k < counts.size(); ++k) {
+      counts[k] += more.counts[k];
+      values[k] += more.values[k];
+      squares[k] += more.squares[k];
+    }
+  }
+
   std::vector<double> counts, values, squares;
 };
 
@@ -61,27 +70,46 @@ Sums sums_by_index(const Observations& data, std::span<const float> values, std:
     return sums;
   }
   const AroundAxis around(data.shape(), axis);
-  widely([&] {
-    for (std::size_t first = 0; first < values.size(); first += around.length * around.inner) {
-      if (around.inner == 1) sums.add_each(&values[first], around.length, 0);
-      for (std::size_t i = 0; around.inner > 1 && i < around.length; ++i)
-        sums.add_all(&values[first + i * around.inner], around.inner, i);
-    }
-  });
+  const std::size_t length = around.length;
+  if (around.inner > 1) {
+    run_blocks(length, 8 * kBlockCells * length / values.size() + 1,
+               [&](std::size_t first, std::size_t end) {
+                 widely([&] {
+                   for (std::size_t o = 0; o < around.outer; ++o) {
+                     for (std::size_t i = first; i < end; ++i)
+                       sums.add_all(&values[(o * length + i) * around.inner], around.inner, i);
+                   }
+                 });
+               });
+    return sums;
+  }
+  const auto sums_of_rows = [&](std::size_t first, std::size_t end) {
+    Sums own(length);
+    widely([&] {
+      for (std::size_t o = first; o < end; ++o) own.add_each(&values[o * length], length, 0);
+    });
+    return own;
+  };
+  for (const auto& own : map_blocks(around.outer, 16 * kBlockCells / length + 64, sums_of_rows))
+    sums.add(own);
   return sums;
 }
 
-Sums sums_by_fibre(const AroundAxis& around, std::span<const float> values) {
-  Sums sums(around.outer * around.inner);
-  widely([&] {
-    for (std::size_t o = 0; o < around.outer; ++o) {
-      const float* cells = &values[o * around.length * around.inner];
-      if (around.inner == 1) sums.add_all(cells, around.length, o);
-      for (std::size_t i = 0; around.inner > 1 && i < around.length; ++i)
-        sums.add_each(cells + i * around.inner, around.inner, o * around.inner);
+/// Sets the steps to the nearest observed cell on one side, for a block of fibres.
+void count_steps(const AroundAxis& around, const FibreBlock& block, bool later, const float* grid,
+                 std::uint16_t* steps) {
+  const std::size_t inner = around.inner;
+  std::size_t row = block.cell + (later ? (around.length - 1) * inner : 0);
+  std::fill_n(steps + row, block.width, 0);
+  for (std::size_t i = 1; i < around.length; ++i) {
+    const std::size_t last = std::exchange(row, later ? row - inner : row + inner);
+#pragma omp simd
+    for (std::size_t j = 0; j < block.width; ++j) {
+      const int further =
+          (steps[last + j] + 1) * (steps[last + j] != 0) * (steps[last + j] != kFurthest);
+      steps[row + j] = static_cast<std::uint16_t>(1 + (further - 1) * std::isnan(grid[last + j]));
     }
-  });
-  return sums;
+  }
 }
 
 }  // namespace
@@ -164,13 +192,25 @@ Surroundings::Surroundings(const Observations& data, const Units& units)
 
 Surroundings::Reach Surroundings::reach_along(std::size_t axis) const {
   const AroundAxis around(data_.shape(), axis);
-  const Sums sums = sums_by_fibre(around, grid_);
   Reach reach;
-  for (std::size_t fibre = 0; fibre < sums.counts.size(); ++fibre) {
-    reach.means.push_back(static_cast<float>(sums.values[fibre] / sums.counts[fibre]));
-    reach.shares.push_back(
-        static_cast<float>(sums.counts[fibre] / static_cast<double>(around.length)));
-  }
+  reach.means.resize(around.outer * around.inner);
+  reach.shares.resize(reach.means.size());
+  for_fibre_blocks(around, [&](std::span<const FibreBlock> blocks) {
+    const std::size_t first = blocks[0].fibre;
+    Sums sums(blocks.back().fibre + blocks.back().width - first);
+    widely([&] {
+      for (const auto [fibre, cell, width] : blocks) {
+        if (around.inner == 1) sums.add_all(&grid_[cell], around.length, fibre - first);
+        for (std::size_t i = 0; around.inner > 1 && i < around.length; ++i)
+          sums.add_each(&grid_[cell + i * around.inner], width, fibre - first);
+      }
+    });
+    for (std::size_t k = 0; k < sums.counts.size(); ++k) {
+      reach.means[first + k] = static_cast<float>(sums.values[k] / sums.counts[k]);
+      reach.shares[first + k] =
+          static_cast<float>(sums.counts[k] / static_cast<double>(around.length));
+    }
+  });
   if (data_.axes()[axis].ordered != true) return reach;
 
   if (ordered_axes(data_.axes()).size() > 1) {
@@ -183,24 +223,13 @@ Surroundings::Reach Surroundings::reach_along(std::size_t axis) const {
           std::max(std::isnan(variance) ? 1 : static_cast<float>(variance), least));
     }
   }
-  const std::size_t inner = around.inner;
-  const std::size_t span = around.length * inner;
   run_tasks(2, [&](std::size_t later) {
     Buffer<std::uint16_t>& steps = later != 0 ? reach.after : reach.before;
-    steps.assign(grid_.size(), 0);
-    for (std::size_t first = 0; first < grid_.size(); first += span) {
-      for (std::size_t k = inner; k < span; k += inner) {
-        const std::size_t row = later != 0 ? first + span - inner - k : first + k;
-        const std::size_t last = later != 0 ? row + inner : row - inner;
-#pragma omp simd
-        for (std::size_t j = 0; j < inner; ++j) {
-          const int further =
-              (steps[last + j] + 1) * (steps[last + j] != 0) * (steps[last + j] != kFurthest);
-          steps[row + j] =
-              static_cast<std::uint16_t>(1 + (further - 1) * std::isnan(grid_[last + j]));
-        }
-      }
-    }
+    steps.resize(grid_.size());
+    for_fibre_blocks(around, [&](std::span<const FibreBlock> blocks) {
+      for (const FibreBlock& block : blocks)
+        count_steps(around, block, later != 0, grid_.data(), steps.data());
+    });
   });
   return reach;
 }

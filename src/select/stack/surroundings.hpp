@@ -66,8 +66,8 @@ class Surroundings {
     Buffer<std::uint16_t> before;
     Buffer<std::uint16_t> after;
     /// The mean of each fibre, and the share of it that is observed.
-    std::vector<float> means;
-    std::vector<float> shares;
+    Buffer<float> means;
+    Buffer<float> shares;
     /// In a picture or map: the variogram at 1, 2, 4 … steps, which never falls.
     std::vector<float> variogram;
 

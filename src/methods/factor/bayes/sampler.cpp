@@ -49,13 +49,15 @@ std::vector<float> start_axis(Factorisation& model, std::size_t axis, std::uint6
 
 }  // namespace
 
-Sampler::Sampler(const CellList& list, Design design, int sweeps, int burn_in, std::uint64_t seed)
+Sampler::Sampler(const CellList& list, Design design, int sweeps, int burn_in, std::uint64_t seed,
+                 const Backend* device)
     : list_(list),
       seed_(seed),
       burn_in_(burn_in),
       choices_(design.choices),
       noise_prior_(design.noise),
       model_(list.shape(), design.terms, list.scale(), list.bounds()),
+      engine_(list, model_, device),
       average_(model_, static_cast<std::size_t>(sweeps - burn_in), list.count()) {
   const Shape& shape = list.shape();
   for (std::size_t n = 0; n < list.order(); ++n) {

@@ -20,7 +20,8 @@ struct SampledModel : FactorModel {
 /// then the tables. After the burn-in the draws are averaged.
 class Sampler : public Resumable {
  public:
-  Sampler(const CellList& list, Design design, int sweeps, int burn_in, std::uint64_t seed);
+  Sampler(const CellList& list, Design design, int sweeps, int burn_in, std::uint64_t seed,
+          const Backend* device = nullptr);
 
   /// Goes on from another chain's last draw, if its terms are of the same kinds.
   void start_from(const SampledModel& earlier);
@@ -64,7 +65,7 @@ class Sampler : public Resumable {
   DesignChoices choices_;
   GammaPrior noise_prior_;
   Factorisation model_;
-  Engine engine_{list_, model_};
+  Engine engine_;
   std::vector<std::unique_ptr<AxisPrior>> priors_;
   std::vector<TableSampler> tables_;
 

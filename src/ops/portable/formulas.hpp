@@ -1,20 +1,9 @@
 #pragma once
 
-// The formulas that the host's compiler and CUDA's both compile. Each is called once for every k of
-// a range, in any order, and no two calls write the same number.
-
-#include <cmath>
-#include <cstddef>
-#include <cstdint>
-#include <variant>
+// The formulas on cells, grids and series.
 
 #include "kernels/field/five_bands.hpp"
-
-#ifdef __CUDACC__
-#define TENFILL_PORTABLE __host__ __device__
-#else
-#define TENFILL_PORTABLE
-#endif
+#include "ops/portable/basics.hpp"
 
 namespace tenfill::portable {
 
@@ -208,9 +197,5 @@ struct SolveBands {
     for (std::size_t row = solve.rows.size(); row-- > 0;) solve.up(row);
   }
 };
-
-using Formula = std::variant<Fill, Combine, Multiply, AddProduct, Reciprocal, SquareRoot, Gather,
-                             Scatter, AddNoise<false>, AddNoise<true>, ScaleRowsAndColumns,
-                             AddDifferences, Refine, Coarsen, ShiftedSum, SolveBands>;
 
 }  // namespace tenfill::portable
