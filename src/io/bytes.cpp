@@ -117,17 +117,6 @@ Bytes inflate_bytes(std::string_view packed) {
   });
 }
 
-std::string deflate_bytes(std::string_view bytes) {
-  uLongf size = compressBound(bytes.size());
-  std::string packed(size, '\0');
-  if (compress2(reinterpret_cast<Bytef*>(packed.data()), &size,
-                reinterpret_cast<const Bytef*>(bytes.data()), bytes.size(), Z_BEST_SPEED) != Z_OK) {
-    throw std::bad_alloc();
-  }
-  packed.resize(size);
-  return packed;
-}
-
 void Bytes::release() const {
   if (!mapped || view.empty()) return;
   const std::size_t lead = reinterpret_cast<std::uintptr_t>(view.data()) % getpagesize();

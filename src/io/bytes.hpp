@@ -40,9 +40,6 @@ struct Bytes {
 /// Unpacks a gzip or zlib stream. Throws InputError where it is damaged or passes the limit.
 [[nodiscard]] Bytes inflate_bytes(std::string_view packed);
 
-/// The bytes as a zlib stream.
-[[nodiscard]] std::string deflate_bytes(std::string_view bytes);
-
 /// Throws InputError where `bytes` passes the limit on what is unpacked: half the available memory.
 void require_unpackable(double bytes);
 

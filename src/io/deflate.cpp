@@ -47,4 +47,13 @@ Deflated deflate_in_blocks(std::string_view bytes) {
   return all;
 }
 
+std::string deflate_bytes(std::string_view bytes) {
+  // RFC 1950: a window of 32 KiB and a fast level, the stream, and the Adler-32 with its high byte
+  // first.
+  std::string packed = "\x78\x5e" + deflate_in_blocks(bytes).stream;
+  const uLong sum = adler32_z(1, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+  for (const int shift : {24, 16, 8, 0}) packed += static_cast<char>(sum >> shift);
+  return packed;
+}
+
 }  // namespace tenfill::io

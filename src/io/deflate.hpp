@@ -15,4 +15,7 @@ struct Deflated {
 /// Packs blocks of a fixed size on all threads, so their number changes no byte.
 [[nodiscard]] Deflated deflate_in_blocks(std::string_view bytes);
 
+/// The same in zlib's wrapping.
+[[nodiscard]] std::string deflate_bytes(std::string_view bytes);
+
 }  // namespace tenfill::io

@@ -170,7 +170,8 @@ std::optional<Land> find_land(const Observations& grid, const CellMask& observed
   }
   const std::size_t gaps = grid.values().size() - grid.count();
   for (std::size_t n = 0; n < grid.order(); ++n) {
-    const std::size_t most_colours = n + 1 == grid.order() ? 4 : 3;
+    // In a single map, several variables tell land from other gaps as several times would.
+    const std::size_t most_colours = n == grid.schema().axis ? 1 : n + 1 == grid.order() ? 4 : 3;
     if (grid.shape()[n] <= most_colours) continue;
     CellMask empty = unmarked_fibres(observed, n);
     const std::size_t cells = empty.count() * grid.shape()[n];

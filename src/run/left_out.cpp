@@ -101,16 +101,18 @@ void leave_land(const Observations& grid, const CellMask& observed, LeftOut& lef
     for (std::size_t j = 0; j < inner; ++j) left.cells.marks[row * inner + j] |= places[j];
   }
   if (left.cells.count() == before) return;
-  if (grid.schema().axis && grid.order() == 3) {
+  const bool by_variables = land->time == grid.schema().axis;
+  if (grid.schema().axis && grid.order() == 3 && !by_variables) {
     left.notes.push_back(
         fmt::format("Left missing: {} series with no value at any time; --fill-all fills them.",
                     with_commas(land->places.count())));
     return;
   }
   left.notes.push_back(fmt::format(
-      "Left missing, as land is in a map of the sea: {} with no value at any step of {}; "
+      "Left missing, as land is in a map of the sea: {} with no value {}; "
       "--fill-all fills them.",
-      counted(land->places.count(), "place"), axis_name(grid.axes(), land->time)));
+      counted(land->places.count(), "place"),
+      by_variables ? "of any variable" : "at any step of " + axis_name(grid.axes(), land->time)));
 }
 
 void leave_long_runs(const Observations& grid, const CellMask& observed, std::size_t most,

@@ -211,6 +211,26 @@ def test_cells_that_are_left_stay_missing(lazy):
     xr.testing.assert_equal(filled.light.isnull(), data.light.isnull() & leave)
 
 
+def test_a_region_that_lacks_every_variable_of_one_map_is_land():
+    north, east = np.mgrid[:30, :40]
+    land = np.hypot(north - 10, east - 30) < 8
+    cloud = np.hypot(north - 20, east - 10) < 4
+    warm, salt = np.sin(north / 9) + east / 30, np.cos(east / 11) + north / 25
+    dims = ("y", "x")
+    data = xr.Dataset(
+        {
+            "warm": (dims, np.where(land | cloud, np.nan, warm)),
+            "salt": (dims, np.where(land, np.nan, salt)),
+        }
+    )
+    filled = tf.fill(data, "smooth")
+    np.testing.assert_array_equal(filled.warm.isnull(), land)
+    np.testing.assert_array_equal(filled.salt.isnull(), land)
+    # With no other gaps, the region is what there is to fill.
+    data["warm"] = (dims, np.where(land, np.nan, warm))
+    assert not tf.fill(data, "smooth").warm.isnull().any()
+
+
 def test_a_packed_sea_keeps_off_the_land_of_its_mask():
     land = np.broadcast_to(np.arange(6) < 2, (4, 6))
     sea = np.where(land | np.eye(4, 6, 2, bool), np.nan, 12.5)

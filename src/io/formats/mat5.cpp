@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <matio.h>
 
+#include "io/deflate.hpp"
 #include "io/sink.hpp"
 #include "tenfill/error.hpp"
 

@@ -3,6 +3,7 @@
 
 #include <stdexcept>
 
+#include "io/deflate.hpp"
 #include "io/formats/formats.hpp"
 #include "io/image/image_dataset.hpp"
 #include "io/image/image_export.hpp"

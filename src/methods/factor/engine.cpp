@@ -171,9 +171,9 @@ void settle_empty_rows(const CellList& list, Factorisation& model) {
         });
     for (std::size_t r = 0; r < size; ++r) mean[r] /= mean[size];
     mean.pop_back();
-    for (std::size_t i = 0; i <= cells.rows(); ++i) {
+    for_rows(cells.rows() + 1, [&](std::size_t i) {
       if (i == cells.rows() || cells.count(i) == 0) std::ranges::copy(mean, matrix.row(i));
-    }
+    });
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "methods/common/iterations.hpp"
 #include "methods/factor/factor_model.hpp"
+#include "methods/factor/row_algebra.hpp"
 
 namespace tenfill::factor {
 
@@ -12,9 +13,8 @@ double Penalised::solve_axis(std::size_t axis, sparse::RowMove move) {
     penalty.describe(axis, row, precision, mean);
     return 1.0F;
   };
-  double squares = 0;
-  for (const sparse::RowErrors& errors : engine.solve(axis, {prior, move})) squares += errors.after;
-  return squares;
+  const auto errors = engine.solve(axis, {prior, move});
+  return sum_over(errors.size(), [&](std::size_t i) { return errors[i].after; });
 }
 
 Step Penalised::solve(sparse::RowMove move) {

@@ -311,14 +311,6 @@ struct CastVotes {
     float* curvatures = alongs + kMostLanes;
     float* nexts = curvatures + kMostLanes;
     float* squares = nexts + kMostLanes;
-    const auto column = [&](unsigned lane, unsigned e) {
-      return 4 * (lane % kTeam + e / 4 * half()) + e % 4;
-    };
-    const auto team_sum = [&](const float* shares, unsigned lane) {
-      float sum = 0;
-      for (unsigned k = 0; k < half(); ++k) sum += shares[lane / kTeam * kTeam + k];
-      return sum;
-    };
     // A patch that is solved takes no further part.
     const auto each_part = [&](float least, const auto& step) {
       block.each([&](unsigned lane) {
@@ -388,19 +380,32 @@ struct CastVotes {
       });
       each_part(exact, [&](Part& part, unsigned lane) { turn(part, lane, false); });
     }
-    each_part(-1, [&](Part& part, unsigned lane) {
-      const auto fixed = [](float value) {
-        return static_cast<VoteSum>(llrintf(value / kVoteUnit));
-      };
-      TENFILL_UNROLL
-      for (unsigned e = 0; e < 8; ++e) {
-        const unsigned c = column(lane, e);
-        if (c >= size || part.known[e] > 0) continue;
-        VoteSum* sums = votes + 2 * std::size_t{cell_of(group, corner, lane / kTeam, c)};
-        Block::add(sums, fixed(window[c] * part.x[e]));
-        Block::add(sums + 1, fixed(window[c]));
-      }
-    });
+    each_part(-1, [&](Part& part, unsigned lane) { cast<Block>(group, corner, lane, part); });
+  }
+
+  /// The cell of its patch that a lane's number `e` is for.
+  [[nodiscard]] constexpr unsigned column(unsigned lane, unsigned e) const {
+    return 4 * (lane % kTeam + e / 4 * half()) + e % 4;
+  }
+
+  [[nodiscard]] TENFILL_PORTABLE float team_sum(const float* shares, unsigned lane) const {
+    float sum = 0;
+    for (unsigned k = 0; k < half(); ++k) sum += shares[lane / kTeam * kTeam + k];
+    return sum;
+  }
+
+  template <class Block>
+  TENFILL_PORTABLE void cast(const Group& group, std::uint32_t corner, unsigned lane,
+                             const Part& part) const {
+    const auto fixed = [](float value) { return static_cast<VoteSum>(llrintf(value / kVoteUnit)); };
+    TENFILL_UNROLL
+    for (unsigned e = 0; e < 8; ++e) {
+      const unsigned c = column(lane, e);
+      if (c >= size || part.known[e] > 0) continue;
+      VoteSum* sums = votes + 2 * std::size_t{cell_of(group, corner, lane / kTeam, c)};
+      Block::add(sums, fixed(window[c] * part.x[e]));
+      Block::add(sums + 1, fixed(window[c]));
+    }
   }
 
   /// A lane's part of the covariance times its patch's direction.

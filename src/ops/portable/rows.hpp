@@ -21,7 +21,7 @@ struct RowTable {
 /// sparse::solve_rows, for each segment. A cell's error stands after the row's own columns of z, so
 /// that one Gram matrix also holds the descent and the squared errors.
 struct SolveRows {
-  static constexpr unsigned kMostLanes = 192;
+  static constexpr unsigned kMostLanes = 160;
   static constexpr unsigned kLeastBlocks = 3;
   static constexpr unsigned kMostOthers = 7;
 

@@ -9,6 +9,14 @@
 namespace tenfill {
 namespace {
 
+std::vector<double> squares_by_gap(std::span<const float> errors,
+                                   std::span<const std::size_t> gaps) {
+  std::vector<double> squares(std::ranges::max(gaps) + 1, 0);
+  for (std::size_t k = 0; k < errors.size(); ++k)
+    squares[gaps[k]] += static_cast<double>(errors[k]) * errors[k];
+  return squares;
+}
+
 /// Gaps are dealt into this many parts, each of which judges the others' weights.
 constexpr std::size_t kParts = 6;
 
@@ -70,12 +78,9 @@ std::vector<double> gap_weights(const BlendProblem& problem, std::span<const flo
   constexpr double kLent = 8;
   // Up to a pixel, a large error is no freak.
   constexpr double kPixel = 3;
-  std::vector<double> squares(std::ranges::max(problem.gaps) + 1, 0);
-  std::vector<double> cells = squares;
-  for (std::size_t k = 0; k < errors.size(); ++k) {
-    squares[problem.gaps[k]] += static_cast<double>(errors[k]) * errors[k];
-    cells[problem.gaps[k]] += 1;
-  }
+  std::vector<double> squares = squares_by_gap(errors, problem.gaps);
+  std::vector<double> cells(squares.size(), 0);
+  for (std::size_t k = 0; k < errors.size(); ++k) cells[problem.gaps[k]] += 1;
   const double usual =
       std::reduce(squares.begin(), squares.end()) / static_cast<double>(errors.size());
   for (std::size_t g = 0; g < squares.size(); ++g) {
@@ -280,9 +285,7 @@ std::vector<double> BlendWeights::shares(std::span<const Index> kinds) const {
 }
 
 double effective_gaps(std::span<const float> errors, std::span<const std::size_t> gaps) {
-  std::vector<double> squares(std::ranges::max(gaps) + 1, 0);
-  for (std::size_t k = 0; k < errors.size(); ++k)
-    squares[gaps[k]] += static_cast<double>(errors[k]) * errors[k];
+  const std::vector<double> squares = squares_by_gap(errors, gaps);
   const double sum = std::reduce(squares.begin(), squares.end());
   return sum > 0
              ? sum * sum / std::inner_product(squares.begin(), squares.end(), squares.begin(), 0.0)

@@ -100,15 +100,19 @@ class FeaturePrior : public AxisPrior {
 
   void draw_row_scales(TermPrior& term, NoiseKey key) {
     std::vector<Scatter> groups(term.rows.values.size());
-    for (std::size_t i = 0; i < cells_.rows(); ++i) {
-      if (cells_.count(i) == 0) continue;
+    Buffer<float> misses(cells_.rows());
+    for_rows(cells_.rows(), [&](std::size_t i) {
       float squares = 0;
       for (std::size_t r = term.first; r < term.first + term.rank; ++r) {
         const float miss = rows_.row(i)[r] - means_.row(i)[r];
         squares += precisions_[r] * miss * miss;
       }
+      misses[i] = squares;
+    });
+    for (std::size_t i = 0; i < cells_.rows(); ++i) {
+      if (cells_.count(i) == 0) continue;
       groups[group(i)].count += static_cast<float>(term.rank);
-      groups[group(i)].squares += squares;
+      groups[group(i)].squares += misses[i];
     }
     term.rows.draw(groups, key);
     term.gram = weighted_gram(term);

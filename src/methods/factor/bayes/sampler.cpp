@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "methods/factor/bayes/doubt.hpp"
+#include "methods/factor/row_algebra.hpp"
 
 namespace tenfill::factor {
 namespace {
@@ -131,8 +132,7 @@ double Sampler::draw_axis(std::size_t axis, int sweep) {
                                      .noise = key(sweep, axis, 1),
                                      .overshoot = overshoot},
                                     prior.chained());
-  double squares = 0;
-  for (const sparse::RowErrors& row : errors) squares += row.before;
+  const double squares = sum_over(errors.size(), [&](std::size_t i) { return errors[i].before; });
   if (sweep >= kHeldSweeps)
     draw_noise(axis, errors, sweep, squares / static_cast<double>(list_.count()));
 
@@ -152,16 +152,16 @@ void Sampler::draw_noise(std::size_t axis, std::span<const sparse::RowErrors> er
   const bool robust = choices_.robust && misfit > kRobustAbove;
   if (draws_scales(sweep)) {
     std::vector<Scatter> groups(errors.size());
-    for (std::size_t i = 0; i < errors.size(); ++i) {
+    for_rows(errors.size(), [&](std::size_t i) {
       groups[i] = {static_cast<float>(list_.by(axis).count(i)),
                    static_cast<float>(precision_) * errors[i].after};
-    }
+    });
     noise_[axis].draw(groups, key(sweep, axis, 2));
     weights_[axis] = noise_[axis].values;
     for (float& weight : weights_[axis]) weight = robust ? std::sqrt(weight) : weight;
   }
-  double squares = 0;
-  for (std::size_t i = 0; i < errors.size(); ++i) squares += weights_[axis][i] * errors[i].after;
+  const double squares =
+      sum_over(errors.size(), [&](std::size_t i) { return weights_[axis][i] * errors[i].after; });
   Random random = random_for(key(sweep, axis, 3));
   const auto count = static_cast<double>(list_.count());
   precision_ = noise_prior_.draw(count, squares + count * kVaguePrior.rate, random);
@@ -176,13 +176,12 @@ void Sampler::keep_draw() {
   // Weights can drift against each other between axes, so each axis's are taken at a mean of 1.
   double variance = trust_ / precision_;
   for (std::size_t n = list_.order(); n-- > 0;) {
-    double mean = 0;
-    for (const float weight : weights_[n]) mean += 1 / weight;
-    mean /= static_cast<double>(weights_[n].size());
+    const std::size_t rows = weights_[n].size();
+    const double mean = sum_over(rows, [&](std::size_t i) { return 1 / weights_[n][i]; }) /
+                        static_cast<double>(rows);
     const auto factor = static_cast<float>(n == 0 ? variance : 1 / mean);
     variance *= mean;
-    for (std::size_t i = 0; i < weights_[n].size(); ++i)
-      noise_sums_[n][i] += factor / weights_[n][i];
+    for_rows(rows, [&](std::size_t i) { noise_sums_[n][i] += factor / weights_[n][i]; });
   }
   ++kept_;
 }
