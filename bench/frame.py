@@ -122,11 +122,22 @@ def suite_parser(about: str | None) -> argparse.ArgumentParser:
     return parser
 
 
+def add_comparisons(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--against", help="another build of tenfill to compare with")
+    parser.add_argument("--devices", action="store_true", help="compare the card with the host")
+
+
 def suite_options(parser: argparse.ArgumentParser, names: Iterable[str]) -> argparse.Namespace:
-    """Adds `chosen`, the names that the words pick, and `flags`, the words after `--`."""
+    """Adds `chosen`, the names that the words pick; `flags`, the words after `--`; and
+    `other_flags`, those of the command that is compared with."""
     cut = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
     args = parser.parse_args(sys.argv[1:cut])
     args.flags = sys.argv[cut + 1 :]
+    args.other_flags = args.flags
+    if getattr(args, "devices", False):
+        args.against = args.command
+        args.flags = [*args.flags, "--device", "cuda"]
+        args.other_flags = [*args.other_flags, "--device", "cpu"]
     args.chosen = [name for name in names if not args.words or any(w in name for w in args.words)]
     if not args.chosen:
         parser.error("no case has such a name")

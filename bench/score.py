@@ -22,7 +22,7 @@ import numpy as np
 import pandas as pd
 from accuracy import CASES
 from accuracy.cases import Case, Dense, Listed, Table
-from frame import ROOT, suite_options, suite_parser
+from frame import ROOT, add_comparisons, suite_options, suite_parser
 
 
 @dataclass(frozen=True)
@@ -144,7 +144,12 @@ def geometric_mean(ratios: list[float]) -> float:
 
 
 def table(
-    chosen: list[Case], command: str, flags: list[str], intervals: bool, against: str | None
+    chosen: list[Case],
+    command: str,
+    flags: list[str],
+    intervals: bool,
+    against: str | None,
+    other_flags: list[str] | None = None,
 ) -> list[float]:
     """Print a row a case, and return each error over the best known (infinite for a failure)."""
     with (ROOT / "bench" / "accuracy" / "best-known.csv").open(newline="") as rows:
@@ -165,7 +170,7 @@ def table(
         other_error, other_seconds = np.nan if against else float(best["released"] or "nan"), np.nan
         if against:
             with contextlib.suppress(RuntimeError):
-                other = run(case, against, flags, intervals)
+                other = run(case, against, other_flags or flags, intervals)
                 other_error, other_seconds = other.error(case.metric), other.seconds
         error, seconds = outcome.error(case.metric), outcome.seconds
         expected = (outcome.summary.get("expected") or {}).get(case.metric, np.nan)
@@ -188,13 +193,16 @@ def table(
 
 def main() -> int:
     parser = suite_parser(__doc__)
-    parser.add_argument("--against", help="another build of tenfill to compare with")
+    add_comparisons(parser)
     parser.add_argument("--method")
     parser.add_argument("--intervals", action="store_true", help="also measure the 90 %% intervals")
     args = suite_options(parser, (case.name for case in CASES))
     chosen = [case for case in CASES if case.name in args.chosen]
-    flags = (["--method", args.method] if args.method else []) + args.flags
-    return int(max(table(chosen, args.command, flags, args.intervals, args.against)) > 1)
+    method = ["--method", args.method] if args.method else []
+    flags, other_flags = method + args.flags, method + args.other_flags
+    return int(
+        max(table(chosen, args.command, flags, args.intervals, args.against, other_flags)) > 1
+    )
 
 
 if __name__ == "__main__":

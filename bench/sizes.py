@@ -19,7 +19,7 @@ from statistics import geometric_mean
 
 import numpy as np
 import pandas as pd
-from frame import suite_options, suite_parser
+from frame import add_comparisons, suite_options, suite_parser
 from scipy import ndimage, signal
 
 Made = tuple[np.ndarray, np.ndarray]  # the truth, and which cells are hidden
@@ -189,6 +189,7 @@ def table(
     scale: float = 1,
     limit: float = 600,
     seed: int = 0,
+    other_flags: list[str] | None = None,
 ) -> None:
     print(HEAD)
     speeds = []
@@ -196,7 +197,7 @@ def table(
         ours = measure(name, command, flags, scale, limit, seed)
         print(line(ours), flush=True)
         if against:
-            other = measure(name, against, flags, scale, limit, seed)
+            other = measure(name, against, other_flags or flags, scale, limit, seed)
             speeds.append(other["seconds"] / ours["seconds"])
             print(line(other | {"case": f"  other, {speeds[-1]:.1f} x"}), flush=True)
     if against:
@@ -205,12 +206,21 @@ def table(
 
 def main() -> None:
     parser = suite_parser(__doc__)
-    parser.add_argument("--against", help="another build of tenfill to compare with")
+    add_comparisons(parser)
     parser.add_argument("--scale", type=float, default=1)
     parser.add_argument("--limit", type=float, default=600)
     parser.add_argument("--seed", type=int, default=0)
     args = suite_options(parser, CASES)
-    table(args.chosen, args.command, args.flags, args.against, args.scale, args.limit, args.seed)
+    table(
+        args.chosen,
+        args.command,
+        args.flags,
+        args.against,
+        args.scale,
+        args.limit,
+        args.seed,
+        args.other_flags,
+    )
 
 
 if __name__ == "__main__":

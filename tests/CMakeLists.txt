@@ -9,6 +9,8 @@ foreach(folder ${folders})
   string(REPLACE / _ name ${folder})
   tenfill_sources(sources ${folder})
   add_executable(test_${name} ${sources})
+  # Optimising the tests themselves takes longer than it saves.
+  target_compile_options(test_${name} PRIVATE $<$<CONFIG:Release>:-Og>)
   target_include_directories(test_${name} PRIVATE .)
   target_link_libraries(test_${name} PRIVATE tenfill_numeric $<TARGET_NAME_IF_EXISTS:tenfill_io>
                                              GTest::gmock_main rapidcheck)

@@ -64,13 +64,13 @@ CellMask unmarked_fibres(const CellMask& mask, std::size_t axis) {
   CellMask fibres{mask.shape, std::vector<std::uint8_t>(around.outer * around.inner, 1)};
   fibres.shape[axis] = 1;
   for_fibre_blocks(around, [&, length = around.length, inner = around.inner](auto blocks) {
-    for (const auto [fibre, cell, width] : blocks) {
-      std::uint8_t* empty = &fibres.marks[fibre];
-      const std::uint8_t* row = &mask.marks[cell];
+    for (const FibreBlock block : blocks) {
+      std::uint8_t* empty = &fibres.marks[block.fibre];
+      const std::uint8_t* row = &mask.marks[block.cell];
       if (inner == 1) *empty = std::find(row, row + length, 1) == row + length ? 1 : 0;
       for (std::size_t i = 0; inner > 1 && i < length; ++i) {
 #pragma omp simd
-        for (std::size_t j = 0; j < width; ++j) empty[j] &= row[i * inner + j] ^ 1;
+        for (std::size_t j = 0; j < block.width; ++j) empty[j] &= row[i * inner + j] ^ 1;
       }
     }
   });

@@ -132,7 +132,7 @@ TEST(DeviceKernels, PatchesVoteAsOnTheHost) {
       // solve, which ends early, would magnify rounding.
       Patches patches(axes, 5, 100);
       Field votes =
-          PatchPoll{patches, {.group = 30, .solved = 7, .noise = 0.5}, values, gaps, unrest}.votes(
+          PatchPoll{patches, {.group = 30, .solved = 7, .noise = 4}, values, gaps, unrest}.votes(
               device, Random(4), Monitor());
       for (std::size_t k = 0; k < votes.size(); ++k) votes[k] *= gaps[k / 2];
       return Floats(nullptr, std::move(votes));

@@ -53,10 +53,11 @@ TEST(OnADevice, MethodsAreAsAccurateAsOnTheHost) {
     // Rounding may flip an eigenvector of `kron`, after which its draws are as another seed's.
     const double host = error_on(nullptr, method, *made);
     const bool flips = std::string_view(method) == "kron" || find_method(method).composite;
+    const double error = error_on(tested_device(), method, *made);
     double leeway = 0.01 * host;
-    for (std::uint64_t seed = 1; flips && seed < 5; ++seed)
+    for (std::uint64_t seed = 1; flips && seed < 5 && std::abs(error - host) > leeway; ++seed)
       leeway = std::max(leeway, std::abs(error_on(nullptr, method, *made, seed) - host));
-    EXPECT_NEAR(error_on(tested_device(), method, *made), host, leeway) << method;
+    EXPECT_NEAR(error, host, leeway) << method;
     EXPECT_GT(tested_device()->allocations(), before) << method;
   }
 }

@@ -37,6 +37,22 @@ bool Lanes::missing(std::size_t lane, std::size_t step) const {
   return std::isnan(grid_.values()[offset(lane, step)]);
 }
 
+std::vector<std::size_t> Lanes::missing_at(std::array<std::size_t, 3> steps) const {
+  std::vector<std::size_t> found(lanes_.size());
+  std::size_t count = 0;
+  grid_.values().visit([&](auto values) {
+    // Without a branch, which would mispredict.
+    for (std::size_t l = 0; l < lanes_.size(); ++l) {
+      int lost = 1;
+      for (const std::size_t step : steps) lost &= std::isnan(values[offset(l, step)]) ? 1 : 0;
+      found[count] = l;
+      count += lost;
+    }
+  });
+  found.resize(count);
+  return found;
+}
+
 bool Lanes::known(std::size_t lane, std::size_t step) const {
   return !missing(lane, step) && !idle(lane, step);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <unordered_map>
 
 #include "tenfill/observations.hpp"
@@ -39,6 +40,8 @@ class Lanes {
   /// Whether the cell was observed, and so can judge a fit.
   [[nodiscard]] bool known(std::size_t lane, std::size_t step) const;
   [[nodiscard]] bool missing(std::size_t lane, std::size_t step) const;
+  /// The lanes that are missing at all these steps.
+  [[nodiscard]] std::vector<std::size_t> missing_at(std::array<std::size_t, 3> steps) const;
   /// Whether the cell neither judges a fit nor is to be filled, as on a day that the file skips.
   [[nodiscard]] bool idle(std::size_t lane, std::size_t step) const {
     return !unwanted_.empty() && unwanted_[offset(lane, step)] != 0;

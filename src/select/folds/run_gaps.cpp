@@ -168,15 +168,14 @@ class RunGaps final : public GapMaker {
   [[nodiscard]] std::vector<std::size_t> company_of(const Lanes::Run& run, Random& random) {
     std::vector<std::size_t> company{run.lane};
     if (run.start == kMadeUp || taken_.size() > kMostLinkedLanes) return company;
-    std::vector<std::size_t> others;
     double by_chance = 1;
     const std::vector<std::size_t> wanted = steps_to_fill(run);
     const std::size_t count = wanted.size();
-    for (std::size_t l = 0; l < taken_.size(); ++l) {
-      const auto lost = [&](std::size_t k) { return lanes_.missing(l, run.start + wanted[k]); };
-      if (l == run.lane || !lost(count / 2) || !lost(count / 8) || !lost(count - 1 - count / 8))
-        continue;
-      others.push_back(l);
+    const auto step = [&](std::size_t k) { return run.start + wanted[k]; };
+    auto others =
+        lanes_.missing_at({step(count / 2), step(count / 8), step(count - 1 - count / 8)});
+    std::erase(others, run.lane);
+    for (const std::size_t l : others) {
       by_chance *=
           1 - static_cast<double>(lanes_.all()[l].observed) / static_cast<double>(lanes_.steps());
     }
