@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 from scipy.ndimage import distance_transform_cdt, gaussian_filter
 
+import tenfill as tf
+
 
 @pytest.fixture
 def rng():
@@ -190,3 +192,17 @@ def test_intervals_hold_deep_in_a_hole_among_scattered_gaps(tenfill, seed):
     tenfill("fill", "in.npy", "-o", "out.npy", "--lower", "lower.npy", "--upper", "upper.npy")
     lower, upper = (np.load(tenfill.folder / f"{name}.npy") for name in ("lower", "upper"))
     assert ((lower <= truth) & (truth <= upper))[distance_transform_cdt(hole) > 2].mean() > 0.7
+
+
+@pytest.mark.parametrize("method", ["mixture", "forest", "network"])
+@pytest.mark.parametrize(("rows", "columns"), [(200, 5), (1500, 14)])
+def test_a_named_method_is_judged_on_part_of_the_only_column_with_gaps(method, rows, columns):
+    rng = np.random.default_rng(0)
+    truth = pd.DataFrame(rng.normal(size=(rows, 1)) + 0.5 * rng.normal(size=(rows, columns)))
+    truth = truth.add_prefix("x").assign(x0=lambda table: np.exp(table.x0 / 2))
+    lost = rng.random(rows) < 0.3
+    result = tf.complete(truth.assign(x0=truth.x0.mask(lost)), method, validate=True)
+    error = np.sqrt(np.mean((result.filled.x0 - truth.x0)[lost] ** 2))
+    assert 0.5 < result.summary.columns[0]["expected"]["rmse"] / error < 2
+    drawn = result.draws(1)[0].x0[lost]
+    assert drawn.mean() == pytest.approx(truth.x0[lost].mean(), rel=0.2)

@@ -26,8 +26,8 @@ class GapMaker {
  public:
   virtual ~GapMaker() = default;
 
-  /// The gaps of one fold, with about `count` cells. As far as can be, they are not those of
-  /// earlier folds.
+  /// The gaps of one fold, with about `count` cells or as many as can be spared. As far as can be,
+  /// they are not those of earlier folds.
   [[nodiscard]] virtual std::vector<MadeGap> next_fold(std::size_t count, Random& random) = 0;
   /// Whether the gaps have a shape, or else are scattered.
   [[nodiscard]] virtual bool shaped() const = 0;

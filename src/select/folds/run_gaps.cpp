@@ -69,6 +69,8 @@ class RunGaps final : public GapMaker {
   }
 
   [[nodiscard]] std::vector<MadeGap> next_fold(std::size_t count, Random& random) override {
+    // Only the lanes with gaps give up cells, and they may be few of all.
+    count = std::min(count, 2 * usual_count());
     fold_ = fold_ % 255 + 1;
     taken_.assign(lanes_.all().size(), 0);
     room_ = kLaneShare * std::max(static_cast<double>(count) / std::max(usual_, 1.0), 1.0);
