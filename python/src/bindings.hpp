@@ -28,8 +28,8 @@ void bind_models(nb::module_& module);
 /// Runs `job` without the GIL, on a thread of its own. The calling thread meanwhile passes progress
 /// to `show` and runs Python's signal handlers; an exception from either cancels the job.
 ///
-/// A team's threads belong to the thread that started them and end with it. So a fork finds none,
-/// where its child would count on them in vain. Every call into the library goes through here.
+/// The job's helper threads end with its own, so a later fork finds none running. Every call into
+/// the library goes through here.
 void run_apart(const std::function<void(Monitor&)>& job, nb::handle show = nb::none());
 
 /// What `job` returns, by way of run_apart.

@@ -6,7 +6,6 @@
 #include <cmath>
 #include <cstdlib>
 #include <limits>
-#include <memory>
 
 #include "core/control_group.hpp"
 #include "core/team.hpp"
@@ -63,10 +62,9 @@ void run_tasks(std::size_t count, const std::function<void(std::size_t)>& task) 
   while (first < count && (first + 1 == count || free_threads() == 1)) task(first++);
   if (first == count) return;
   if (Team* team = Team::current()) return team->run(first, count, task);
-  // Its threads end with this one.
-  thread_local const auto own = std::make_unique<Team>();
-  own->resize(free_threads());
-  own->run(first, count, task);
+  Team& own = Team::own();
+  own.resize(free_threads());
+  own.run(first, count, task);
 }
 
 void run_blocks(std::size_t count, std::size_t block,

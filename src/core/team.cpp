@@ -1,10 +1,12 @@
 #include "core/team.hpp"
 
+#include <pthread.h>
 #include <strings.h>
 
 #include <bit>
 #include <chrono>
 #include <cstdlib>
+#include <memory>
 #include <utility>
 
 namespace tenfill {
@@ -30,6 +32,17 @@ std::chrono::microseconds patience() {
 }  // namespace
 
 Team* Team::current() { return seat.team; }
+
+Team& Team::own() {
+  thread_local std::unique_ptr<Team> team;
+  // A child has none of the helpers, so it could neither wait for them nor end them.
+  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] {
+    (void)team.release();
+    seat = {};
+  });
+  if (!team) team = std::make_unique<Team>();
+  return *team;
+}
 
 void Team::wake() {
   if (sleepers_ == 0) return;

@@ -30,6 +30,8 @@ class Team {
 
   /// The team whose task the calling thread is in, or null.
   [[nodiscard]] static Team* current();
+  /// The calling thread's, which ends with it. In a forked process that is a new one.
+  [[nodiscard]] static Team& own();
 
  private:
   /// A bit for each batch.

@@ -69,6 +69,22 @@ TEST(Parallel, ATaskTakesOnIdleThreadsAndGetsTheirExceptions) {
   EXPECT_THROW(run_tasks(2, outer), std::range_error);
 }
 
+TEST(Parallel, AForkedChildGetsHelpersOfItsOwn) {
+  if (omp_get_num_procs() < 2) GTEST_SKIP() << "there is one core";
+  const ThreadScope scope(2);
+  const auto two_meet = [] {
+    std::atomic<int> started = 0;
+    std::atomic<int> met = 0;
+    run_tasks(2, [&](std::size_t) {
+      ++started;
+      met += comes_true([&] { return started == 2; }) ? 1 : 0;
+    });
+    return met == 2;
+  };
+  ASSERT_TRUE(two_meet());
+  EXPECT_EXIT(std::_Exit(two_meet() ? 0 : 1), testing::ExitedWithCode(0), "");
+}
+
 TEST(Parallel, AProductHasTheSameBitsWhoeverHelps) {
   constexpr std::size_t kRows = 301;
   constexpr std::size_t kDepth = 333;
