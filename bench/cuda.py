@@ -42,7 +42,7 @@ def copy_bandwidth() -> float:
 
 
 def halrtc_seconds() -> float:
-    """With a Gram matrix for each axis, thin products, and Z = X + multipliers / rho as the state."""
+    """With Gram matrices, thin products, and Z = X + multipliers / rho as the state."""
     truth = torch.einsum("ar,br,cr,dr->abcd", *torch.randn(4, SIDE, 2))
     missing = torch.rand_like(truth) >= 0.2
     x = truth.masked_fill(missing, 0)

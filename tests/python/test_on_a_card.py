@@ -8,7 +8,6 @@ import time
 
 import numpy as np
 import pytest
-
 import tenfill as tf
 
 pytestmark = pytest.mark.skipif("TENFILL_TEST_CUDA" not in os.environ, reason="needs a card")

@@ -3,9 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.ndimage import distance_transform_cdt, gaussian_filter
-
 import tenfill as tf
+from scipy.ndimage import distance_transform_cdt, gaussian_filter
 
 
 @pytest.fixture
