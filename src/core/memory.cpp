@@ -1,6 +1,7 @@
 #include "core/memory.hpp"
 
 #include <fmt/format.h>
+#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -36,6 +37,8 @@ void require_memory(double bytes, std::string_view what) {
   throw InputError(fmt::format("{} needs {:.3g} GB of memory, and {:.3g} GB is available", what,
                                bytes / 1e9, available / 1e9));
 }
+
+void return_free_memory() { malloc_trim(0); }
 
 void* allocate_aligned(std::size_t bytes) {
   constexpr std::size_t kCacheLine = 64;

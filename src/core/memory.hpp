@@ -15,6 +15,9 @@ namespace tenfill {
 /// Throws InputError, naming `what`, where `bytes` would not fit.
 void require_memory(double bytes, std::string_view what);
 
+/// Hands back to the system what has been freed, of which the allocator may keep much.
+void return_free_memory();
+
 [[nodiscard]] void* allocate_aligned(std::size_t bytes);
 void free_aligned(void* memory) noexcept;
 

@@ -1,5 +1,6 @@
 #include "kernels/cosine_transform.hpp"
 
+#include <bit>
 #include <cmath>
 #include <numbers>
 
@@ -79,6 +80,10 @@ CosineTransform::CosineTransform(std::size_t size) {
   Rows rows;
   for (std::size_t i = 0; i < size; ++i) rows.push_back({i, 1});
   coefficients_ = second_kind(rows);
+}
+
+std::size_t CosineTransform::quick_length(std::size_t size) {
+  return round_up(size, std::bit_floor(size / 48 + 1));
 }
 
 CosineTransform::Reflection CosineTransform::reflection(Row x, Row y, double angle) {

@@ -16,6 +16,9 @@ class CosineTransform {
  public:
   explicit CosineTransform(std::size_t size);
 
+  /// A length at most 2 % over this one that halves down to small matrices.
+  [[nodiscard]] static std::size_t quick_length(std::size_t size);
+
   /// From cells to coefficients, and back. `in` may be `out`.
   void forward(const Unfolding& grid, const float* in, float* out) const;
   void backward(const Unfolding& grid, const float* in, float* out) const;

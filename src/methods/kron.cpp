@@ -90,7 +90,8 @@ struct KronFit {
   }
 
   Swept sweep_group(std::size_t g, Monitor& monitor) {
-    const Folding folding(groups.axes(g));
+    const Folding folding(groups.axes(g),
+                          options.stationary ? 0 : SensorGroups::kLongestLearned + 1);
     GapGrid grid(device, folding.fold(groups.take(g, whole.values)),
                  marked_cells(folding.fold_gaps(groups.take(g, whole.gaps))));
     Chain chain(grid);

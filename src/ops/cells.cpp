@@ -44,6 +44,11 @@ void reciprocal(Floats& to, const Floats& from, double shift, double scale) {
                               static_cast<float>(scale)});
 }
 
+void divide(Floats& to, const Floats& by, double shift, bool squared) {
+  run_on(to.device(), to.size(),
+         portable::Divide{to.address(), by.address(), static_cast<float>(shift), squared});
+}
+
 void square_root(Floats& to, const Floats& from) {
   run_on(to.device(), to.size(), portable::SquareRoot{to.address(), from.address()});
 }

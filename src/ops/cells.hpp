@@ -18,6 +18,8 @@ void multiply(Floats& to, const Floats& a, const Floats& b);
 void add_product(Floats& to, const Floats& a, const Floats& b);
 /// to = scale / (from + shift).
 void reciprocal(Floats& to, const Floats& from, double shift, double scale = 1);
+/// to /= by + shift, or by² + shift.
+void divide(Floats& to, const Floats& by, double shift, bool squared);
 void square_root(Floats& to, const Floats& from);
 
 [[nodiscard]] double dot(const Floats& a, const Floats& b);

@@ -117,10 +117,13 @@ template Matrix<double> mode_gram(const Shape&, std::size_t, const Array<double>
 
 std::vector<double> slice_sums(const Shape& shape, std::size_t axis, const Floats& grid) {
   const auto [outer, length, inner] = AroundAxis(shape, axis);
-  Shape left{length, inner};
-  Floats sums(grid.device(), length * inner);
-  mode_product({outer, sums.size()}, 0, row_of_ones(outer), grid, sums);
-  multiply_along(left, 1, row_of_ones(inner), sums);
+  Shape left{outer, length, inner};
+  // The longer side first, which leaves least in between.
+  const std::size_t first = outer > inner ? 0 : 2;
+  Floats sums(grid.device(), grid.size() / left[first]);
+  mode_product(left, first, row_of_ones(left[first]), grid, sums);
+  left[first] = 1;
+  multiply_along(left, 2 - first, row_of_ones(left[2 - first]), sums);
   return sums.read([](const Field& each) { return std::vector<double>(each.begin(), each.end()); });
 }
 

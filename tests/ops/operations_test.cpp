@@ -45,6 +45,9 @@ TEST(Operations, OnCellsAreTheirFormulas) {
     ops::multiply(to, copy, copy);
     ops::square_root(to, to);
     EXPECT_EQ(to.fetch(), copy.fetch());
+    ops::divide(to, a, 1, true);
+    ops::divide(to, a, 1, false);
+    EXPECT_EQ(to.fetch(), (Buffer<float>{0.75F, 0.2F / 3, 0.3F}));
     EXPECT_EQ(ops::dot({device, 0}, {device, 0}), 0);
   }
 }

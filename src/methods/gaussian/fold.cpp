@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/mask.hpp"
+#include "kernels/cosine_transform.hpp"
 
 namespace tenfill {
 namespace {
@@ -51,9 +52,11 @@ void for_each_permuted(const std::vector<Axis>& axes, const Shape& steps, Use us
 
 }  // namespace
 
-Folding::Folding(const std::vector<Axis>& axes) : shape_(shape_of(axes)) {
+Folding::Folding(const std::vector<Axis>& axes, std::size_t cosines_from) : shape_(shape_of(axes)) {
   for (const Axis& axis : axes) {
-    const Shape lengths = folded_lengths(axis, cell_count(shape_) / axis.size);
+    Shape lengths = folded_lengths(axis, cell_count(shape_) / axis.size);
+    if (axis.ordered == true && lengths.size() == 1 && axis.size >= cosines_from)
+      lengths[0] = CosineTransform::quick_length(axis.size);
     padded_.push_back(cell_count(lengths));
     cycles_.push_back(padded_.back() / lengths[0]);
     for (const std::size_t length : lengths)

@@ -10,8 +10,8 @@ namespace tenfill {
 class Folding {
  public:
   /// Axes too long for a basis are folded, and those of three cycles or more that outnumber the
-  /// cells beside them.
-  explicit Folding(const std::vector<Axis>& axes);
+  /// cells beside them. Other ordered axes from `cosines_from` are padded for quicker cosines.
+  explicit Folding(const std::vector<Axis>& axes, std::size_t cosines_from = SIZE_MAX);
 
   /// The folded axes, shortest first: products along an axis are fastest when long rows lie inside.
   [[nodiscard]] const std::vector<Axis>& axes() const { return axes_; }

@@ -44,9 +44,17 @@ void GapGrid::map_from(const LinearMap& map, const Floats& grid, Floats& out) {
 }
 
 void GapGrid::map_gaps(const LinearMap& map, const Floats& in, Floats& out) {
-  if (sparse_.size() == 0) sparse_ = ops::constant(device(), values_.size(), 0);
-  ops::scatter(sparse_, in, gaps_);
-  map_from(map, sparse_, out);
+  Floats& sparse = in_place_ ? image_ : sparse_;
+  const bool fresh = sparse.size() == 0;
+  if (fresh) sparse = values_.blank();
+  if (fresh || in_place_) ops::fill(sparse, 0);
+  ops::scatter(sparse, in, gaps_);
+  map_from(map, sparse, out);
+}
+
+Floats& GapGrid::map_in_place() {
+  in_place_ = true;
+  return image_ = values_.blank();
 }
 
 void GapGrid::map_whole(const LinearMap& map, const Floats& in, Floats& out) {

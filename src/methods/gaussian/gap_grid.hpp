@@ -37,6 +37,10 @@ class GapGrid {
   /// The same with the observed values in place of the zeros.
   void map_whole(const LinearMap& map, const Floats& in, Floats& out);
 
+  /// Has the maps take one grid for their input and output, and gives that. It is the caller's
+  /// to use between them.
+  [[nodiscard]] Floats& map_in_place();
+
   /// Frees what the two maps work in.
   void release();
 
@@ -47,6 +51,7 @@ class GapGrid {
   Array<Index> gaps_;
   Floats sparse_;
   Floats image_;
+  bool in_place_ = false;
 };
 
 }  // namespace tenfill

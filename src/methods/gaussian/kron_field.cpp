@@ -50,7 +50,7 @@ KronField::KronField(GapGrid& grid, std::vector<AxisBasis> axes, KronLearning le
     : grid_(grid),
       axes_(std::move(axes)),
       learning_(learning),
-      pinned_variances_(grid.values().blank()),
+      work_(grid.map_in_place()),
       spare_(grid.values().blank()) {
   for (const AxisBasis& axis : axes_) shape_.push_back(axis.variances().size());
 }
@@ -87,9 +87,12 @@ void KronField::apply_precision(const Floats& in, Floats& out, Random* force) {
 }
 
 void KronField::precondition(const Floats& in, Floats& out) {
-  grid_.map_gaps([&](const Floats& grid,
-                     Floats& image) { scale_coefficients(pinned_variances_, grid, image); },
-                 in, out);
+  const auto divide = [&](const Floats& grid, Floats& image) {
+    transform(Towards::coefficients, grid, image);
+    ops::divide(image, precisions_, pin_, weights_.size() > 0);
+    transform(Towards::cells, image, image);
+  };
+  grid_.map_gaps(divide, in, out);
 }
 
 void KronField::weigh_cells(const Floats& grid, Floats& calm) {
@@ -152,7 +155,7 @@ void KronField::average_over_blocks(Floats& values) const {
 
 void KronField::learn(const Floats& grid, int sweep) {
   constexpr float kLeastVariance = 1e-11F;
-  Floats& white = pinned_variances_;
+  Floats& white = work_;
   if (learning_.tails > 0 && precisions_.size() > 0) {
     weigh_cells(grid, white);
   } else {
@@ -177,8 +180,7 @@ void KronField::learn(const Floats& grid, int sweep) {
   }
   if (precisions_.size() == 0) precisions_ = variances.blank();
   ops::reciprocal(precisions_, variances, floor);
-  ops::reciprocal(pinned_variances_, precisions_,
-                  learning_.pinning * pinning_precision(precisions_, observed));
+  pin_ = learning_.pinning * pinning_precision(precisions_, observed);
   if (weights_.size() > 0) ops::square_root(precisions_, precisions_);
 }
 

@@ -53,7 +53,9 @@ class KronField : public GaussianModel {
   KronLearning learning_;
   /// Empty until it has learned.
   Floats precisions_;
-  Floats pinned_variances_;
+  /// What the preconditioner adds to each.
+  double pin_ = 0;
+  Floats& work_;
   Floats spare_;
   /// Of each cell's innovation, with a mean of 1. Once there are any, `precisions_` holds roots.
   Floats weights_;

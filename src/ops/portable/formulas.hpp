@@ -43,6 +43,16 @@ struct Reciprocal {
   TENFILL_PORTABLE void operator()(std::size_t k) const { to[k] = scale / (from[k] + shift); }
 };
 
+struct Divide {
+  float* to;
+  const float* by;
+  float shift;
+  bool squared;
+  TENFILL_PORTABLE void operator()(std::size_t k) const {
+    to[k] /= by[k] * (squared ? by[k] : 1) + shift;
+  }
+};
+
 struct SquareRoot {
   float* to;
   const float* from;

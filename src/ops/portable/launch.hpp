@@ -15,7 +15,7 @@ struct Launch {
   template <class Code>
   Launch(const Code& given) : code(given) {}
 
-  std::variant<Fill, Combine, Multiply, AddProduct, Reciprocal, SquareRoot, Gather, Scatter,
+  std::variant<Fill, Combine, Multiply, AddProduct, Reciprocal, Divide, SquareRoot, Gather, Scatter,
                AddNoise<false>, AddNoise<true>, ScaleRowsAndColumns, AddDifferences, Refine,
                Coarsen, ShiftedSum, SolveBands, SumFibres<float, float>, SumFibres<float, double>,
                SumFibres<double, double>, SumTriangles, AdmmUpdate<float, 4>, AdmmUpdate<float, 8>,

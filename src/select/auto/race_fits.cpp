@@ -85,8 +85,10 @@ const Race::Scaled& Race::scaled(std::size_t fold, bool warped) {
     scaled.transform =
         whole ? *this->scaled(0, warped).transform : Transform(train, powers_[warped ? 1 : 0]);
     scaled.data = scaled.transform->forward(train);
-    if (train.storage() == Storage::dense && train.values().size() >= kLargeCells)
-      scaled.gaps = std::make_shared<GapPlaces>(scaled.data.values());
+    if (train.storage() != Storage::dense || train.values().size() < kLargeCells) return;
+    scaled.gaps = std::make_shared<GapPlaces>(scaled.data.values());
+    // Only another scale or running totals would ask for the cells as they were.
+    if (powers_[1].empty() && !scaled.transform->has_increments()) folds_[fold].split.train = {};
   });
   return scaled;
 }
@@ -209,6 +211,7 @@ void Race::run(std::vector<Job> jobs) {
   for (; alone < jobs.size(); ++alone) {
     const bool unbalanced = cost(jobs[alone]) > std::max(0.62 * rest, kWorthAllThreads);
     if (data_.values().size() < kLargeCells && !unbalanced) break;
+    if (data_.values().size() >= kLargeCells) return_free_memory();
     attempt(alone);
     rest -= cost(jobs[alone]);
   }
