@@ -21,14 +21,10 @@ Made waves(std::vector<Axis> axes) {
 }
 
 double error_on(const Backend* device, const char* method, const Made& made,
-                std::uint64_t seed = 0) {
+                const Settings& settings = {}) {
   FitContext context = unwatched();
-  context.seed = seed;
   context.effort = Effort::quick;
   context.device = device;
-  // Rounding may tip which candidates stay, which on so few gaps is worth over a hundredth.
-  const Settings settings =
-      find_method(method).composite ? Settings{{"candidates", "kron,smooth"}} : Settings();
   const Method& chosen = find_method(method);
   return made.error(*chosen.fit(chosen.composite ? made.data() : made.data().to(chosen.storage),
                                 settings, context));
@@ -38,26 +34,18 @@ TEST(OnADevice, MethodsAreAsAccurateAsOnTheHost) {
   const Made table = waves({hourly(100), {.size = 18, .ordered = false}});
   const Made cube = waves(
       {{.size = 7, .ordered = true}, {.size = 24, .ordered = true}, {.size = 3, .ordered = false}});
-  for (const auto& [method, made] :
-       std::vector<std::pair<const char*, const Made*>>{{"kron", &table},
-                                                        {"var", &table},
-                                                        {"kron", &cube},
-                                                        {"smooth", &cube},
-                                                        {"als", &table},
-                                                        {"bayes", &cube},
-                                                        {"tnn", &cube},
-                                                        {"halrtc", &cube},
-                                                        {"patch", &cube},
-                                                        {"auto", &cube}}) {
+  // Rounding grows along a sampler's chain until it is as another seed's, so the chains are short.
+  const Settings brief{{"iterations", std::int64_t{4}}};
+  // It may also tip which candidates stay.
+  const Settings chosen{{"candidates", "kron,smooth"}};
+  const std::tuple<const char*, const Made&, Settings> cases[] = {
+      {"kron", table, brief}, {"var", table, {}},     {"kron", cube, {}}, {"smooth", cube, {}},
+      {"als", table, {}},     {"bayes", cube, brief}, {"tnn", cube, {}},  {"halrtc", cube, {}},
+      {"patch", cube, {}},    {"auto", cube, chosen}};
+  for (const auto& [method, made, settings] : cases) {
     const std::size_t before = tested_device()->allocations();
-    // Rounding may flip an eigenvector of `kron`, after which its draws are as another seed's.
-    const double host = error_on(nullptr, method, *made);
-    const bool flips = std::string_view(method) == "kron" || find_method(method).composite;
-    const double error = error_on(tested_device(), method, *made);
-    double leeway = 0.01 * host;
-    for (std::uint64_t seed = 1; flips && seed < 5 && std::abs(error - host) > leeway; ++seed)
-      leeway = std::max(leeway, std::abs(error_on(nullptr, method, *made, seed) - host));
-    EXPECT_NEAR(error, host, leeway) << method;
+    const double host = error_on(nullptr, method, made, settings);
+    EXPECT_NEAR(error_on(tested_device(), method, made, settings), host, 0.01 * host) << method;
     EXPECT_GT(tested_device()->allocations(), before) << method;
   }
 }
@@ -65,7 +53,8 @@ TEST(OnADevice, MethodsAreAsAccurateAsOnTheHost) {
 TEST(OnADevice, AFaultEndsTheJobAndFreesTheMemory) {
   FencedDevice device;
   device.fails_at = 30;
-  EXPECT_THROW((void)error_on(&device, "auto", waves({hourly(100), {.size = 6}})),
+  EXPECT_THROW((void)error_on(&device, "auto", waves({hourly(100), {.size = 6}}),
+                              {{"candidates", "kron,smooth"}}),
                std::runtime_error);
   EXPECT_TRUE(device.holds_nothing());
 }

@@ -42,6 +42,17 @@ Matrix<double> inverse_of(Matrix<double> matrix) {
   return matrix;
 }
 
+/// Rounding would else choose each vector's sign, and with it the draws.
+void settle_signs(Matrix<double>& vectors) {
+  std::vector<double> way(vectors.cols());
+  for (std::size_t i = 0; i < way.size(); ++i) way[i] = std::sin(static_cast<double>(i * i + 1));
+  for (std::size_t k = 0; k < vectors.rows(); ++k) {
+    const std::span vector(&vectors(k, 0), way.size());
+    if (std::inner_product(way.begin(), way.end(), vector.begin(), 0.0) > 0) continue;
+    for (double& entry : vector) entry = -entry;
+  }
+}
+
 void normalise_variances(std::vector<double>& variances) {
   const double mean =
       std::reduce(variances.begin(), variances.end()) / static_cast<double>(variances.size());
@@ -155,6 +166,7 @@ void AxisBasis::learn_covariance(Matrix<double> gram) {
   }
   vectors_ = std::move(covariance);
   symmetric_eigen<double>(vectors_.view(), variances_);
+  settle_signs(vectors_);
   for (double& variance : variances_) variance = std::max(variance, kLeastVariance);
   precision_ = from_spectrum(vectors_, variances(-1));
   normalise_variances(variances_);
