@@ -64,6 +64,13 @@ Calibration::Calibration(const ModelState& state)
       scores_(state.array("scores").copy<double>()),
       count_(state.array("count", 1)[0]) {
   if (scores_.empty() || !(count_ >= 1)) throw InputError("the model is damaged: it has no scores");
+  if (!state.parts.empty())
+    set_apart(state.array("limits").copy<double>(), Calibration(state.part(0)));
+}
+
+void Calibration::set_apart(std::vector<double> limits, Calibration sure) {
+  limits_ = std::move(limits);
+  sure_ = {std::move(sure)};
 }
 
 ModelState Calibration::state() const {
@@ -74,6 +81,10 @@ ModelState Calibration::state() const {
                               {"scores", scores_},
                               {"count", std::vector{count_}}}};
   bend_.save(state);
+  for (const Calibration& each : sure_) {
+    state.arrays["limits"] = limits_;
+    state.parts.push_back(each.state());
+  }
   return state;
 }
 
@@ -96,15 +107,22 @@ double Calibration::quantile(double level) const {
                    place - static_cast<double>(below));
 }
 
+double Calibration::width_of(double spread, std::size_t quantity) const {
+  return (quantity < factors_.size() ? factors_[quantity] : 1) * bend_.factor(spread, quantity) *
+         (power_ == 1 ? spread : std::pow(spread, power_));
+}
+
 std::vector<double> Calibration::half_widths(std::span<const float> spreads, const Cells& cells,
                                              const Units& units, double level) const {
   const double score = quantile(level);
+  const double sure_score = sure_.empty() ? 0 : sure_[0].quantile(level);
   std::vector<double> widths;
   widths.reserve(spreads.size());
   for (std::size_t k = 0; k < spreads.size(); ++k) {
     const std::size_t q = units.quantity(cells, k);
-    widths.push_back(score * (q < factors_.size() ? factors_[q] : 1) * bend_.factor(spreads[k], q) *
-                     (power_ == 1 ? spreads[k] : std::pow(spreads[k], power_)));
+    widths.push_back(q < limits_.size() && spreads[k] < limits_[q]
+                         ? sure_score * sure_[0].width_of(spreads[k], q)
+                         : score * width_of(spreads[k], q));
   }
   return widths;
 }

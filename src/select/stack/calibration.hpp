@@ -19,6 +19,9 @@ class Calibration {
               std::span<const Index> quantities, double independent);
   explicit Calibration(const ModelState& state);
 
+  /// Spreads under their quantity's limit are from now on calibrated by `sure`.
+  void set_apart(std::vector<double> limits, Calibration sure);
+
   /// Half of each interval's width, in standard form.
   [[nodiscard]] std::vector<double> half_widths(std::span<const float> spreads, const Cells& cells,
                                                 const Units& units, double level) const;
@@ -26,12 +29,14 @@ class Calibration {
   /// Multiplies all its widths.
   void widen(double factor) {
     for (double& score : scores_) score *= factor;
+    for (Calibration& each : sure_) each.widen(factor);
   }
 
   [[nodiscard]] ModelState state() const;
 
  private:
   [[nodiscard]] double quantile(double level) const;
+  [[nodiscard]] double width_of(double spread, std::size_t quantity) const;
 
   /// Of the spreads. Only a model of version 1 has another.
   double power_ = 1;
@@ -41,6 +46,9 @@ class Calibration {
   /// Evenly spaced order statistics of the scores, and how many scores there were.
   std::vector<double> scores_;
   double count_ = 0;
+  /// None or one.
+  std::vector<Calibration> sure_;
+  std::vector<double> limits_;
 };
 
 /// Whether so many held-out cells show the quantile of this level. Beyond that it is extrapolated.

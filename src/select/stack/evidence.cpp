@@ -6,15 +6,18 @@
 namespace tenfill {
 namespace {
 
-/// A fit that alone puts a cell beyond all that is plausible has gone astray there, in a way that
-/// held-out cells seldom show. It is taken to say what the nearest of the others says.
+/// A fit that alone, or among many with one twin, puts a cell beyond all that is plausible has gone
+/// astray there, in a way that held-out cells seldom show. It is taken to say what the nearest of
+/// the others says.
 void recall_runaways(Evidence& evidence, const Units& units) {
   constexpr std::size_t kFewestFits = 3;
+  constexpr std::size_t kManyFits = 6;
   // Another fit that goes this share of the way bears it out.
   constexpr float kSupport = 0.6F;
   // So sure a fit has found an exact relation, such as a total.
   constexpr float kExact = 0.005F;
   Features& fits = evidence.predictions;
+  std::vector<float> others;
   std::vector<std::pair<double, double>> ranges;
   for (std::size_t q = 0; q < units.quantities(); ++q) ranges.push_back(units.plausible(q));
   for (std::size_t m = 0; fits.size() >= kFewestFits && m < fits.size(); ++m) {
@@ -22,9 +25,12 @@ void recall_runaways(Evidence& evidence, const Units& units) {
       const auto [lowest, highest] = ranges[evidence.quantities[k]];
       if (!(fits[m][k] < lowest || fits[m][k] > highest)) continue;
       const float sign = fits[m][k] > highest ? 1 : -1;
-      float nearest = -HUGE_VALF;
-      for (std::size_t other = 0; other < fits.size(); ++other)
-        nearest = other == m ? nearest : std::max(nearest, sign * fits[other][k]);
+      others.clear();
+      for (std::size_t other = 0; other < fits.size(); ++other) {
+        if (other != m) others.push_back(sign * fits[other][k]);
+      }
+      std::ranges::sort(others, std::greater());
+      const float nearest = others[fits.size() >= kManyFits ? 1 : 0];
       if (nearest > kSupport * sign * fits[m][k]) continue;
       std::vector<float>& spreads = evidence.spreads[m];
       if (!spreads.empty() && spreads[k] < kExact * sign * fits[m][k]) continue;

@@ -47,9 +47,6 @@ std::unique_ptr<SettledModel> SettledModel::of(
   const Units units = starved != nullptr && !is_record_table(grid)
                           ? ensemble.units.with_range_of(grid)
                           : ensemble.units;
-  // A fit has seen its own rows, however far out they lie.
-  const bool new_rows =
-      starved != nullptr && units.axis() && std::ranges::none_of(grid.axes(), &Axis::time);
   Units limits = units;
   if (starved != nullptr) limits.widen(grid.schema());
   return grid.values().visit([&]<class T>(std::span<const T> given) {
@@ -68,7 +65,7 @@ std::unique_ptr<SettledModel> SettledModel::of(
       for (const auto& posterior : posteriors) fits.push_back(prediction_of(*posterior, cells));
       const Evidence evidence(fits, surroundings.clues(cells), cells, units);
       Estimates estimates = ensemble.stack.apply(evidence, units);
-      if (new_rows) doubt_extrapolations(evidence.quantities, units, estimates);
+      doubt_extrapolations(evidence.quantities, units, estimates);
       auto values =
           ensemble.as_fitted ? fits[0].values : plain_values(estimates.values, cells, limits);
       auto sizes = plain_spreads(estimates.spreads, cells, units);

@@ -17,6 +17,9 @@ namespace {
 constexpr std::uint16_t kFurthest = 60000;
 constexpr Index kEmptyFibre = 3;
 constexpr Index kEmptySeries = 5;
+/// Of so few slices or fibres, a count or a deviation would only tell the trees which one a cell is
+/// in, and tell it wrongly in all the data, whose figures are not a fold's.
+constexpr std::size_t kFewSlices = 64;
 constexpr auto kNoClue = static_cast<float>(kNaN);
 
 /// Of the values that are not NaN.
@@ -276,6 +279,7 @@ void Surroundings::add_clues(std::size_t axis, const Cells& cells,
       clues.kinds[k] = std::max(clues.kinds[k], empty_kind);
   }
   clues.levels.push_back(std::move(means));
+  if (reach.shares.size() <= kFewSlices) std::ranges::fill(shares, 0);
   clues.facts.push_back(std::move(shares));
   const Axis& along = data_.axes()[axis];
   auto& places = clues.facts.emplace_back();
@@ -324,6 +328,9 @@ void Surroundings::add_clues(std::size_t axis, const Cells& cells,
 
 Clues Surroundings::clues(const Cells& cells) const {
   Clues clues = statistics_.clues(cells);
+  for (std::size_t fact = 0; fact < clues.facts.size(); ++fact) {
+    if (data_.shape()[fact / 2] <= kFewSlices) std::ranges::fill(clues.facts[fact], 0);
+  }
   if (reaches_.empty()) return clues;
   std::ranges::fill(clues.kinds, 0);
   const auto offsets = cells.offsets(data_.shape());

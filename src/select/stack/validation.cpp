@@ -73,37 +73,33 @@ double small_sample_widening(std::span<const float> sizes, std::span<const std::
   return 1 + kSlope * seen + 1 / std::pow(independent, 2);
 }
 
-/// For each quantity, the spread under which a cell is as good as known, as where a column repeats
-/// another in other units. Such cells may be nearly all, and tell nothing of the others' intervals.
-std::vector<float> negligible_spreads(std::span<const float> spreads,
-                                      std::span<const Index> quantities, const Units& units) {
+/// For each quantity, the spread under which a cell is far surer than others, as where a column
+/// repeats another in other units. Such cells may be nearly all, and tell nothing of the others'
+/// intervals.
+std::vector<double> sure_spreads(std::span<const float> spreads, std::span<const Index> quantities,
+                                 const Units& units) {
   constexpr double kShare = 0.06;
   std::vector<double> sums(units.quantities(), 1e-300);
-  std::vector<double> squares(sums.size(), 0);
+  std::vector<double> limits(sums.size(), 0);
   for (std::size_t k = 0; k < spreads.size(); ++k) {
     sums[quantities[k]] += spreads[k];
-    squares[quantities[k]] += std::pow(spreads[k], 2);
+    limits[quantities[k]] += std::pow(spreads[k], 2);
   }
-  std::vector<float> limits;
-  for (std::size_t q = 0; q < sums.size(); ++q)
-    limits.push_back(static_cast<float>(kShare * squares[q] / sums[q]));
+  for (std::size_t q = 0; q < sums.size(); ++q) limits[q] *= kShare / sums[q];
   return limits;
 }
 
-Calibration calibrated(const HeldCells& held, std::span<const float> truth, const Estimates& fitted,
-                       const Units& units) {
-  // A label has no interval.
-  const auto has_interval = [&](Index q) { return units.support(q) < Units::Support::binary; };
-  const bool any = std::ranges::any_of(held.evidence.quantities, has_interval);
-  const auto negligible = negligible_spreads(fitted.spreads, held.evidence.quantities, units);
+/// By the held-out cells at these places.
+Calibration calibrated_by(std::span<const std::size_t> places, const HeldCells& held,
+                          std::span<const float> truth, const Estimates& fitted,
+                          const Units& units) {
   std::vector<float> errors;
   std::vector<float> spreads;
   std::vector<float> scores;
   std::vector<std::size_t> gaps;
   std::vector<Index> quantities;
-  for (std::size_t k = 0; k < truth.size(); ++k) {
+  for (const std::size_t k : places) {
     const Index q = held.evidence.quantities[k];
-    if ((any && !has_interval(q)) || fitted.spreads[k] < negligible[q]) continue;
     const double fill =
         units.standard(units.kept_in_domain(units.plain(fitted.values[k], q), q), q);
     // No error is known to be smaller than float32 can show.
@@ -117,6 +113,25 @@ Calibration calibrated(const HeldCells& held, std::span<const float> truth, cons
   const auto widening = static_cast<float>(small_sample_widening(scores, gaps, independent));
   for (float& error : errors) error *= widening;
   return {errors, spreads, quantities, independent};
+}
+
+Calibration calibrated(const HeldCells& held, std::span<const float> truth, const Estimates& fitted,
+                       const Units& units) {
+  constexpr std::size_t kFewestSure = 30;
+  // A label has no interval.
+  const auto has_interval = [&](Index q) { return units.support(q) < Units::Support::binary; };
+  const bool any = std::ranges::any_of(held.evidence.quantities, has_interval);
+  auto limits = sure_spreads(fitted.spreads, held.evidence.quantities, units);
+  std::vector<std::size_t> usual;
+  std::vector<std::size_t> sure;
+  for (std::size_t k = 0; k < truth.size(); ++k) {
+    const Index q = held.evidence.quantities[k];
+    if (!any || has_interval(q)) (fitted.spreads[k] < limits[q] ? sure : usual).push_back(k);
+  }
+  Calibration calibration = calibrated_by(usual, held, truth, fitted, units);
+  if (sure.size() >= kFewestSure)
+    calibration.set_apart(std::move(limits), calibrated_by(sure, held, truth, fitted, units));
+  return calibration;
 }
 
 }  // namespace
