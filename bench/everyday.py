@@ -110,7 +110,7 @@ def judge(
     error = true / root_mean_square([d.by_hand for d in played])
     cover, stated = (
         np.hstack([d.inside for d in played]).mean(),
-        root_mean_square([d.stated for d in played]) / max(true, 1e-300),
+        root_mean_square([d.stated for d in played]) / true if true > 0 else np.nan,
     )
     holds = {"error": error <= drawn.slack, "rule": all(d.keeps_rule for d in played)}
     if drawn.honest:

@@ -95,20 +95,33 @@ std::size_t count_unmarked_runs(const CellMask& mask, std::size_t axis) {
 }
 
 std::vector<std::size_t> marks_by_index(const CellMask& mask, std::size_t axis) {
-  const auto [outer, length, inner] = AroundAxis(mask.shape, axis);
-  std::vector<std::size_t> counts(length, 0);
-  const std::uint8_t* row = mask.marks.data();
-  widely([&, sums = counts.data(), outer = outer, length = length, inner = inner] {
-    for (std::size_t o = 0; inner == 1 && o < outer; ++o, row += length) {
+  const AroundAxis around(mask.shape, axis);
+  const auto [outer, length, inner] = around;
+  if (mask.marks.empty()) return std::vector<std::size_t>(length, 0);
+  // A long slab is shared out by its indices, and short ones whole.
+  constexpr std::size_t kRun = 1024;
+  const std::size_t indices = std::min(std::max(kBlockCells / outer, kRun) / inner + 1, length);
+  const std::size_t slabs = indices < length ? outer : 16 * kBlockCells / (length * inner) + 1;
+  std::vector<std::vector<std::size_t>> counts =
+      map_blocks(outer, slabs, [&, around](std::size_t first_slab, std::size_t end_slab) {
+        std::vector<std::size_t> own(around.length, 0);
+        run_blocks(around.length, indices, [&](std::size_t first, std::size_t end) {
+          widely([&, sums = own.data(), inner = around.inner] {
+            for (std::size_t o = first_slab; o < end_slab; ++o) {
+              const std::uint8_t* slab = &mask.marks[o * around.length * inner];
 #pragma omp simd
-      for (std::size_t i = 0; i < length; ++i) sums[i] += row[i];
-    }
-    for (std::size_t o = 0; inner > 1 && o < outer; ++o) {
-      for (std::size_t i = 0; i < length; ++i, row += inner)
-        sums[i] += std::accumulate(row, row + inner, std::size_t{0});
-    }
-  });
-  return counts;
+              for (std::size_t i = first; i < (inner == 1 ? end : first); ++i) sums[i] += slab[i];
+              for (std::size_t i = first; inner > 1 && i < end; ++i)
+                sums[i] +=
+                    std::accumulate(slab + i * inner, slab + (i + 1) * inner, std::size_t{0});
+            }
+          });
+        });
+        return own;
+      });
+  for (std::size_t k = 1; k < counts.size(); ++k)
+    std::ranges::transform(counts[0], counts[k], counts[0].begin(), std::plus());
+  return std::move(counts[0]);
 }
 
 void set_slice(CellMask& mask, std::size_t axis, std::size_t index, std::uint8_t mark) {

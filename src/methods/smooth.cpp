@@ -98,9 +98,8 @@ class SplineEnergy {
       : shape_(std::move(shape)),
         pulls_(std::move(pulls)),
         tension_(static_cast<float>(tension)),
-        pins_(std::move(pins)),
-        multilevel_(shape_, pulls_, tension, pins_),
-        bend_(pins_.blank()),
+        multilevel_(shape_, pulls_, tension, std::move(pins)),
+        bend_(multilevel_.pins().blank()),
         channels_(channels) {}
 
   void precondition(const Floats& in, Floats& out) { multilevel_.apply(in, out); }
@@ -113,7 +112,7 @@ class SplineEnergy {
       ops::mode_product(shape_, *channels_, coupling_, out, bend_);
       std::swap(out, bend_);
     }
-    ops::add_product(out, pins_, in);
+    ops::add_product(out, multilevel_.pins(), in);
   }
 
   /// Estimates the channels' precision from how they bend together.
@@ -135,7 +134,6 @@ class SplineEnergy {
   Shape shape_;
   std::vector<double> pulls_;
   float tension_;
-  Floats pins_;
   Multilevel multilevel_;
   Floats bend_;
   std::optional<std::size_t> channels_;

@@ -112,8 +112,12 @@ class AdmmOnDevice final : public AdmmGrids<T> {
     if (shrinker.rank() == 0) return;
     const auto multiply = [&](std::size_t length, MatrixView<const T> matrix, const Array<T>& in,
                               Array<T>& out) {
-      if (const std::size_t cells = unfolding.fibres() * matrix.cols; out.size() < cells)
+      if (const std::size_t cells = unfolding.fibres() * matrix.cols; out.size() < cells) {
         out = {device, std::min(2 * cells, unfolding.cells())};
+        // cuBLAS may load numbers that it does not use.
+        device->run(portable::Fill{reinterpret_cast<float*>(out.address()), 0},
+                    out.size() * sizeof(T) / sizeof(float));
+      }
       mode_product({unfolding.outer, length, unfolding.inner}, 1, transpose_of(matrix), in, out);
     };
     const MatrixView<const T> up = shrinker.up();
@@ -126,7 +130,7 @@ class AdmmOnDevice final : public AdmmGrids<T> {
   typename Sweep<T>::Totals update(T fade) {
     using Kernel = portable::AdmmUpdate<T, kMostTerms>;
     const std::size_t blocks =
-        std::min<std::size_t>(divide_up(x_.size(), 4 * Kernel::lanes()), 2640);
+        std::min<std::size_t>(divide_up(x_.size(), 4 * Kernel::lanes()), 1584);
     Array<double> sums(x_.device(), 3 * blocks);
     Kernel kernel{{},
                   static_cast<unsigned>(terms_.size()),

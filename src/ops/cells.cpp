@@ -38,10 +38,15 @@ void add_product(Floats& to, const Floats& a, const Floats& b) {
   run_on(to.device(), a.size(), portable::AddProduct{to.address(), a.address(), b.address()});
 }
 
-void reciprocal(Floats& to, const Floats& from, double shift, double scale) {
+void reciprocal(Floats& to, const Floats& from, double shift) {
   run_on(to.device(), to.size(),
-         portable::Reciprocal{to.address(), from.address(), static_cast<float>(shift),
-                              static_cast<float>(scale)});
+         portable::Reciprocal{to.address(), from.address(), static_cast<float>(shift)});
+}
+
+void add_quotient(Floats& to, const Floats& a, const Floats& b, double shift, double scale) {
+  run_on(to.device(), a.size(),
+         portable::AddQuotient{to.address(), a.address(), b.address(), static_cast<float>(shift),
+                               static_cast<float>(scale)});
 }
 
 void divide(Floats& to, const Floats& by, double shift, bool squared) {

@@ -16,8 +16,10 @@ void combine(Floats& to, double keep, double scale, const Floats& more);
 void multiply(Floats& to, const Floats& a, const Floats& b);
 /// to += a ∘ b.
 void add_product(Floats& to, const Floats& a, const Floats& b);
-/// to = scale / (from + shift).
-void reciprocal(Floats& to, const Floats& from, double shift, double scale = 1);
+/// to = 1 / (from + shift).
+void reciprocal(Floats& to, const Floats& from, double shift);
+/// to += scale · a / (b + shift).
+void add_quotient(Floats& to, const Floats& a, const Floats& b, double shift, double scale);
 /// to /= by + shift, or by² + shift.
 void divide(Floats& to, const Floats& by, double shift, bool squared);
 void square_root(Floats& to, const Floats& from);

@@ -85,7 +85,7 @@ Basis Basis::cosines(std::size_t size) {
 
 void Basis::transform(Towards towards, const Shape& shape, std::size_t axis, const Floats& in,
                       Floats& out, Floats& spare) const {
-  if (!fast_ || in.device() != nullptr) {
+  if (!works_in_place(in)) {
     mode_product(shape, axis, towards == Towards::cells ? backward_ : forward_, in, spare);
     return std::swap(spare, out);
   }

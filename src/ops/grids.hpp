@@ -33,7 +33,10 @@ class Basis {
   [[nodiscard]] static Basis cosines(std::size_t size);
 
   [[nodiscard]] const Matrix<float>& vectors() const { return forward_; }
-  /// `in` may be `out`. `spare` is as large, and may be swapped with it.
+  [[nodiscard]] bool works_in_place(const Floats& grid) const {
+    return fast_ && grid.device() == nullptr;
+  }
+  /// `in` may be `out`. Unless it works in place, `spare` is as large and is swapped with that.
   void transform(Towards towards, const Shape& shape, std::size_t axis, const Floats& in,
                  Floats& out, Floats& spare) const;
 

@@ -26,26 +26,29 @@ Multilevel::Multilevel(Shape shape, std::vector<double> weights, double tension,
   std::vector<bool> spline(shape.size(), false);
   double mass = 1;
   double volume = 1;
-  levels_.push_back({shape});
+  levels_.push_back({shape, 0, std::move(pins)});
   for (;;) {
     double slope = 0;
     for (std::size_t n = 0; n < shape.size(); ++n) slope += shape[n] > 1 ? 2 * weights[n] : 0;
-    const double stiffness = volume * ((volume > 1 ? 2 : 1.25) * slope * slope + tension * slope);
-    ops::reciprocal(levels_.back().inverse_diagonal = pins.blank(), pins, stiffness, 1 / mass);
+    levels_.back().stiffness = volume * ((volume > 1 ? 2 : 1.25) * slope * slope + tension * slope);
+    levels_.back().mass = mass;
 
     const auto axes = axes_to_halve(shape, weights);
     if (axes.empty()) return;
     for (const std::size_t n : axes) {
       const Shape finer = shape;
       shape[n] = (shape[n] + 1) / 2;
-      Floats coarse(pins.device(), cell_count(shape));
-      ops::coarsen_along(finer, n, pins, coarse);
-      pins = std::move(coarse);
+      Level& last = levels_.back();
+      Level level{shape, n, {last.pins.device(), cell_count(shape)}};
+      ops::coarsen_along(finer, n, last.pins, level.pins);
+      if (n != axes.front()) last.pins = {};
+      level.residual = level.pins.blank();
+      if (n == axes.back()) level.correction = level.pins.blank();
+      levels_.push_back(std::move(level));
       weights[n] /= 4;
       volume *= 2;
       if (!spline[n]) mass *= kSplineMass;
       spline[n] = true;
-      levels_.push_back({shape, n, {}, pins.blank(), n == axes.back() ? pins.blank() : Floats()});
     }
   }
 }
@@ -65,7 +68,9 @@ void Multilevel::apply(const Floats& in, Floats& out) {
     } else {
       ops::fill(sum, 0);
     }
-    ops::add_product(sum, levels_[l].inverse_diagonal, residual(l));
+    const Level& level = levels_[l];
+    if (level.pins.size() > 0)
+      ops::add_quotient(sum, residual(l), level.pins, level.stiffness, 1 / level.mass);
   }
 }
 

@@ -12,6 +12,7 @@ class Multilevel {
   Multilevel(Shape shape, std::vector<double> weights, double tension, Floats pins);
 
   void apply(const Floats& in, Floats& out);
+  [[nodiscard]] const Floats& pins() const { return levels_[0].pins; }
 
  private:
   /// A grid with one axis halved against the level before.
@@ -19,10 +20,13 @@ class Multilevel {
     Shape shape;
     std::size_t halved = 0;
     /// Empty where the next level halves another axis to the same resolution.
-    Floats inverse_diagonal{};
-    /// Where there is no diagonal, the correction takes the residual's place.
+    Floats pins{};
+    /// Where there are no pins, the correction takes the residual's place.
     Floats residual{};
     Floats correction{};
+    /// The diagonal is mass · (pins + stiffness).
+    double stiffness = 0;
+    double mass = 1;
 
     [[nodiscard]] Floats& sum() { return correction.size() > 0 ? correction : residual; }
   };

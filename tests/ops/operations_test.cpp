@@ -37,8 +37,10 @@ TEST(Operations, OnCellsAreTheirFormulas) {
     EXPECT_EQ(to.fetch(), (Buffer<float>{6, 8, 12}));
     EXPECT_EQ(ops::dot(to, a), 58);
     Floats copy = to;
-    ops::reciprocal(to, to, 4, 80);
-    ops::multiply(to, to, a);
+    ops::reciprocal(to, to, 4);
+    EXPECT_EQ(to.fetch(), (Buffer<float>{0.1F, 1.0F / 12, 0.0625F}));
+    ops::fill(to, 0);
+    ops::add_quotient(to, a, copy, 4, 80);
     ops::scatter(copy, ops::gathered(a, places), {device, Buffer<Index>{0, 1}});
     EXPECT_EQ(copy.fetch(), (Buffer<float>{3, 1, 12}));
     EXPECT_EQ(ops::gathered(to, places).fetch(), (Buffer<float>{15, 8}));

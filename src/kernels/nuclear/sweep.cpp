@@ -93,7 +93,7 @@ void Sweep<T>::analyse(std::span<const double> thresholds, Summing summing) cons
 template <class T>
 typename Sweep<T>::Totals Sweep<T>::run(std::optional<Summing> next) const {
   const std::size_t cells = shrinkers.front().unfolding().cells();
-  const std::size_t parts = parts_for(30.0 * static_cast<double>(cells));
+  const std::size_t parts = parts_for(45.0 * static_cast<double>(cells));
   std::vector<SweepWalk<T>> walks;
   for (std::size_t part = 0; part < parts; ++part) walks.emplace_back(*this, part);
 

@@ -47,11 +47,7 @@ double pinning_precision(const Floats& precisions, double observed) {
 }  // namespace
 
 KronField::KronField(GapGrid& grid, std::vector<AxisBasis> axes, KronLearning learning)
-    : grid_(grid),
-      axes_(std::move(axes)),
-      learning_(learning),
-      work_(grid.map_in_place()),
-      spare_(grid.values().blank()) {
+    : grid_(grid), axes_(std::move(axes)), learning_(learning), work_(grid.map_in_place()) {
   for (const AxisBasis& axis : axes_) shape_.push_back(axis.variances().size());
 }
 
@@ -156,6 +152,7 @@ void KronField::average_over_blocks(Floats& values) const {
 void KronField::learn(const Floats& grid, int sweep) {
   constexpr float kLeastVariance = 1e-11F;
   Floats& white = work_;
+  if (spare_.size() == 0) spare_ = grid.blank();
   if (learning_.tails > 0 && precisions_.size() > 0) {
     weigh_cells(grid, white);
   } else {
@@ -182,6 +179,10 @@ void KronField::learn(const Floats& grid, int sweep) {
   ops::reciprocal(precisions_, variances, floor);
   pin_ = learning_.pinning * pinning_precision(precisions_, observed);
   if (weights_.size() > 0) ops::square_root(precisions_, precisions_);
+  const auto in_place = [&](const AxisBasis& axis) {
+    return axis.kind() == AxisBasis::Kind::independent || axis.basis().works_in_place(grid);
+  };
+  if (std::ranges::all_of(axes_, in_place)) spare_ = {};
 }
 
 }  // namespace tenfill

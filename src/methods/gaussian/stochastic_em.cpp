@@ -8,30 +8,27 @@
 
 namespace tenfill {
 
-GapSolver::GapSolver(GaussianModel& gaussian, GapGrid& grid, const Monitor& monitor)
-    : gaussian_(gaussian),
-      grid_(grid),
-      solver_(
-          grid.device(), grid.gaps().size(),
-          [&](const Floats& in, Floats& out) {
-            monitor.poll();
-            grid.map_gaps(
-                [&](const Floats& x, Floats& y) { gaussian.apply_precision(x, y, nullptr); }, in,
-                out);
-          },
-          [&](const Floats& in, Floats& out) { gaussian.precondition(in, out); }) {}
-
-void GapSolver::solve(Floats& fill, Random* force, int steps, double tolerance) {
-  grid_.map_whole([&](const Floats& x, Floats& y) { gaussian_.apply_precision(x, y, force); }, fill,
-                  solver_.residual());
-  solver_.iterate(
+void GapSolver::solve(Floats& fill, Random* force, int steps, double tolerance) const {
+  const auto precision = [&](Random* noise) {
+    return [this, noise](const Floats& x, Floats& y) { gaussian_.apply_precision(x, y, noise); };
+  };
+  // Its vectors are freed in between, when learning needs the memory.
+  ConjugateGradients solver(
+      grid_.device(), fill.size(),
+      [&](const Floats& in, Floats& out) {
+        monitor_.poll();
+        grid_.map_gaps(precision(nullptr), in, out);
+      },
+      [&](const Floats& in, Floats& out) { gaussian_.precondition(in, out); });
+  grid_.map_whole(precision(force), fill, solver.residual());
+  solver.iterate(
       fill, {.steps = steps, .residual = tolerance * tolerance * static_cast<double>(fill.size())});
 }
 
 Summary run_sweeps(GaussianModel& gaussian, GapGrid& grid, const Sweeps& sweeps, Chain& chain,
                    const Shape& shape, const std::function<Values(const Field&)>& restore,
                    Monitor& monitor) {
-  GapSolver solver(gaussian, grid, monitor);
+  const GapSolver solver(gaussian, grid, monitor);
   Floats mean = chain.average;
   const GridSoFar so_far(shape, [&] { return grid.with(chain.average).read(restore); });
   Iterations run(monitor, sweeps.end - sweeps.first);

@@ -25,14 +25,15 @@ class GaussianModel {
 class GapSolver {
  public:
   /// All three must outlive this.
-  GapSolver(GaussianModel& gaussian, GapGrid& grid, const Monitor& monitor);
+  GapSolver(GaussianModel& gaussian, GapGrid& grid, const Monitor& monitor)
+      : gaussian_(gaussian), grid_(grid), monitor_(monitor) {}
 
-  void solve(Floats& fill, Random* force, int steps, double tolerance);
+  void solve(Floats& fill, Random* force, int steps, double tolerance) const;
 
  private:
   GaussianModel& gaussian_;
   GapGrid& grid_;
-  ConjugateGradients solver_;
+  const Monitor& monitor_;
 };
 
 /// The sweeps from `first` up to `end`, of which every second one from `averaged` on makes the

@@ -9,7 +9,9 @@ namespace tenfill::portable {
 template <class T, unsigned kMostTerms>
 struct AdmmUpdate {
   static constexpr unsigned kMostLanes = 256;
-  static constexpr unsigned kLeastBlocks = kMostTerms * sizeof(T) <= 16 ? 5 : 3;
+  static constexpr unsigned kLeastBlocks = 3;
+  /// A lane takes so many cells at once, so that it waits for their loads together.
+  static constexpr unsigned kCells = 64 / (kMostTerms * sizeof(T));
 
   struct Term {
     T* z;
@@ -21,16 +23,23 @@ struct AdmmUpdate {
     Divisor inner;
     Divisor length;
 
-    [[nodiscard]] TENFILL_PORTABLE T shrunk(unsigned cell) const {
-      if (basis == nullptr) return rank > 0 ? projected[cell] : 0;
-      const unsigned row = inner.into(cell);
-      const unsigned slab = length.into(row);
-      const T* from = projected + (cell + (slab * rank - row) * inner.value());
-      const T* weight = basis + (row - slab * length.value());
-      T sum = 0;
-      for (unsigned r = 0; r < rank; ++r)
-        sum += weight[r * length.value()] * from[r * inner.value()];
-      return sum;
+    TENFILL_PORTABLE void shrink(const unsigned (&at)[kCells], T (&shrunk)[kCells]) const {
+      unsigned from[kCells];
+      unsigned weight[kCells];
+      TENFILL_UNROLL
+      for (unsigned e = 0; e < kCells; ++e) {
+        const unsigned row = inner.into(at[e]);
+        const unsigned slab = length.into(row);
+        from[e] = at[e] + (slab * rank - row) * inner.value();
+        weight[e] = row - slab * length.value();
+        shrunk[e] = basis == nullptr && rank > 0 ? projected[at[e]] : 0;
+      }
+      for (unsigned r = 0; basis != nullptr && r < rank; ++r) {
+        TENFILL_UNROLL
+        for (unsigned e = 0; e < kCells; ++e)
+          shrunk[e] +=
+              basis[weight[e] + r * length.value()] * projected[from[e] + r * inner.value()];
+      }
     }
   };
 
@@ -51,8 +60,8 @@ struct AdmmUpdate {
     auto* shares = static_cast<T*>(block.shared());
     block.each([&](unsigned lane) {
       T own[3] = {};
-      for (auto cell = static_cast<unsigned>(k) * kMostLanes + lane; cell < cells;
-           cell += blocks * kMostLanes)
+      for (auto cell = static_cast<unsigned>(k) * kCells * kMostLanes + lane; cell < cells;
+           cell += blocks * kCells * kMostLanes)
         update(cell, own[0], own[1], own[2]);
       TENFILL_UNROLL
       for (unsigned s = 0; s < 3; ++s) shares[3 * lane + s] = own[s];
@@ -65,29 +74,45 @@ struct AdmmUpdate {
     });
   }
 
-  TENFILL_PORTABLE void update(unsigned cell, T& absorbed, T& moved, T& multipliers) const {
-    T left[kMostTerms];
+  TENFILL_PORTABLE void update(unsigned first, T& absorbed, T& moved, T& multipliers) const {
+    unsigned at[kCells];
+    T left[kMostTerms][kCells];
+    T before[kCells];
+    T share[kCells];
+    T sum[kCells] = {};
+    const auto exists = [&](unsigned e) { return first + e * kMostLanes < cells; };
     TENFILL_UNROLL
-    for (unsigned n = 0; n < kMostTerms; ++n) left[n] = n < count ? terms[n].z[cell] : 0;
-    const T before = x[cell];
-    const bool observed = known[cell] != 0;
-    T sum = 0;
-    TENFILL_UNROLL
-    for (unsigned n = 0; n < kMostTerms; ++n) {
-      if (n >= count) continue;
-      const T shrunk = terms[n].shrunk(cell);
-      absorbed += (shrunk - before) * (shrunk - before);
-      sum += left[n] -= shrunk;
+    for (unsigned e = 0; e < kCells; ++e) {
+      at[e] = exists(e) ? first + e * kMostLanes : first;
+      TENFILL_UNROLL
+      for (unsigned n = 0; n < kMostTerms; ++n) left[n][e] = n < count ? terms[n].z[at[e]] : 0;
+      before[e] = x[at[e]];
+      share[e] = known[at[e]] != 0 ? 0 : 1 / static_cast<T>(count);
     }
-    const T fall = observed ? 0 : sum * (1 / static_cast<T>(count));
-    x[cell] = before - fall;
-    moved += fall * fall;
     TENFILL_UNROLL
     for (unsigned n = 0; n < kMostTerms; ++n) {
       if (n >= count) continue;
-      const T multiplier = left[n] - fall;
-      terms[n].z[cell] = multiplier * fade + (before - fall);
-      multipliers += multiplier * multiplier;
+      T shrunk[kCells];
+      terms[n].shrink(at, shrunk);
+      TENFILL_UNROLL
+      for (unsigned e = 0; e < kCells; ++e) {
+        absorbed += exists(e) ? (shrunk[e] - before[e]) * (shrunk[e] - before[e]) : 0;
+        sum[e] += left[n][e] -= shrunk[e];
+      }
+    }
+    TENFILL_UNROLL
+    for (unsigned e = 0; e < kCells; ++e) {
+      if (!exists(e)) continue;
+      const T fall = share[e] * sum[e];
+      x[at[e]] = before[e] - fall;
+      moved += fall * fall;
+      TENFILL_UNROLL
+      for (unsigned n = 0; n < kMostTerms; ++n) {
+        if (n >= count) continue;
+        const T multiplier = left[n][e] - fall;
+        terms[n].z[at[e]] = multiplier * fade + (before[e] - fall);
+        multipliers += multiplier * multiplier;
+      }
     }
   }
 };

@@ -39,8 +39,16 @@ struct Reciprocal {
   float* to;
   const float* from;
   float shift;
+  TENFILL_PORTABLE void operator()(std::size_t k) const { to[k] = 1 / (from[k] + shift); }
+};
+
+struct AddQuotient {
+  float* to;
+  const float* a;
+  const float* b;
+  float shift;
   float scale;
-  TENFILL_PORTABLE void operator()(std::size_t k) const { to[k] = scale / (from[k] + shift); }
+  TENFILL_PORTABLE void operator()(std::size_t k) const { to[k] += scale * a[k] / (b[k] + shift); }
 };
 
 struct Divide {

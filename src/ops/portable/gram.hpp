@@ -178,8 +178,16 @@ struct SumTriangles {
   std::size_t size;
   TENFILL_PORTABLE void operator()(std::size_t k) const {
     const std::size_t at = k / size > k % size ? k : k % size * size + k / size;
+    constexpr unsigned kInFlight = 16;
     double sum = 0;
-    for (std::size_t part = 0; part < count; ++part) sum += parts[part * size * size + at];
+    for (std::size_t first = 0; first < count; first += kInFlight) {
+      double loaded[kInFlight];
+      TENFILL_UNROLL
+      for (unsigned e = 0; e < kInFlight; ++e)
+        loaded[e] = first + e < count ? parts[(first + e) * size * size + at] : 0;
+      TENFILL_UNROLL
+      for (const double part : loaded) sum += part;
+    }
     to[k] = sum;
   }
 };

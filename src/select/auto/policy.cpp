@@ -26,7 +26,8 @@ Policy::Policy(const Profile& profile, Effort effort)
   // A picture's parts are much like the whole.
   if (profile.picture) sample_cells = 60'000;
   trial = 0.8 * unit;
-  spare_fit = unit / 8;
+  // What can draw knows little of a large map or picture, and is fitted once a draw is asked for.
+  spare_fit = profile.ordered > 1 && profile.cells > plenty ? 0 : unit / 8;
   folds = 0.5 * unit;
   if (records) enough_cells = 15'000;
   // Their members differ much, and a slight gain in all columns is often a large one in a few.

@@ -84,7 +84,7 @@ class Race {
     double share = 1;
   };
 
-  /// From this many cells, fits run one at a time, for their memory.
+  /// From this many cells fits keep only their fills, and from twice as many run one at a time.
   static constexpr std::size_t kLargeCells = 2'000'000;
 
   void add_first_fold();

@@ -210,8 +210,9 @@ void Race::run(std::vector<Job> jobs) {
   std::size_t alone = 0;
   for (; alone < jobs.size(); ++alone) {
     const bool unbalanced = cost(jobs[alone]) > std::max(0.62 * rest, kWorthAllThreads);
-    if (data_.values().size() < kLargeCells && !unbalanced) break;
-    if (data_.values().size() >= kLargeCells) return_free_memory();
+    const bool vast = data_.values().size() >= 2 * kLargeCells;
+    if (!vast && !unbalanced) break;
+    if (vast) return_free_memory();
     attempt(alone);
     rest -= cost(jobs[alone]);
   }

@@ -108,8 +108,12 @@ void Lanes::sample_bits() {
       for (std::size_t k = 0; k < rows; ++k) {
         const std::size_t step = k * steps() / rows;
         for (std::size_t l = first; l < end; ++l) {
-          bits_[l].missing[k / 64] |= std::uint64_t{std::isnan(values[offset(l, step)])} << k % 64;
-          bits_[l].in_use[k / 64] |= std::uint64_t{!idle(l, step)} << k % 64;
+          const bool gap = std::isnan(values[offset(l, step)]);
+          const bool used = !idle(l, step);
+          bits_[l].missing[k / 64] |= std::uint64_t{gap} << k % 64;
+          bits_[l].in_use[k / 64] |= std::uint64_t{used} << k % 64;
+          bits_[l].steps += used ? 1 : 0;
+          bits_[l].gaps += used && gap ? 1 : 0;
         }
       }
     });
@@ -121,19 +125,19 @@ double Lanes::together(std::size_t lane, std::size_t other) {
   row.resize(lanes_.size(), -1);
   if (row[other] >= 0) return row[other];
   if (bits_.empty()) sample_bits();
-  std::array<int, 4> counts{};
+  std::array<int, 2> counts{};
   widely([&counts, &first = bits_[lane].missing, &in_use = bits_[lane].in_use,
           &second = bits_[other].missing] {
-    std::array<int, 4> sums{};
+    std::array<int, 2> sums{};
     for (std::size_t k = 0; k < second.size(); ++k) {
-      sums[0] += std::popcount(in_use[k]);
-      sums[1] += std::popcount(in_use[k] & first[k]);
-      sums[2] += std::popcount(in_use[k] & second[k]);
-      sums[3] += std::popcount(in_use[k] & first[k] & second[k]);
+      sums[0] += std::popcount(in_use[k] & second[k]);
+      sums[1] += std::popcount(in_use[k] & first[k] & second[k]);
     }
     counts = sums;
   });
-  const auto [all, own, others, both] = counts;
+  const auto [others, both] = counts;
+  const int all = bits_[lane].steps;
+  const int own = bits_[lane].gaps;
   const double share = others / std::max<double>(all, 1);
   const double excess = both - own * share;
   const bool clear = excess > 1 + 3.5 * std::sqrt(own * share * (1 - share));

@@ -73,6 +73,9 @@ class Lanes {
   struct Bits {
     std::vector<std::uint64_t> missing;
     std::vector<std::uint64_t> in_use;
+    /// Of those in use.
+    int steps = 0;
+    int gaps = 0;
   };
   /// For each lane, once any is asked about.
   std::vector<Bits> bits_;

@@ -254,7 +254,8 @@ void JointDrawer::choose_for_grid(const Cells& cells) {
   };
   for (std::size_t m = 0; m < ensemble.members.size(); ++m) consider(if_it_draws(m, cells));
   // The race may have dropped every method that knows how long a series remembers.
-  if (ordered.size() != 1 || grid_.count() < kFewestReadings) return;
+  const bool lacking = ordered.size() == 1 || (!ordered.empty() && !posterior_);
+  if (!lacking || grid_.count() < kFewestReadings) return;
   Monitor unwatched;
   consider(find_base_method("kalman")->fit(grid_, {}, {unwatched})->condition(grid_, {unwatched}));
 }

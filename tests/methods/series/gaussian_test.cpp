@@ -26,7 +26,7 @@ void expect_dense_conditional(GaussianModel& gaussian, GapGrid& grid,
 
   constexpr int kDraws = 2000;
   const Monitor monitor;
-  GapSolver solver(gaussian, grid, monitor);
+  const GapSolver solver(gaussian, grid, monitor);
   Floats solved = ops::constant(nullptr, gaps.size(), 0);
   solver.solve(solved, nullptr, 200, 0);
   const Field mean = solved.fetch();
