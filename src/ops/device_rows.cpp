@@ -41,19 +41,29 @@ DeviceRows::Plan DeviceRows::plan_for(std::optional<std::size_t> parity) const {
       return RowSegment{first + from, static_cast<Index>(cells), static_cast<Index>(row),
                         static_cast<Index>(plan.rows.size()), static_cast<Index>(slot)};
     };
+    plan.firsts.push_back(segments.size());
     if (count <= kLongest) {
       segments.push_back(segment(0, count, RowSegment::kWhole));
     } else {
+      plan.long_records.push_back(plan.rows.size());
       gathering.push_back(segment(0, 0, plan.slots));
       for (std::size_t from = 0; from < count; from += kLongest, ++gathering.back().slots)
         segments.push_back(segment(from, std::min(kLongest, count - from), plan.slots++));
     }
     plan.rows.push_back(static_cast<Index>(row));
   }
-  plan.long_rows = gathering.size();
+  plan.firsts.push_back(segments.size());
   segments.insert(segments.end(), gathering.begin(), gathering.end());
   plan.segments = {words_.device(), std::move(segments)};
   return plan;
+}
+
+std::array<std::pair<std::size_t, std::size_t>, 2> DeviceRows::Plan::segments_of(
+    std::size_t first, std::size_t end) const {
+  const auto gathering = [&](std::size_t record) {
+    return firsts.back() + (std::ranges::lower_bound(long_records, record) - long_records.begin());
+  };
+  return {{{firsts[first], firsts[end]}, {gathering(first), gathering(end)}}};
 }
 
 void DeviceRows::solve(const sparse::RowPass& pass, std::span<const Other> others,
@@ -67,14 +77,6 @@ void DeviceRows::solve(const sparse::RowPass& pass, std::span<const Other> other
   const std::size_t width = round_up(pass.columns + (pass.weighted ? 1 : 0), 4);
 
   Floats given(device, rows.size() * (3 * size + 1));
-  upload(*device, given.address(), rows.size(), (3 * size + 1) * sizeof(float),
-         [&](std::size_t first, std::size_t end, void* items) {
-           auto* record = static_cast<float*>(items);
-           for (std::size_t k = first; k < end; ++k, record += 3 * size + 1) {
-             std::copy_n(pass.own.row(rows[k]), size, record);
-             record[3 * size] = how.prior(rows[k], record + size, record + 2 * size);
-           }
-         });
   std::vector<Floats> held;
   Buffer<portable::RowTable> lookups;
   for (const sparse::TableLookup& table : pass.tables) {
@@ -108,19 +110,32 @@ void DeviceRows::solve(const sparse::RowPass& pass, std::span<const Other> other
     kernel.others[m] = to;
   }
   kernel.slots = held.emplace_back(device, plan->slots * kernel.slot_size()).address();
-  const std::size_t with_cells = plan->segments.size() - plan->long_rows;
-  device->run(kernel, with_cells);
-  kernel.segments += with_cells;
-  if (plan->long_rows > 0) device->run(kernel, plan->long_rows);
+  device->wait();
 
-  download(*device, moved.address(), rows.size(), (size + 2) * sizeof(float),
-           [&](std::size_t first, std::size_t end, void* items) {
-             const auto* record = static_cast<const float*>(items);
-             for (std::size_t k = first; k < end; ++k, record += size + 2) {
-               std::copy_n(record, size, pass.own.row(rows[k]));
-               errors[rows[k]] = {record[size], record[size + 1]};
-             }
-           });
+  const auto move_rows = [&](std::size_t first, std::size_t end) {
+    auto* const staged = static_cast<float*>(device->staging());
+    for (std::size_t k = first; k < end; ++k) {
+      float* record = staged + (k - first) * (3 * size + 1);
+      std::copy_n(pass.own.row(rows[k]), size, record);
+      record[3 * size] = how.prior(rows[k], record + size, record + 2 * size);
+    }
+    device->copy(given.address() + first * (3 * size + 1), staged,
+                 (end - first) * (3 * size + 1) * sizeof(float));
+    for (const auto& [from, to] : plan->segments_of(first, end)) {
+      SolveRows part = kernel;
+      part.segments += from;
+      if (to > from) device->run(part, to - from);
+    }
+    device->copy(staged, moved.address() + first * (size + 2),
+                 (end - first) * (size + 2) * sizeof(float));
+    for (std::size_t k = first; k < end; ++k) {
+      const float* record = staged + (k - first) * (size + 2);
+      std::copy_n(record, size, pass.own.row(rows[k]));
+      errors[rows[k]] = {record[size], record[size + 1]};
+    }
+  };
+  // Some threads' rows are solved while those of others travel.
+  run_blocks(rows.size(), Backend::kStagingBytes / ((3 * size + 1) * sizeof(float)), move_rows);
 }
 
 }  // namespace tenfill::ops

@@ -38,7 +38,13 @@ class DeviceRows {
     /// Those with cells, and after them those that add up a long row's slots.
     Array<portable::RowSegment> segments;
     std::size_t slots = 0;
-    std::size_t long_rows = 0;
+    /// For each row, and for their end, the first of the segments with cells.
+    std::vector<std::size_t> firsts;
+    std::vector<std::size_t> long_records;
+
+    /// The two ranges of segments of the rows at these places.
+    [[nodiscard]] std::array<std::pair<std::size_t, std::size_t>, 2> segments_of(
+        std::size_t first, std::size_t end) const;
   };
 
   [[nodiscard]] Plan plan_for(std::optional<std::size_t> parity) const;

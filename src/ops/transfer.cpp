@@ -25,14 +25,6 @@ void upload(const Backend& device, void* to, std::size_t count, std::size_t byte
   });
 }
 
-void download(const Backend& device, const void* from, std::size_t count, std::size_t bytes,
-              const StagedBlock& read) {
-  for_staged_blocks(device, count, bytes, [&](std::size_t first, std::size_t end, void* items) {
-    device.copy(items, static_cast<const char*>(from) + first * bytes, (end - first) * bytes);
-    read(first, end, items);
-  });
-}
-
 void upload(const Backend& device, void* to, const void* from, std::size_t bytes) {
   upload(device, to, bytes, 1, [from](std::size_t first, std::size_t end, void* items) {
     std::memcpy(items, static_cast<const char*>(from) + first, end - first);
@@ -40,7 +32,8 @@ void upload(const Backend& device, void* to, const void* from, std::size_t bytes
 }
 
 void download(const Backend& device, void* to, const void* from, std::size_t bytes) {
-  download(device, from, bytes, 1, [to](std::size_t first, std::size_t end, void* items) {
+  for_staged_blocks(device, bytes, 1, [&](std::size_t first, std::size_t end, void* items) {
+    device.copy(items, static_cast<const char*>(from) + first, end - first);
     std::memcpy(static_cast<char*>(to) + first, items, end - first);
   });
 }

@@ -103,6 +103,10 @@ TEST(DeviceKernels, RowsMoveAsOnTheHost) {
     expect_twins([&](const Backend* device) {
       return moved_rows(device, {3, 41}, 14000, {{3, 5}}, drawn);
     });
+    // More rows than travel at once.
+    expect_twins([&](const Backend* device) {
+      return moved_rows(device, {2600, 2}, 20000, {{3, 40}}, drawn);
+    });
     for (const std::size_t rank : {7, 16, 64, 126})
       expect_twins([&](const Backend* device) {
         return moved_rows(device, {9, 6}, 300, {{3, rank}}, drawn);
