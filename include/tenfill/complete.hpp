@@ -11,7 +11,7 @@
 
 namespace tenfill {
 
-/// Where to compute.
+/// Where to compute. `any` takes a card for a large job that gains by it.
 enum class Device { any, cpu, cuda };
 
 /// How to fit. The defaults need no change.

@@ -169,7 +169,7 @@ def fill(
         Return a list of this many plausible completions, for multiple imputation, in place of
         the one best fill. `complete` has both: `.filled` and `.draws()`.
     device : "auto", "cpu" or "cuda"
-        Where to compute.
+        Where to compute. "auto" takes a card for a large job that gains by it.
     effort : "quick", "normal" or "thorough"
         How hard to search.
     validate : bool

@@ -4,10 +4,10 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <cmath>
 #include <numeric>
 
 #include "core/plugin.hpp"
+#include "problem/structure.hpp"
 
 namespace tenfill {
 
@@ -45,14 +45,32 @@ std::string lack_of_room(const Backend& device, const Observations& data) {
                                      bytes / 1e9, free / 1e9);
 }
 
+bool gains_from_device(const Method& method, const Observations& data) {
+  constexpr std::size_t kLeastCells = 4'000'000;
+  if (!method.composite) return method.uses_device && data.values().size() >= 4 * kLeastCells;
+  if (data.values().size() < kLeastCells) return false;
+  // The methods for tables of records keep to the host.
+  return data.storage() == Storage::list || !data.schema().axis ||
+         !ordered_axes(data.axes()).empty();
+}
+
 const Backend* device_for(const Request& request, const Observations& data) {
   const Method& method = find_method(request.method);
-  // Not all of the back end has run on a card, so it is used only where it is asked for.
-  if (request.device != Device::cuda || !(method.composite || method.uses_device)) return nullptr;
-  const Backend& cuda = open_cuda();
-  if (const std::string lack = lack_of_room(cuda, data); !lack.empty())
-    throw InputError(lack + "; the device cpu has no such limit");
-  return &cuda;
+  const bool demanded = request.device == Device::cuda;
+  // The processes of a cluster would all take the same card.
+  const bool offered = request.device == Device::any && request.cluster->size() == 1;
+  if (demanded ? !method.composite && !method.uses_device
+               : !offered || !gains_from_device(method, data))
+    return nullptr;
+  try {
+    const Backend& cuda = open_cuda();
+    if (const std::string lack = lack_of_room(cuda, data); !lack.empty())
+      throw InputError(lack + "; the device cpu has no such limit");
+    return &cuda;
+  } catch (const std::exception&) {
+    if (demanded) throw;
+    return nullptr;
+  }
 }
 
 }  // namespace tenfill

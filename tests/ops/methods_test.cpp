@@ -67,5 +67,15 @@ TEST(OnADevice, AJobTooLargeIsRefused) {
   EXPECT_NE(lack_of_room(FencedDevice(), grid(3000)).find("0.192 GB"), std::string::npos);
 }
 
+TEST(OnADevice, OnlyLargeJobsOfMethodsThatUseOneAreOfferedIt) {
+  const auto grid = [](std::size_t rows) {
+    return Observations::dense(Shape{rows, 1000}, std::vector<float>(rows * 1000));
+  };
+  EXPECT_FALSE(gains_from_device(find_method("kron"), grid(100)));
+  const Observations large = grid(16000);
+  EXPECT_TRUE(gains_from_device(find_method("kron"), large));
+  EXPECT_FALSE(gains_from_device(find_method("forest"), large));
+}
+
 }  // namespace
 }  // namespace tenfill

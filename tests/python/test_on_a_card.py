@@ -42,10 +42,10 @@ def test_a_fill_has_the_same_bytes_twice_and_on_any_threads():
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-def test_a_child_forked_after_a_fit_is_refused_the_card():
-    assert device_of(20, "cuda") == "cuda"
+def test_auto_takes_the_card_for_a_large_job_but_not_after_a_fork():
+    assert (device_of(20), device_of(255), device_of(255, "cpu")) == ("cpu", "cuda", "cpu")
     with multiprocessing.get_context("fork").Pool(1) as pool:
-        assert pool.apply(device_of, (20,)) == "cpu"
+        assert pool.apply(device_of, (255,)) == "cpu"
         with pytest.raises(ValueError, match="forked"):
             pool.apply(device_of, (20, "cuda"))
 
