@@ -15,7 +15,7 @@ namespace tenfill {
   X(nmf) X(nlf) X(nncp) X(wspred) X(bnlft) X(plft) X(als) X(bayes) \
   X(kalman) X(drivers) X(kriging) \
   X(kron) X(var) X(smooth) X(patch) X(mixture) X(forest) X(network) X(boost) \
-  X(mean) X(bias) X(line) X(cycle) X(group)
+  X(mean) X(bias) X(line) X(cycle) X(group) X(lookup)
 // clang-format on
 
 #define TENFILL_DECLARE(name) Method name##_method();

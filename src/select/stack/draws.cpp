@@ -320,6 +320,7 @@ std::vector<double> JointDrawer::draw(Prediction blend, const Cells& cells, cons
     const std::size_t q = units.quantity(cells, k);
     // No Gaussian knows which values rest on their floor.
     if (!adopted_[q] || units.support(q) == Units::Support::floored) continue;
+    if (blend.spreads[k] < Certainties::kLargestError * member.expected.spreads[k]) continue;
     blend.values[k] = member.expected.values[k];
     const double own = member.expected.spreads[k] * widening_[q];
     // The blend knows how an amount's noise grows with its size, but around another mean.

@@ -132,10 +132,21 @@ Features Stack::correction_features(const Evidence& evidence, const Estimates& b
   return features;
 }
 
-Stack::Stack(const StackProblem& problem, Freedom freedom, Estimates& cross_fitted)
-    : scheme_(problem.scheme()) {
+Stack::Stack(const StackProblem& problem, Freedom freedom, Estimates& cross_fitted) {
+  const auto& [held, units, truth, gaps] = problem;
+  if (freedom == Freedom::blend) certainties_ = Certainties(held, units, truth);
+  if (certainties_.empty()) {
+    learn(problem, freedom, cross_fitted);
+    return;
+  }
+  learn({certainties_.withheld(held), units, truth, gaps}, freedom, cross_fitted);
+  certainties_.settle(held, cross_fitted);
+}
+
+void Stack::learn(const StackProblem& problem, Freedom freedom, Estimates& cross_fitted) {
   constexpr std::size_t kLeastToCorrect = 2000;
   constexpr double kLeastGapsToCorrect = 40;
+  scheme_ = problem.scheme();
   const Evidence& held = problem.held;
   const auto kinds = kinds_of(held, problem.units, scheme_);
   for (const auto& spreads : held.spreads) with_spreads_.push_back(spreads.empty() ? 0 : 1);
@@ -285,11 +296,22 @@ Estimates Stack::apply(const Evidence& evidence, const Units& units) const {
       result.values[k] += shifts[k] * result.spreads[k];
   }
   floors_.rest(evidence, units, result.values);
+  certainties_.settle(evidence, result);
   return result;
 }
 
 std::vector<double> Stack::shares(const Evidence& evidence, const Units& units) const {
-  return weights_.shares(kinds_of(evidence, units, scheme_));
+  const auto kinds = kinds_of(evidence, units, scheme_);
+  const auto sources = certainties_.sources(evidence);
+  std::vector<double> shares(members(), 0);
+  for (std::size_t k = 0; k < kinds.size(); ++k) {
+    for (std::size_t m = 0; m < members(); ++m) {
+      const double blended = weights_.weights[kinds[k] * members() + m];
+      shares[m] += (sources[k] == kUnseen ? blended : double(sources[k] == m)) /
+                   static_cast<double>(kinds.size());
+    }
+  }
+  return shares;
 }
 
 ModelState Stack::state() const {
@@ -307,6 +329,7 @@ ModelState Stack::state() const {
       .parts = {spread_.state(), correction_.state()}};
   law_.save(state);
   floors_.save(state);
+  certainties_.save(state);
   return state;
 }
 
@@ -317,6 +340,7 @@ Stack::Stack(const ModelState& state, const Clues& like, const Units& units)
       least_spreads_(state.array("least", scheme_.parents).copy<double>()),
       law_(state, with_spreads_.size()),
       floors_(state, with_spreads_.size(), units),
+      certainties_(state, with_spreads_.size()),
       unjudged_(state.index("unjudged")) {
   weights_ = {with_spreads_.size(),
               state.array("weights", scheme_.count() * with_spreads_.size()).copy<double>()};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "select/stack/certainties.hpp"
 #include "select/stack/floors.hpp"
 #include "select/stack/spread_law.hpp"
 
@@ -22,7 +23,7 @@ struct StackProblem {
 
 /// Turns several fits into one estimate with a spread, as learned on held-out cells: a blend, a
 /// model of the error's size, a correction of what is predictable in the error, and the fits that
-/// know when a value rests on its floor.
+/// know when a value rests on its floor or is settled.
 class Stack {
  public:
   enum class Freedom {
@@ -61,6 +62,7 @@ class Stack {
                                          const std::vector<float>& blend) const;
   [[nodiscard]] Features correction_features(const Evidence& evidence,
                                              const Estimates& blend) const;
+  void learn(const StackProblem& problem, Freedom freedom, Estimates& cross_fitted);
   void fit_spread(const StackProblem& problem, std::span<const Index> kinds,
                   Estimates& cross_fitted);
   void fit_correction(const StackProblem& problem, Estimates& cross_fitted);
@@ -78,6 +80,7 @@ class Stack {
   SpreadLaw law_;
   Trees spread_;
   Floors floors_;
+  Certainties certainties_;
   /// The quantities of which no cell was held out. Their spread is at least their scale.
   std::vector<Index> unjudged_;
   /// In spreads.

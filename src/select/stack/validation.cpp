@@ -85,7 +85,9 @@ std::vector<double> sure_spreads(std::span<const float> spreads, std::span<const
     sums[quantities[k]] += spreads[k];
     limits[quantities[k]] += std::pow(spreads[k], 2);
   }
-  for (std::size_t q = 0; q < sums.size(); ++q) limits[q] *= kShare / sums[q];
+  for (std::size_t q = 0; q < sums.size(); ++q)
+    limits[q] =
+        std::max(kShare * limits[q] / sums[q], units.axis() ? Certainties::kLargestError : 0);
   return limits;
 }
 
@@ -117,7 +119,7 @@ Calibration calibrated_by(std::span<const std::size_t> places, const HeldCells& 
 
 Calibration calibrated(const HeldCells& held, std::span<const float> truth, const Estimates& fitted,
                        const Units& units) {
-  constexpr std::size_t kFewestSure = 30;
+  constexpr std::size_t kFewest = 30;
   // A label has no interval.
   const auto has_interval = [&](Index q) { return units.support(q) < Units::Support::binary; };
   const bool any = std::ranges::any_of(held.evidence.quantities, has_interval);
@@ -128,8 +130,9 @@ Calibration calibrated(const HeldCells& held, std::span<const float> truth, cons
     const Index q = held.evidence.quantities[k];
     if (!any || has_interval(q)) (fitted.spreads[k] < limits[q] ? sure : usual).push_back(k);
   }
+  if (usual.size() < kFewest) usual.insert(usual.end(), sure.begin(), sure.end());
   Calibration calibration = calibrated_by(usual, held, truth, fitted, units);
-  if (sure.size() >= kFewestSure)
+  if (sure.size() >= kFewest)
     calibration.set_apart(std::move(limits), calibrated_by(sure, held, truth, fitted, units));
   return calibration;
 }

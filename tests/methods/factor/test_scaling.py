@@ -71,9 +71,10 @@ SHORT = {
     "als": ["--method", "als", "--effort", "quick"],
     "bayes": ["--method", "bayes", "--set", "rank=4", "--set", "iterations=30"],
 }
+# A second checkpoint is due after twenty times the first one's time, which a slow disk makes long.
 LONG = {
-    "als": ["--method", "als", "--set", "iterations=600", "--set", "tolerance=0", "--no-validate"],
-    "bayes": ["--method", "bayes", "--set", "rank=4", "--set", "iterations=300", "--no-validate"],
+    "als": ["--method", "als", "--set", "iterations=2400", "--set", "tolerance=0", "--no-validate"],
+    "bayes": ["--method", "bayes", "--set", "rank=4", "--set", "iterations=1200", "--no-validate"],
 }
 
 
