@@ -75,6 +75,11 @@ TEST(OnADevice, OnlyLargeJobsOfMethodsThatUseOneAreOfferedIt) {
   const Observations large = grid(16000);
   EXPECT_TRUE(gains_from_device(find_method("kron"), large));
   EXPECT_FALSE(gains_from_device(find_method("forest"), large));
+  const auto in_order = [&](bool ordered) {
+    return large.with_axes({{.size = 16000, .ordered = ordered}, {.size = 1000, .ordered = false}});
+  };
+  EXPECT_TRUE(gains_from_device(find_method("auto"), in_order(true)));
+  EXPECT_FALSE(gains_from_device(find_method("auto"), in_order(false)));
 }
 
 }  // namespace
