@@ -212,10 +212,11 @@ Offer mixture_offer(const Profile& profile, double clusters, double factors, boo
 void offer_clusters(const Profile& profile, Effort effort, std::vector<Offer>& offers) {
   const double rows = profile.rows();
   const auto blocks = blocks_of(profile.data);
-  // A wide category is cheap, since it is no part of the Gaussians.
+  // A wide category is cheap, since it is no part of the Gaussians, unless the rows have groups.
+  const bool grouped = !records::group_sources(profile.data).empty();
   double numbers = 0;
   for (const Block& block : blocks)
-    numbers += records::is_multinomial(block) ? 0 : static_cast<double>(block.width);
+    numbers += records::is_multinomial(block) && !grouped ? 0 : static_cast<double>(block.width);
 
   const double gaps = numbers * (1 - profile.observed / profile.cells);
   // Past about 100 columns, a bank no longer stays in the cache.

@@ -12,6 +12,8 @@ namespace tenfill {
 namespace {
 
 constexpr std::size_t kMostLevelChannels = 48;
+/// Where the labels with channels are this share of the cells, the rest are not worth a group.
+constexpr double kNearlyAll = 0.9;
 constexpr double kTurn = 2 * std::numbers::pi;
 
 std::vector<double> common_codes(std::vector<double> codes, const Tally& tally) {
@@ -69,8 +71,12 @@ Encoder::Encoder(const Observations& grid, std::vector<Domain> domains,
     : has_axis_(grid.schema().axis.has_value()) {
   for (std::size_t v = 0; v < domains.size(); ++v) {
     Entry& entry = entries_.emplace_back(Entry{grid.schema().variables[v], std::move(domains[v])});
-    if (entry.domain.kind == Kind::category)
-      entry.common = common_codes(entry.domain.codes, tallies[v]);
+    entry.groups = entry.domain.kind == Kind::id;
+    if (entry.domain.kind != Kind::category) continue;
+    entry.common = common_codes(entry.domain.codes, tallies[v]);
+    double covered = 0;
+    for (const double code : entry.common) covered += tallies[v].share_of(code);
+    entry.groups = entry.common.size() < entry.domain.codes.size() && covered < kNearlyAll;
   }
   place_channels();
   if (channels_ == 0) throw InputError("nothing is observed: every column is an id or text");
@@ -117,10 +123,7 @@ std::vector<Covariate> Encoder::groups(const Observations& grid) const {
   std::vector<Covariate> covariates;
   for (std::size_t v = 0; v < entries_.size() && grid.order() == 2 && has_axis_; ++v) {
     const Entry& entry = entries_[v];
-    if (entry.domain.kind != Kind::id &&
-        entry.common.size() ==
-            (entry.domain.kind == Kind::category ? entry.domain.codes.size() : 0))
-      continue;
+    if (!entry.groups) continue;
     std::vector<double> labels(grid.shape()[0]);
     std::map<double, double> numbers;
     for (std::size_t row = 0; row < labels.size(); ++row) {
@@ -244,7 +247,7 @@ std::vector<std::size_t> Encoder::widen(const std::vector<Tally>& tallies) {
 
 ModelState Encoder::state() const {
   ModelState state{.kind = "encoder", .shape = {1}, .indices = {{"axis", {has_axis_ ? 1U : 0U}}}};
-  for (const auto& [variable, domain, common, first, width] : entries_) {
+  for (const auto& [variable, domain, common, groups, first, width] : entries_) {
     state.parts.push_back({.kind = std::string(to_text(domain.kind)),
                            .shape = {1},
                            .arrays = {{"codes", domain.codes},
@@ -252,7 +255,8 @@ ModelState Encoder::state() const {
                                       {"limits", std::vector{domain.least, domain.most}}},
                            .indices = {{"name", stored_words({variable.name})},
                                        {"levels", stored_words(variable.levels)},
-                                       {"driver", {variable.driver ? 1U : 0U}}}});
+                                       {"driver", {variable.driver ? 1U : 0U}},
+                                       {"groups", {groups ? 1U : 0U}}}});
   }
   return state;
 }
@@ -265,7 +269,8 @@ Encoder::Encoder(const ModelState& state) : has_axis_(state.index("axis", 1)[0] 
           .levels = words_in(part, "levels"),
           .driver = part.index("driver", 1)[0] != 0},
          {kind_named(part.kind), part.array("codes").copy<double>(), limits[0], limits[1]},
-         part.array("common").copy<double>()});
+         part.array("common").copy<double>(),
+         part.index("groups", 1)[0] != 0});
   }
   place_channels();
 }

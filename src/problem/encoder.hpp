@@ -18,6 +18,8 @@ class Encoder {
     Domain domain;
     /// The codes that have a channel. Where they are not all, one more channel stands for the rest.
     std::vector<double> common{};
+    /// Whether its values put the rows into groups.
+    bool groups = false;
     std::size_t first = 0;
     std::size_t width = 1;
   };

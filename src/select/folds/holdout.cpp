@@ -17,10 +17,28 @@ bool lies_in_lanes(const Observations& data) {
   return ordered.empty() && data.schema().axis && data.order() == 2;
 }
 
+/// A column of many labels also groups the rows, which would give its hidden cells away.
+Observations without_own_groups(const Observations& train) {
+  const auto& channels = train.schema().variables;
+  if (train.storage() != Storage::dense || train.order() != 2 || !train.schema().axis) return train;
+  std::vector<Axis> axes = train.axes();
+  for (Covariate& group : axes[0].covariates) {
+    const std::size_t own =
+        std::ranges::find(channels, group.name, &Variable::name) - channels.begin();
+    if (group.role != Covariate::Role::label || own == channels.size()) continue;
+    std::vector<double> labels = group.values.copy<double>();
+    for (std::size_t row = 0; row < labels.size(); ++row) {
+      if (std::isnan(train.values()[row * channels.size() + own])) labels[row] = kNaN;
+    }
+    group.values = std::move(labels);
+  }
+  return train.with_axes(std::move(axes));
+}
+
 Split split_of(const Observations& data, std::span<const std::size_t> hidden,
                std::span<const std::size_t> scored) {
   const bool dense = data.storage() == Storage::dense;
-  Split split{without(data, hidden),
+  Split split{without_own_groups(without(data, hidden)),
               dense ? Cells::at_offsets(data.shape(), scored) : data.cells().pick(scored),
               {}};
   for (const std::size_t at : scored) split.truth.push_back(data.values()[at]);
