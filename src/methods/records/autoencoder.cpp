@@ -37,8 +37,10 @@ Rows knots_of(const Coding& coding, const Rows& table) {
   return knots;
 }
 
+constexpr float kWidestOutput = 4;
+
 float variance_of(float linear, float output) {
-  return (linear + 1e-6F) * std::exp(std::clamp(2 * output, -8.0F, 8.0F));
+  return (linear + 1e-6F) * std::exp(2 * std::clamp(output, -kWidestOutput, kWidestOutput));
 }
 
 /// Nearly the same up to 2, and never over 6, so that a wild value cannot drive the network.
@@ -157,6 +159,8 @@ double Autoencoder::teach(const Rows& cells, const Rows& effects, double hidden,
         const std::size_t at = spread - block.width + k;
         const float variance = variance_of(guess.variances(row, c), outputs[at]);
         gradient[at] = 0.05F * std::max(1 - miss * miss / variance, -10.0F);
+        // An exact column would else drive its output on for ever, and the weights with it.
+        if (std::abs(outputs[at]) > kWidestOutput) gradient[at] = std::copysign(0.05F, outputs[at]);
         // Halfway to the likelihood's weights, so that noisy cells do not drown the others.
         gradient[c] = std::clamp(miss, -4.0F, 4.0F) / std::sqrt(variance + 0.02F);
       }

@@ -33,7 +33,7 @@ void recall_runaways(Evidence& evidence, const Units& units) {
       const float nearest = others[fits.size() >= kManyFits ? 1 : 0];
       if (nearest > kSupport * sign * fits[m][k]) continue;
       std::vector<float>& spreads = evidence.spreads[m];
-      if (!spreads.empty() && spreads[k] < kExact * sign * fits[m][k]) continue;
+      if (!spreads.empty() && spreads[k] < std::min(kExact * sign * fits[m][k], 1.0F)) continue;
       fits[m][k] = sign * nearest;
       if (!spreads.empty()) spreads[k] = std::min(spreads[k], static_cast<float>(highest - lowest));
     }

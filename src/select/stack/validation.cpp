@@ -95,6 +95,7 @@ std::vector<double> sure_spreads(std::span<const float> spreads, std::span<const
 Calibration calibrated_by(std::span<const std::size_t> places, const HeldCells& held,
                           std::span<const float> truth, const Estimates& fitted,
                           const Units& units) {
+  constexpr float kLeastScore = 0.3F;
   std::vector<float> errors;
   std::vector<float> spreads;
   std::vector<float> scores;
@@ -104,8 +105,10 @@ Calibration calibrated_by(std::span<const std::size_t> places, const HeldCells& 
     const Index q = held.evidence.quantities[k];
     const double fill =
         units.standard(units.kept_in_domain(units.plain(fitted.values[k], q), q), q);
-    // No error is known to be smaller than float32 can show.
-    errors.push_back(std::max(std::abs(truth[k] - static_cast<float>(fill)), 1e-7F));
+    // No error is known to be smaller than float32 can show. Exact fills of one column must not
+    // close the intervals of another.
+    errors.push_back(std::max(
+        {std::abs(truth[k] - static_cast<float>(fill)), 1e-7F, kLeastScore * fitted.spreads[k]}));
     spreads.push_back(fitted.spreads[k]);
     scores.push_back(std::min(errors.back() / spreads.back(), 3.0F));
     gaps.push_back(held.gaps[k]);
