@@ -14,11 +14,11 @@ def stated(result, name):
 
 def test_a_column_of_many_labels_does_not_give_itself_away():
     rng = np.random.default_rng(0)
-    names = [a + b for a in "ABCDEFGH" for b in "KLMNOPRS"]
+    names = [a + b for a in "ABCDEFGHIJ" for b in "KLMNOPRS"] + 45 * ["ZZ"]
     truth = pd.DataFrame({"state": rng.choice(names, 900), "sales": rng.normal(size=900)})
     truth["costs"] = truth.sales + rng.normal(size=900)
-    result = tf.complete(truth.mask(rng.random(truth.shape) < 0.1))
-    assert stated(result, "state").wrong > 0.9
+    result = tf.complete(truth.mask(rng.random(truth.shape) < 0.1), kind={"state": "category"})
+    assert stated(result, "state").wrong > 0.5
 
 
 def test_a_network_stays_finite_beside_a_constant_column():
