@@ -8,6 +8,20 @@
 #include "core/scan.hpp"
 
 namespace tenfill {
+namespace {
+
+/// Adds to each sum a run of `width` marks.
+void add_marks(const std::uint8_t* marks, std::size_t width, std::span<std::size_t> sums) {
+  if (width == 1) {
+#pragma omp simd
+    for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += marks[i];
+    return;
+  }
+  for (std::size_t i = 0; i < sums.size(); ++i, marks += width)
+    sums[i] += std::accumulate(marks, marks + width, std::size_t{0});
+}
+
+}  // namespace
 
 std::size_t CellMask::count() const {
   return count_where(std::span(marks), [](std::uint8_t mark) { return mark != 0; });
@@ -102,23 +116,18 @@ std::vector<std::size_t> marks_by_index(const CellMask& mask, std::size_t axis) 
   constexpr std::size_t kRun = 1024;
   const std::size_t indices = std::min(std::max(kBlockCells / outer, kRun) / inner + 1, length);
   const std::size_t slabs = indices < length ? outer : 16 * kBlockCells / (length * inner) + 1;
-  std::vector<std::vector<std::size_t>> counts =
-      map_blocks(outer, slabs, [&, around](std::size_t first_slab, std::size_t end_slab) {
-        std::vector<std::size_t> own(around.length, 0);
-        run_blocks(around.length, indices, [&](std::size_t first, std::size_t end) {
-          widely([&, sums = own.data(), inner = around.inner] {
-            for (std::size_t o = first_slab; o < end_slab; ++o) {
-              const std::uint8_t* slab = &mask.marks[o * around.length * inner];
-#pragma omp simd
-              for (std::size_t i = first; i < (inner == 1 ? end : first); ++i) sums[i] += slab[i];
-              for (std::size_t i = first; inner > 1 && i < end; ++i)
-                sums[i] +=
-                    std::accumulate(slab + i * inner, slab + (i + 1) * inner, std::size_t{0});
-            }
-          });
-        });
-        return own;
+  auto counts = map_blocks(outer, slabs, [&](std::size_t first_slab, std::size_t end_slab) {
+    std::vector<std::size_t> own(around.length, 0);
+    run_blocks(around.length, indices, [&](std::size_t first, std::size_t end) {
+      widely([&] {
+        for (std::size_t o = first_slab; o < end_slab; ++o) {
+          add_marks(&mask.marks[(o * around.length + first) * around.inner], around.inner,
+                    std::span(own).subspan(first, end - first));
+        }
       });
+    });
+    return own;
+  });
   for (std::size_t k = 1; k < counts.size(); ++k)
     std::ranges::transform(counts[0], counts[k], counts[0].begin(), std::plus());
   return std::move(counts[0]);

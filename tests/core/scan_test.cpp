@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/mask.hpp"
 #include "core/moments.hpp"
 #include "core/random.hpp"
 #include "methods/common/grid_model.hpp"
@@ -59,6 +60,20 @@ TEST(Scan, AModelThatKeepsOnlyItsGapsAnswersTheSame) {
   }
   EXPECT_EQ(lean.grid().copy<double>(), filled);
   EXPECT_EQ(lean.state().array("spreads").copy<double>(), spreads);
+}
+
+TEST(Mask, MarksByIndexEqualAPlainCount) {
+  for (const Shape& shape : {Shape{7, 5}, Shape{300, 1500, 3}, Shape{2, 200'000}}) {
+    CellMask mask{shape, std::vector<std::uint8_t>(cell_count(shape))};
+    for (std::size_t at = 0; at < mask.marks.size(); ++at) mask.marks[at] = at * at % 7 < 2 ? 1 : 0;
+    for (std::size_t n = 0; n < shape.size(); ++n) {
+      const std::size_t step = strides(shape)[n];
+      std::vector<std::size_t> counts(shape[n], 0);
+      for (std::size_t at = 0; at < mask.marks.size(); ++at)
+        counts[at / step % shape[n]] += mask.marks[at];
+      EXPECT_EQ(marks_by_index(mask, n), counts);
+    }
+  }
 }
 
 }  // namespace

@@ -1,9 +1,10 @@
-"""Tables on which held-out cells could flatter the fill."""
+"""Data on which held-out cells could flatter the fill."""
 
 import numpy as np
 import pandas as pd
 import pytest
 import tenfill as tf
+from scipy.ndimage import gaussian_filter
 
 pytestmark = pytest.mark.filterwarnings("ignore::tenfill.FillWarning")
 
@@ -40,3 +41,13 @@ def test_a_fill_far_beyond_a_loose_column_is_drawn_back():
     result = tf.complete(given)
     assert result.filled.share[0] < 3 * given.share.max()
     assert result.lower.share[0] < given.share.max()
+
+
+def test_draws_of_a_picture_scatter_as_its_fill_errs():
+    rng = np.random.default_rng(0)
+    edges = np.sign(gaussian_filter(rng.normal(size=(30, 40, 50)), (1, 5, 5)))
+    truth = gaussian_filter(edges, (0, 1, 1)) + rng.normal(0, 0.02, edges.shape)
+    gaps = rng.random(truth.shape) < 0.5
+    result = tf.complete(np.where(gaps, np.nan, truth), candidates="smooth,kalman")
+    scatter = np.std((result.draws(1)[0] - result.filled)[gaps])
+    assert scatter == pytest.approx(np.std((truth - result.filled)[gaps]), rel=0.12)

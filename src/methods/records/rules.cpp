@@ -54,6 +54,9 @@ struct Course {
     }
   }
 
+  /// A few values may lie in order by chance.
+  [[nodiscard]] bool monotone() const { return settled && rises != falls && keys >= 8; }
+
   bool settled = true;
   bool rises = false;
   bool falls = false;
@@ -80,7 +83,7 @@ std::vector<Rule> find_rules(const Coding& coding, const Rows& rows) {
     for (Index source = 0; source < blocks.size() && surprise > 0; ++source) {
       if (source == target) continue;
       const Course course(orders[source], rows, block.first);
-      const bool monotone = !blocks[source].category && course.rises != course.falls;
+      const bool monotone = !blocks[source].category && course.monotone();
       const double evidence = surprise * (course.repeats + (monotone ? course.keys : 0));
       if (course.settled && evidence > kLeastEvidence)
         found.emplace_back(evidence, Rule{source, target, monotone});
@@ -101,7 +104,7 @@ RuleBook::RuleBook(const Records& records, std::span<const Rule> rules) : tables
     const auto order = rows_by_key(blocks[rules[r].source], rows);
     const std::size_t column = blocks[rules[r].target].first;
     const Course course(order, rows, column);
-    table.rule.monotone &= course.settled && course.rises != course.falls;
+    table.rule.monotone &= course.monotone();
     for (const auto& [key, row] : order) {
       const float value = rows(row, column);
       if (std::isnan(value)) continue;

@@ -63,6 +63,24 @@ struct MemberDraw {
   Prediction expected;
 };
 
+/// A member's draws may scatter more than its spreads say, as for series that share a process. Only
+/// very many cells tell that from a wild draw.
+std::vector<double> with_unit_variance(std::vector<double> noise, const Cells& cells,
+                                       const Units& units) {
+  constexpr double kTelling = 20'000;
+  std::vector<double> squares(units.quantities(), 0);
+  std::vector<double> counts(squares.size(), 0);
+  for (std::size_t k = 0; k < noise.size(); ++k) {
+    squares[units.quantity(cells, k)] += noise[k] * noise[k];
+    counts[units.quantity(cells, k)] += 1;
+  }
+  for (std::size_t k = 0; k < noise.size(); ++k) {
+    const std::size_t q = units.quantity(cells, k);
+    if (counts[q] >= kTelling) noise[k] *= std::sqrt(counts[q] / squares[q]);
+  }
+  return noise;
+}
+
 /// The member's errors in its own spreads, and independent noise where it made none.
 std::vector<double> noise_of(const MemberDraw& member, const Cells& cells, const Units& units,
                              Random& random) {
@@ -80,7 +98,7 @@ std::vector<double> noise_of(const MemberDraw& member, const Cells& cells, const
     const double spread = spreads.empty() ? std::sqrt(squares[q] / counts[q]) : spreads[k];
     noise[k] = error != 0 && spread > 0 ? error / spread : random.normal();
   }
-  return noise;
+  return with_unit_variance(std::move(noise), cells, units);
 }
 
 /// Values with the estimate's means and spreads that look like their variable's: an amount stays

@@ -144,6 +144,11 @@ TEST(Folding, FoldsByThePeriodAndUnfoldsToTheSameGrid) {
   EXPECT_EQ(folding.unfold(folding.fold(grid)), grid);
   const Field gaps = folding.fold_gaps(Field(6000, 0.0F));
   EXPECT_EQ(dot(gaps, gaps), 2 * 8 * 3);
+
+  const Folding padded({{.size = 365, .ordered = true}, {.size = 365}}, 0);
+  EXPECT_EQ(shape_of(padded.axes()), (Shape{365, 368}));
+  const Field map = random_field(std::size_t{365} * 365, 9);
+  EXPECT_EQ(padded.unfold(padded.fold(map)), map);
 }
 
 TEST(Trees, SumOfLeavesEqualsAPlainWalk) {
