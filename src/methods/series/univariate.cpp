@@ -38,6 +38,13 @@ double process_sample(double asked, double pools) {
   return std::max(asked / std::sqrt(pools), std::min(asked, 200.0));
 }
 
+/// Smooths a series less its mean, and gives how many times the process's variance it has. A shared
+/// process, or one of other times, may be too calm or too wild for it.
+float smoothed_scale(const Smoother& smoother, std::span<float> series) {
+  const auto observed = static_cast<double>(count_observed(series));
+  return static_cast<float>((smoother.solve(series) + 13) / (observed + 10));
+}
+
 void copy_to_gaps(std::span<const float> fill, std::span<float> series) {
   for (std::size_t t = 0; t < series.size(); ++t) {
     series[t] = std::isnan(series[t]) ? fill[t] : series[t];
@@ -138,14 +145,12 @@ Field Univariate::fill(const Axis& time, Field& rows, const Monitor& monitor) co
   run_tasks(frame.series(), [&](std::size_t s) {
     monitor.poll();
     const auto row = row_of(rows, s, time.size);
-    const auto observed = static_cast<double>(count_observed(row));
     const Smoother smoother(processes_[s], spacing, row);
     // The variances' row is free until the end.
     const auto work = row_of(variances, s, time.size);
     std::ranges::copy(row, work.begin());
     seasons.add(of(weights_, s), -1, work);
-    // A shared process, or one of other times, may be too calm or too wild for this series.
-    const auto scale = static_cast<float>((smoother.solve(work) + 13) / (observed + 10));
+    const float scale = smoothed_scale(smoother, work);
     seasons.add(of(weights_, s), 1, work);
     copy_to_gaps(work, row);
     smoother.variances(work);
@@ -171,10 +176,14 @@ void Univariate::draw(const Axis& time, Field& rows, std::uint64_t seed) const {
     for (std::size_t k = 0; k < weights.size(); ++k) {
       weights[k] = of(weights_, s)[k] + std::sqrt(of(doubts_, s)[k]) * weights[k];
     }
+    Field error(row.begin(), row.end());
+    seasons.add(of(weights_, s), -1, error);
+    const float size = std::sqrt(smoothed_scale(smoother, error));
     Field prior(row.size());
     smoother.simulate(random, prior);
+    for (float& value : prior) value *= size;
     seasons.add(weights, 1, prior);
-    Field error(row.begin(), row.end());
+    std::ranges::copy(row, error.begin());
     add_scaled(error, -1, prior);
     smoother.solve(error);
     add_scaled(prior, 1, error);

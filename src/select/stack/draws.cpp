@@ -63,24 +63,6 @@ struct MemberDraw {
   Prediction expected;
 };
 
-/// A member's draws may scatter more than its spreads say, as for series that share a process. Only
-/// very many cells tell that from a wild draw.
-std::vector<double> with_unit_variance(std::vector<double> noise, const Cells& cells,
-                                       const Units& units) {
-  constexpr double kTelling = 20'000;
-  std::vector<double> squares(units.quantities(), 0);
-  std::vector<double> counts(squares.size(), 0);
-  for (std::size_t k = 0; k < noise.size(); ++k) {
-    squares[units.quantity(cells, k)] += noise[k] * noise[k];
-    counts[units.quantity(cells, k)] += 1;
-  }
-  for (std::size_t k = 0; k < noise.size(); ++k) {
-    const std::size_t q = units.quantity(cells, k);
-    if (counts[q] >= kTelling) noise[k] *= std::sqrt(counts[q] / squares[q]);
-  }
-  return noise;
-}
-
 /// The member's errors in its own spreads, and independent noise where it made none.
 std::vector<double> noise_of(const MemberDraw& member, const Cells& cells, const Units& units,
                              Random& random) {
@@ -98,7 +80,7 @@ std::vector<double> noise_of(const MemberDraw& member, const Cells& cells, const
     const double spread = spreads.empty() ? std::sqrt(squares[q] / counts[q]) : spreads[k];
     noise[k] = error != 0 && spread > 0 ? error / spread : random.normal();
   }
-  return with_unit_variance(std::move(noise), cells, units);
+  return noise;
 }
 
 /// Values with the estimate's means and spreads that look like their variable's: an amount stays
@@ -181,6 +163,21 @@ std::vector<double> small_sample_factors(const Observations& table, std::size_t 
     factors.push_back(std::sqrt((1 + spent) / (1 - spent)));
   }
   return factors;
+}
+
+/// Spreads are learned before trees correct the blend, which leaves less to be drawn.
+void narrow_to_errors(std::vector<double>& spreads, const Cells& cells, const Units& units,
+                      const HeldOut& judged) {
+  std::vector<double> errors(units.quantities(), 1e-300);
+  std::vector<double> stated = errors;
+  for (std::size_t k = 0; k < judged.truth.size(); ++k) {
+    errors[units.quantity(judged.cells, k)] += std::pow(judged.truth[k] - judged.predicted[k], 2);
+    stated[units.quantity(judged.cells, k)] += std::pow(judged.spreads[k], 2);
+  }
+  for (std::size_t k = 0; k < spreads.size(); ++k) {
+    const std::size_t q = units.quantity(cells, k);
+    spreads[k] *= std::sqrt(std::clamp(errors[q] / stated[q], 0.25, 1.0));
+  }
 }
 
 /// Over about how many steps of an axis a member's noise goes together: the variance of its sums
@@ -332,6 +329,7 @@ std::vector<double> JointDrawer::draw(Prediction blend, const Cells& cells, cons
     records ? choose_for_records(blend, cells) : choose_for_grid(cells);
     if (posterior_ && !ordered_axes(grid_.axes()).empty()) measure_levels(blend, cells, judged);
   });
+  if (ensemble_.get().stack.corrects()) narrow_to_errors(blend.spreads, cells, units, judged);
   if (!posterior_) return independent_draw(std::move(blend), cells, units, seed);
   const MemberDraw member{posterior_->draw(cells, seed), prediction_of(*posterior_, cells)};
   for (std::size_t k = 0; k < cells.size(); ++k) {
