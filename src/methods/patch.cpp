@@ -80,16 +80,14 @@ std::unique_ptr<Model> fit_patch(const Observations& given, const PatchOptions& 
 
 std::vector<Offer> offer_patch(const Profile& profile, Effort effort) {
   if (profile.ordered < 2) return {};
-  // A photograph of many megapixels has its detail in few places, and near at hand.
-  const bool large = profile.cells > 3e6;
-  const double sweeps = at_effort(large ? 3 : 6, effort);
-  std::vector<Offer> offers{
-      {.name = "patch",
-       .settings = {{"iterations", whole(sweeps)}, {"search", whole(large ? 500 : 3000)}},
-       .work = sweeps * profile.cells * (large ? 300 : 380),
-       .tier = profile.picture ? Offer::Tier::first : Offer::Tier::second,
-       .stage = 2,
-       .resumes = true}};
+  // A photograph of many megapixels has its detail in few places.
+  const double sweeps = at_effort(profile.cells > 3e6 ? 3 : 6, effort);
+  std::vector<Offer> offers{{.name = "patch",
+                             .settings = {{"iterations", whole(sweeps)}},
+                             .work = sweeps * profile.cells * 380,
+                             .tier = profile.picture ? Offer::Tier::first : Offer::Tier::second,
+                             .stage = 2,
+                             .resumes = true}};
   if (effort != Effort::thorough) return offers;
   // Smaller patches follow fine detail and larger ones texture, and their errors differ.
   const auto usual = static_cast<double>(Patches(profile.data.axes(), 0, 2).side());
