@@ -120,9 +120,10 @@ std::vector<double> Calibration::half_widths(std::span<const float> spreads, con
   widths.reserve(spreads.size());
   for (std::size_t k = 0; k < spreads.size(); ++k) {
     const std::size_t q = units.quantity(cells, k);
-    widths.push_back(q < limits_.size() && spreads[k] < limits_[q]
-                         ? sure_score * sure_[0].width_of(spreads[k], q)
-                         : score * width_of(spreads[k], q));
+    // A cell may seem sure for other reasons than the held-out ones did, as at night in a forecast.
+    const bool sure = q < limits_.size() && spreads[k] < limits_[q];
+    widths.push_back(std::max(score * width_of(spreads[k], q),
+                              sure ? sure_score * sure_[0].width_of(spreads[k], q) : 0));
   }
   return widths;
 }

@@ -19,7 +19,7 @@ class Calibration {
               std::span<const Index> quantities, double independent);
   explicit Calibration(const ModelState& state);
 
-  /// Spreads under their quantity's limit are from now on calibrated by `sure`.
+  /// Spreads under their quantity's limit from now on get at least the widths of `sure`.
   void set_apart(std::vector<double> limits, Calibration sure);
 
   /// Half of each interval's width, in standard form.
