@@ -216,7 +216,7 @@ void offer_clusters(const Profile& profile, Effort effort, std::vector<Offer>& o
   const bool grouped = !records::group_sources(profile.data).empty();
   double numbers = 0;
   for (const Block& block : blocks)
-    numbers += records::is_multinomial(block) && !grouped ? 0 : static_cast<double>(block.width);
+    numbers += records::is_multinomial(block, grouped) ? 0 : static_cast<double>(block.width);
 
   const double gaps = numbers * (1 - profile.observed / profile.cells);
   // Past about 100 columns, a bank no longer stays in the cache.

@@ -76,7 +76,7 @@ Encoder::Encoder(const Observations& grid, std::vector<Domain> domains,
     entry.common = common_codes(entry.domain.codes, tallies[v]);
     double covered = 0;
     for (const double code : entry.common) covered += tallies[v].share_of(code);
-    entry.groups = entry.common.size() < entry.domain.codes.size() && covered < kNearlyAll;
+    entry.groups = covered < kNearlyAll;
   }
   place_channels();
   if (channels_ == 0) throw InputError("nothing is observed: every column is an id or text");

@@ -51,6 +51,10 @@ double Profile::steps() const { return time ? static_cast<double>(data.shape()[*
 
 double Profile::columns() const { return static_cast<double>(table_width(data)); }
 
+bool is_unordered_matrix(const Observations& data) {
+  return data.storage() == Storage::dense && data.order() == 2 && ordered_axes(data.axes()).empty();
+}
+
 bool is_record_table(const Observations& data) {
   return data.storage() == Storage::dense && data.order() == 2 && data.schema().axis &&
          data.axes()[0].ordered != true;

@@ -6,14 +6,16 @@
 
 namespace tenfill {
 
+/// Whether it is a grid of rows and columns in no order, whether or not those differ in kind.
+[[nodiscard]] bool is_unordered_matrix(const Observations& data);
+
 /// What a method may go by when it offers its candidates.
 struct Profile {
   /// The axes of `described` must have their structure.
   explicit Profile(Observations described);
 
   [[nodiscard]] bool dense() const { return data.storage() == Storage::dense; }
-  /// Whether it is a matrix in no order, whether or not its columns differ in kind.
-  [[nodiscard]] bool records() const { return dense() && ordered == 0 && data.order() == 2; }
+  [[nodiscard]] bool records() const { return is_unordered_matrix(data); }
   /// Whether two axes or more are longer than 1.
   [[nodiscard]] bool matrix() const;
   /// The steps along time, and the series that lie side by side. Without time, 1 and all cells.

@@ -4,10 +4,11 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <cmath>
 #include <numeric>
 
 #include "core/plugin.hpp"
-#include "problem/structure.hpp"
+#include "problem/profile.hpp"
 
 namespace tenfill {
 
@@ -50,7 +51,7 @@ bool gains_from_device(const Method& method, const Observations& data) {
   if (!method.composite) return method.uses_device && data.values().size() >= 4 * kLeastCells;
   if (data.values().size() < kLeastCells) return false;
   // The methods for tables of records keep to the host.
-  return data.storage() == Storage::list || data.order() > 2 || !ordered_axes(data.axes()).empty();
+  return !is_unordered_matrix(data);
 }
 
 const Backend* device_for(const Request& request, const Observations& data) {

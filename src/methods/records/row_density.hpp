@@ -59,9 +59,10 @@ struct MixtureSize {
 [[nodiscard]] std::unique_ptr<RowDensity> gaussian_mixtures(const Coding& coding,
                                                             std::span<const ModelState> parts);
 
-/// Whether mixtures take this variable as independent of the others within a cluster.
-[[nodiscard]] inline bool is_multinomial(const Block& block) {
-  return block.category && block.width > 4;
+/// Whether mixtures take this variable as independent of the others within a cluster. With a
+/// group's effects taken off, levels are no longer 0 or 1.
+[[nodiscard]] inline bool is_multinomial(const Block& block, bool grouped) {
+  return block.category && block.width > 4 && !grouped;
 }
 
 /// A quick linear density for other methods to build on. The rows must be in random order.

@@ -29,8 +29,8 @@ class GaussianMixtures : public RowDensity {
  public:
   GaussianMixtures(const Coding& coding, MixtureSize size) : size_(size) {
     for (const Block& block : coding.blocks) {
-      // With a group's effects taken off, levels are no longer 0 or 1. The banks need a column.
-      const bool multinomial = is_multinomial(block) && coding.groupings.empty() &&
+      // The banks need a column.
+      const bool multinomial = is_multinomial(block, !coding.groupings.empty()) &&
                                (block.first + block.width < coding.columns() || !numbers_.empty());
       if (multinomial) multinomials_.push_back({levels_.size(), block.width});
       for (std::size_t c = block.first; c < block.first + block.width; ++c) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "problem/profile.hpp"
 #include "problem/structure.hpp"
 #include "problem/tally.hpp"
 #include "select/folds/run_gaps.hpp"
@@ -12,15 +13,16 @@ namespace {
 
 bool lies_in_lanes(const Observations& data) {
   if (data.storage() == Storage::list) return false;
-  const auto ordered = ordered_axes(data.axes());
-  if (ordered == Shape{0}) return data.order() <= 2 || data.schema().axis;
-  return ordered.empty() && data.schema().axis && data.order() == 2;
+  if (ordered_axes(data.axes()) == Shape{0}) return data.order() <= 2 || data.schema().axis;
+  return is_record_table(data);
 }
 
 /// A column of many labels also groups the rows, which would give its hidden cells away.
 Observations without_own_groups(const Observations& train) {
   const auto& channels = train.schema().variables;
-  if (train.storage() != Storage::dense || train.order() != 2 || !train.schema().axis) return train;
+  if (train.storage() != Storage::dense || train.order() != 2 || !train.schema().axis ||
+      train.axes()[0].covariates.empty())
+    return train;
   std::vector<Axis> axes = train.axes();
   for (Covariate& group : axes[0].covariates) {
     const std::size_t own =

@@ -70,7 +70,15 @@ Calibration::Calibration(const ModelState& state)
 
 void Calibration::set_apart(std::vector<double> limits, Calibration sure) {
   limits_ = std::move(limits);
-  sure_ = {std::move(sure)};
+  sure_ = std::make_shared<Calibration>(std::move(sure));
+}
+
+void Calibration::widen(double factor) {
+  for (double& score : scores_) score *= factor;
+  if (!sure_) return;
+  const auto wider = std::make_shared<Calibration>(*sure_);
+  wider->widen(factor);
+  sure_ = wider;
 }
 
 ModelState Calibration::state() const {
@@ -81,9 +89,9 @@ ModelState Calibration::state() const {
                               {"scores", scores_},
                               {"count", std::vector{count_}}}};
   bend_.save(state);
-  for (const Calibration& each : sure_) {
+  if (sure_) {
     state.arrays["limits"] = limits_;
-    state.parts.push_back(each.state());
+    state.parts.push_back(sure_->state());
   }
   return state;
 }
@@ -115,7 +123,7 @@ double Calibration::width_of(double spread, std::size_t quantity) const {
 std::vector<double> Calibration::half_widths(std::span<const float> spreads, const Cells& cells,
                                              const Units& units, double level) const {
   const double score = quantile(level);
-  const double sure_score = sure_.empty() ? 0 : sure_[0].quantile(level);
+  const double sure_score = sure_ ? sure_->quantile(level) : 0;
   std::vector<double> widths;
   widths.reserve(spreads.size());
   for (std::size_t k = 0; k < spreads.size(); ++k) {
@@ -123,7 +131,7 @@ std::vector<double> Calibration::half_widths(std::span<const float> spreads, con
     // A cell may seem sure for other reasons than the held-out ones did, as at night in a forecast.
     const bool sure = q < limits_.size() && spreads[k] < limits_[q];
     widths.push_back(std::max(score * width_of(spreads[k], q),
-                              sure ? sure_score * sure_[0].width_of(spreads[k], q) : 0));
+                              sure ? sure_score * sure_->width_of(spreads[k], q) : 0));
   }
   return widths;
 }

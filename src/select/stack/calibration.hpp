@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 
 #include "problem/units.hpp"
@@ -27,10 +28,7 @@ class Calibration {
                                                 const Units& units, double level) const;
 
   /// Multiplies all its widths.
-  void widen(double factor) {
-    for (double& score : scores_) score *= factor;
-    for (Calibration& each : sure_) each.widen(factor);
-  }
+  void widen(double factor);
 
   [[nodiscard]] ModelState state() const;
 
@@ -46,8 +44,7 @@ class Calibration {
   /// Evenly spaced order statistics of the scores, and how many scores there were.
   std::vector<double> scores_;
   double count_ = 0;
-  /// None or one.
-  std::vector<Calibration> sure_;
+  std::shared_ptr<const Calibration> sure_;
   std::vector<double> limits_;
 };
 

@@ -9,6 +9,7 @@
 #include "core/normal.hpp"
 #include "core/random.hpp"
 #include "methods/common/registry.hpp"
+#include "problem/profile.hpp"
 #include "problem/structure.hpp"
 #include "problem/tally.hpp"
 #include "select/stack/run_levels.hpp"
@@ -165,21 +166,6 @@ std::vector<double> small_sample_factors(const Observations& table, std::size_t 
   return factors;
 }
 
-/// Spreads are learned before trees correct the blend, which leaves less to be drawn.
-void narrow_to_errors(std::vector<double>& spreads, const Cells& cells, const Units& units,
-                      const HeldOut& judged) {
-  std::vector<double> errors(units.quantities(), 1e-300);
-  std::vector<double> stated = errors;
-  for (std::size_t k = 0; k < judged.truth.size(); ++k) {
-    errors[units.quantity(judged.cells, k)] += std::pow(judged.truth[k] - judged.predicted[k], 2);
-    stated[units.quantity(judged.cells, k)] += std::pow(judged.spreads[k], 2);
-  }
-  for (std::size_t k = 0; k < spreads.size(); ++k) {
-    const std::size_t q = units.quantity(cells, k);
-    spreads[k] *= std::sqrt(std::clamp(errors[q] / stated[q], 0.25, 1.0));
-  }
-}
-
 /// Over about how many steps of an axis a member's noise goes together: the variance of its sums
 /// over blocks of steps, as a multiple of that of independent noise.
 double memory_of(const Posterior& posterior, const Cells& cells, std::size_t axis,
@@ -325,11 +311,9 @@ std::shared_ptr<const Posterior> JointDrawer::if_it_draws(std::size_t member,
 std::vector<double> JointDrawer::draw(Prediction blend, const Cells& cells, const Units& units,
                                       const HeldOut& judged, std::uint64_t seed) {
   std::call_once(chosen_, [&] {
-    const bool records = grid_.order() == 2 && ordered_axes(grid_.axes()).empty();
-    records ? choose_for_records(blend, cells) : choose_for_grid(cells);
+    is_unordered_matrix(grid_) ? choose_for_records(blend, cells) : choose_for_grid(cells);
     if (posterior_ && !ordered_axes(grid_.axes()).empty()) measure_levels(blend, cells, judged);
   });
-  if (ensemble_.get().stack.corrects()) narrow_to_errors(blend.spreads, cells, units, judged);
   if (!posterior_) return independent_draw(std::move(blend), cells, units, seed);
   const MemberDraw member{posterior_->draw(cells, seed), prediction_of(*posterior_, cells)};
   for (std::size_t k = 0; k < cells.size(); ++k) {

@@ -147,6 +147,7 @@ void Stack::learn(const StackProblem& problem, Freedom freedom, Estimates& cross
   constexpr std::size_t kLeastToCorrect = 2000;
   constexpr double kLeastGapsToCorrect = 40;
   scheme_ = problem.scheme();
+  remainders_.assign(scheme_.parents, 1);
   const Evidence& held = problem.held;
   const auto kinds = kinds_of(held, problem.units, scheme_);
   for (const auto& spreads : held.spreads) with_spreads_.push_back(spreads.empty() ? 0 : 1);
@@ -172,7 +173,7 @@ void Stack::learn(const StackProblem& problem, Freedom freedom, Estimates& cross
   ignore_strays(held, weights_, kinds, cross_fitted);
   if (held.size() >= kLeastToCorrect &&
       static_cast<double>(std::ranges::max(problem.gaps)) >= kLeastGapsToCorrect) {
-    fit_correction(problem, cross_fitted);
+    fit_correction(problem, kinds, cross_fitted);
   }
   floors_ = Floors(held, problem.units, problem.truth, cross_fitted.values);
   floors_.rest(held, problem.units, cross_fitted.values);
@@ -244,7 +245,8 @@ void Stack::fit_spread(const StackProblem& problem, std::span<const Index> kinds
   }
 }
 
-void Stack::fit_correction(const StackProblem& problem, Estimates& cross_fitted) {
+void Stack::fit_correction(const StackProblem& problem, std::span<const Index> kinds,
+                           Estimates& cross_fitted) {
   constexpr float kWildest = 6;
   constexpr double kWorthwhile = 0.003;
   const auto& [held, units, truth, gaps] = problem;
@@ -268,9 +270,17 @@ void Stack::fit_correction(const StackProblem& problem, Estimates& cross_fitted)
   const double scale = size > 0 ? std::clamp(along / size, 0.0, 1.0) : 0;
   if (!(scale * (2 * along - scale * size) > kWorthwhile * squares)) return;
   correction_ = trees.averaged(scale);
+  std::vector<double> errors(scheme_.parents, 1e-300);
+  std::vector<double> stated = errors;
   for (std::size_t k = 0; k < misses.size(); ++k) {
     values[k] += static_cast<float>(scale) * trees.sums[k] * spreads[k];
+    errors[kinds[k] / scheme_.siblings] += std::pow(truth[k] - values[k], 2);
+    stated[kinds[k] / scheme_.siblings] += std::pow(spreads[k], 2);
   }
+  for (std::size_t p = 0; p < scheme_.parents; ++p)
+    remainders_[p] = std::sqrt(std::clamp(errors[p] / stated[p], 0.25, 1.0));
+  for (std::size_t k = 0; k < misses.size(); ++k)
+    spreads[k] *= static_cast<float>(remainders_[kinds[k] / scheme_.siblings]);
 }
 
 Estimates Stack::apply(const Evidence& evidence, const Units& units) const {
@@ -292,8 +302,10 @@ Estimates Stack::apply(const Evidence& evidence, const Units& units) const {
   ignore_strays(evidence, weights_, kinds, result);
   if (!correction_.empty()) {
     const auto shifts = correction_.sum(correction_features(evidence, result));
-    for (std::size_t k = 0; k < shifts.size(); ++k)
+    for (std::size_t k = 0; k < shifts.size(); ++k) {
       result.values[k] += shifts[k] * result.spreads[k];
+      result.spreads[k] *= static_cast<float>(remainders_[kinds[k] / scheme_.siblings]);
+    }
   }
   floors_.rest(evidence, units, result.values);
   certainties_.settle(evidence, result);
@@ -303,13 +315,15 @@ Estimates Stack::apply(const Evidence& evidence, const Units& units) const {
 std::vector<double> Stack::shares(const Evidence& evidence, const Units& units) const {
   const auto kinds = kinds_of(evidence, units, scheme_);
   const auto sources = certainties_.sources(evidence);
-  std::vector<double> shares(members(), 0);
+  std::vector<Index> open;
   for (std::size_t k = 0; k < kinds.size(); ++k) {
-    for (std::size_t m = 0; m < members(); ++m) {
-      const double blended = weights_.weights[kinds[k] * members() + m];
-      shares[m] += (sources[k] == kUnseen ? blended : double(sources[k] == m)) /
-                   static_cast<double>(kinds.size());
-    }
+    if (sources[k] == kUnseen) open.push_back(kinds[k]);
+  }
+  std::vector<double> shares = weights_.shares(open);
+  for (std::size_t m = 0; m < members(); ++m) {
+    const auto settled = static_cast<double>(std::ranges::count(sources, m));
+    shares[m] = (shares[m] * static_cast<double>(open.size()) + settled) /
+                static_cast<double>(kinds.size());
   }
   return shares;
 }
@@ -320,7 +334,8 @@ ModelState Stack::state() const {
       .shape = {1},
       .arrays = {{"weights", weights_.weights},
                  {"spreads", kind_spreads_},
-                 {"least", least_spreads_}},
+                 {"least", least_spreads_},
+                 {"remainders", remainders_}},
       .indices = {{"kinds",
                    {static_cast<Index>(scheme_.parents), static_cast<Index>(scheme_.siblings)}},
                   {"with_spreads", with_spreads_},
@@ -341,7 +356,8 @@ Stack::Stack(const ModelState& state, const Clues& like, const Units& units)
       law_(state, with_spreads_.size()),
       floors_(state, with_spreads_.size(), units),
       certainties_(state, with_spreads_.size()),
-      unjudged_(state.index("unjudged")) {
+      unjudged_(state.index("unjudged")),
+      remainders_(state.array("remainders", scheme_.parents).copy<double>()) {
   weights_ = {with_spreads_.size(),
               state.array("weights", scheme_.count() * with_spreads_.size()).copy<double>()};
   require_whole(

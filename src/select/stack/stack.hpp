@@ -65,7 +65,8 @@ class Stack {
   void learn(const StackProblem& problem, Freedom freedom, Estimates& cross_fitted);
   void fit_spread(const StackProblem& problem, std::span<const Index> kinds,
                   Estimates& cross_fitted);
-  void fit_correction(const StackProblem& problem, Estimates& cross_fitted);
+  void fit_correction(const StackProblem& problem, std::span<const Index> kinds,
+                      Estimates& cross_fitted);
 
   CellKinds scheme_;
   BlendWeights weights_;
@@ -85,6 +86,8 @@ class Stack {
   std::vector<Index> unjudged_;
   /// In spreads.
   Trees correction_;
+  /// For each parent, the share of the spread that the correction leaves.
+  std::vector<double> remainders_;
 };
 
 }  // namespace tenfill

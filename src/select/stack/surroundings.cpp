@@ -160,7 +160,7 @@ ModelState IndexStatistics::state() const {
   return state;
 }
 
-Clues IndexStatistics::clues(const Cells& cells) const {
+Clues IndexStatistics::clues(const Cells& cells, std::size_t few) const {
   Clues clues{.kinds = std::vector<Index>(cells.size(), 0)};
   for (std::size_t n = 0; n < axes_.size(); ++n) {
     std::vector<float> counts(cells.size(), 0);
@@ -176,6 +176,7 @@ Clues IndexStatistics::clues(const Cells& cells) const {
       const Index thinness = counts[k] == 0 ? 3 : counts[k] < 4 ? 2 : counts[k] < 20 ? 1 : 0;
       clues.kinds[k] = std::max(clues.kinds[k], thinness);
     }
+    if (axes_[n].size() <= 3 * few) counts = deviations = std::vector<float>(cells.size(), 0);
     clues.facts.push_back(std::move(counts));
     clues.facts.push_back(std::move(deviations));
     clues.levels.push_back(std::move(means));
@@ -327,10 +328,7 @@ void Surroundings::add_clues(std::size_t axis, const Cells& cells,
 }
 
 Clues Surroundings::clues(const Cells& cells) const {
-  Clues clues = statistics_.clues(cells);
-  for (std::size_t fact = 0; fact < clues.facts.size(); ++fact) {
-    if (data_.shape()[fact / 2] <= kFewSlices) std::ranges::fill(clues.facts[fact], 0);
-  }
+  Clues clues = statistics_.clues(cells, kFewSlices);
   if (reaches_.empty()) return clues;
   std::ranges::fill(clues.kinds, 0);
   const auto offsets = cells.offsets(data_.shape());

@@ -42,7 +42,8 @@ class IndexStatistics {
   /// These with the first axis of `data`, whose other indices are the same.
   [[nodiscard]] IndexStatistics with_rows_of(const Observations& data, const Units& units) const;
 
-  [[nodiscard]] Clues clues(const Cells& cells) const;
+  /// An axis of up to `few` indices has 0 for its facts.
+  [[nodiscard]] Clues clues(const Cells& cells, std::size_t few = 0) const;
   [[nodiscard]] ModelState state() const;
 
  private:
