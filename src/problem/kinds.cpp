@@ -281,6 +281,10 @@ Domain number_domain(const Tally& tally) {
     return tally.share_of(end) > 0.03 + 4 / static_cast<double>(tally.count);
   };
   if (tally.least() >= 0) domain.least = 0;
+  // A meter at rest may show a little under 0, with noise that is nothing beside its readings.
+  const double rest = tally.quantile(0.25) - tally.least();
+  if (tally.least() < 0 && tally.count >= 100 && 100 * (rest - tally.least()) < tally.quantile(0.9))
+    domain.least = tally.least() - rest;
   if (scale || piles_up(tally.least())) domain.least = tally.least();
   if (scale || piles_up(tally.most())) domain.most = tally.most();
   return domain;

@@ -292,6 +292,18 @@ double effective_gaps(std::span<const float> errors, std::span<const std::size_t
              : HUGE_VAL;
 }
 
+double small_sample_widening(std::span<const float> sizes, std::span<const std::size_t> gaps) {
+  // The 90 % quantile of t grows by this many times the relative variance of the scale.
+  constexpr double kSlope = 1.85;
+  const double total = std::reduce(sizes.begin(), sizes.end(), 0.0);
+  std::vector<double> excess(std::ranges::max(gaps) + 1, 0);
+  for (std::size_t k = 0; k < sizes.size(); ++k)
+    excess[gaps[k]] += sizes[k] / total - 1 / static_cast<double>(sizes.size());
+  const double seen = std::inner_product(excess.begin(), excess.end(), excess.begin(), 0.0);
+  // One more gap that is a single draw stands for what so few cannot show.
+  return 1 + kSlope * seen + 1 / std::pow(effective_gaps(sizes, gaps), 2);
+}
+
 std::vector<double> mean_by_kind(std::span<const float> sizes, std::span<const Index> kinds,
                                  CellKinds scheme) {
   constexpr double kLent = 4;

@@ -62,6 +62,11 @@ using SubsetError = std::function<double(std::vector<std::size_t> members)>;
 [[nodiscard]] double effective_gaps(std::span<const float> errors,
                                     std::span<const std::size_t> gaps);
 
+/// By how much to widen intervals that rest on errors of these sizes. A few gaps leave the scale in
+/// doubt, as in Student's t, by as much as their sizes differ from gap to gap.
+[[nodiscard]] double small_sample_widening(std::span<const float> sizes,
+                                           std::span<const std::size_t> gaps);
+
 /// The mean of `sizes` over the cells of each kind, which leans on its parent's and that on all,
 /// and is above 0.
 [[nodiscard]] std::vector<double> mean_by_kind(std::span<const float> sizes,

@@ -74,6 +74,23 @@ std::vector<double> least_by_parent(std::span<const float> spreads, std::span<co
   return least;
 }
 
+/// How much more doubt is left of forecasts than of other gaps, since a fold has only one end.
+double doubt_of_forecasts(const StackProblem& problem, std::span<const float> sizes) {
+  constexpr double kMost = 1.5;
+  std::vector<float> scores;
+  std::vector<float> own;
+  std::vector<std::size_t> gaps;
+  for (std::size_t k = 0; k < sizes.size(); ++k) {
+    scores.push_back(std::clamp(sizes[k], 0.3F, 3.0F));
+    if (problem.held.clues.kinds[k] != kBeyondTheEnd) continue;
+    own.push_back(scores[k]);
+    gaps.push_back(problem.gaps[k]);
+  }
+  if (own.empty()) return 1;
+  return std::clamp(small_sample_widening(own, gaps) / small_sample_widening(scores, problem.gaps),
+                    1.0, kMost);
+}
+
 }  // namespace
 
 CellKinds StackProblem::scheme() const {
@@ -147,7 +164,7 @@ void Stack::learn(const StackProblem& problem, Freedom freedom, Estimates& cross
   constexpr std::size_t kLeastToCorrect = 2000;
   constexpr double kLeastGapsToCorrect = 40;
   scheme_ = problem.scheme();
-  remainders_.assign(scheme_.parents, 1);
+  last_factors_.assign(scheme_.count(), 1);
   const Evidence& held = problem.held;
   const auto kinds = kinds_of(held, problem.units, scheme_);
   for (const auto& spreads : held.spreads) with_spreads_.push_back(spreads.empty() ? 0 : 1);
@@ -237,6 +254,9 @@ void Stack::fit_spread(const StackProblem& problem, std::span<const Index> kinds
     spreads[k] *= static_cast<float>(kind_spreads_[kinds[k]]);
 
   least_spreads_ = least_by_parent(spreads, kinds, scheme_);
+  const double doubt = scheme_.siblings > kBeyondTheEnd ? doubt_of_forecasts(problem, sizes) : 1;
+  for (std::size_t p = 0; doubt > 1 && p < scheme_.parents; ++p)
+    last_factors_[p * scheme_.siblings + kBeyondTheEnd] = doubt;
 
   std::vector<bool> judged(units.quantities(), scheme_.parents == 1);
   for (const Index q : held.quantities) judged[q] = true;
@@ -277,10 +297,12 @@ void Stack::fit_correction(const StackProblem& problem, std::span<const Index> k
     errors[kinds[k] / scheme_.siblings] += std::pow(truth[k] - values[k], 2);
     stated[kinds[k] / scheme_.siblings] += std::pow(spreads[k], 2);
   }
-  for (std::size_t p = 0; p < scheme_.parents; ++p)
-    remainders_[p] = std::sqrt(std::clamp(errors[p] / stated[p], 0.25, 1.0));
-  for (std::size_t k = 0; k < misses.size(); ++k)
-    spreads[k] *= static_cast<float>(remainders_[kinds[k] / scheme_.siblings]);
+  const auto left = [&](std::size_t kind) {
+    const std::size_t parent = kind / scheme_.siblings;
+    return std::sqrt(std::clamp(errors[parent] / stated[parent], 0.25, 1.0));
+  };
+  for (std::size_t kind = 0; kind < scheme_.count(); ++kind) last_factors_[kind] *= left(kind);
+  for (std::size_t k = 0; k < misses.size(); ++k) spreads[k] *= static_cast<float>(left(kinds[k]));
 }
 
 Estimates Stack::apply(const Evidence& evidence, const Units& units) const {
@@ -302,11 +324,11 @@ Estimates Stack::apply(const Evidence& evidence, const Units& units) const {
   ignore_strays(evidence, weights_, kinds, result);
   if (!correction_.empty()) {
     const auto shifts = correction_.sum(correction_features(evidence, result));
-    for (std::size_t k = 0; k < shifts.size(); ++k) {
+    for (std::size_t k = 0; k < shifts.size(); ++k)
       result.values[k] += shifts[k] * result.spreads[k];
-      result.spreads[k] *= static_cast<float>(remainders_[kinds[k] / scheme_.siblings]);
-    }
   }
+  for (std::size_t k = 0; k < kinds.size(); ++k)
+    result.spreads[k] *= static_cast<float>(last_factors_[kinds[k]]);
   floors_.rest(evidence, units, result.values);
   certainties_.settle(evidence, result);
   return result;
@@ -335,7 +357,7 @@ ModelState Stack::state() const {
       .arrays = {{"weights", weights_.weights},
                  {"spreads", kind_spreads_},
                  {"least", least_spreads_},
-                 {"remainders", remainders_}},
+                 {"last_factors", last_factors_}},
       .indices = {{"kinds",
                    {static_cast<Index>(scheme_.parents), static_cast<Index>(scheme_.siblings)}},
                   {"with_spreads", with_spreads_},
@@ -357,7 +379,7 @@ Stack::Stack(const ModelState& state, const Clues& like, const Units& units)
       floors_(state, with_spreads_.size(), units),
       certainties_(state, with_spreads_.size()),
       unjudged_(state.index("unjudged")),
-      remainders_(state.array("remainders", scheme_.parents).copy<double>()) {
+      last_factors_(state.array("last_factors", scheme_.count()).copy<double>()) {
   weights_ = {with_spreads_.size(),
               state.array("weights", scheme_.count() * with_spreads_.size()).copy<double>()};
   require_whole(

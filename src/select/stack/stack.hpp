@@ -86,8 +86,9 @@ class Stack {
   std::vector<Index> unjudged_;
   /// In spreads.
   Trees correction_;
-  /// For each parent, the share of the spread that the correction leaves.
-  std::vector<double> remainders_;
+  /// For each kind, a factor on the spread once the value is known: for what the correction has
+  /// taken off the error, and for the doubt of forecasts.
+  std::vector<double> last_factors_;
 };
 
 }  // namespace tenfill

@@ -47,7 +47,7 @@ void upgrade_stacked(ModelState& stacked) {
                    {"unjudged", {}},
                    {"with_spreads", {}}};
   stack.arrays["least"] = std::vector<double>(by_column ? kinds : 1, 0);
-  stack.arrays["remainders"] = std::vector<double>(by_column ? kinds : 1, 1);
+  stack.arrays["last_factors"] = std::vector<double>(kinds, 1);
   stack.arrays["powers"] = stack.arrays["cushions"] = std::vector<double>();
   for (std::size_t place = kFirstFit; place < stacked.parts.size(); ++place) {
     const auto member = restore_member(stacked.parts[place]);

@@ -58,21 +58,6 @@ std::vector<float> best_plain(const HeldCells& held, std::span<const float> trut
   return best;
 }
 
-/// A few gaps leave the scale of the errors in doubt, as in Student's t, by as much as their sizes
-/// differ from gap to gap.
-double small_sample_widening(std::span<const float> sizes, std::span<const std::size_t> gaps,
-                             double independent) {
-  // The 90 % quantile of t grows by this many times the relative variance of the scale.
-  constexpr double kSlope = 1.85;
-  const double total = std::reduce(sizes.begin(), sizes.end(), 0.0);
-  std::vector<double> excess(std::ranges::max(gaps) + 1, 0);
-  for (std::size_t k = 0; k < sizes.size(); ++k)
-    excess[gaps[k]] += sizes[k] / total - 1 / static_cast<double>(sizes.size());
-  const double seen = std::inner_product(excess.begin(), excess.end(), excess.begin(), 0.0);
-  // One more gap that is a single draw stands for what so few cannot show.
-  return 1 + kSlope * seen + 1 / std::pow(independent, 2);
-}
-
 /// For each quantity, the spread under which a cell is far surer than others, as where a column
 /// repeats another in other units. Such cells may be nearly all, and tell nothing of the others'
 /// intervals.
@@ -115,7 +100,7 @@ Calibration calibrated_by(std::span<const std::size_t> places, const HeldCells& 
     quantities.push_back(q);
   }
   const double independent = effective_gaps(scores, gaps);
-  const auto widening = static_cast<float>(small_sample_widening(scores, gaps, independent));
+  const auto widening = static_cast<float>(small_sample_widening(scores, gaps));
   for (float& error : errors) error *= widening;
   return {errors, spreads, quantities, independent};
 }

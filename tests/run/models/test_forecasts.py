@@ -46,3 +46,13 @@ def test_a_time_far_ahead_is_refused(model):
 def test_a_model_that_cannot_forecast_warns():
     with pytest.warns(tf.FillWarning, match="cannot forecast"):
         tf.fit(PAST, "line").predict(CELLS.index)
+
+
+def test_a_meter_that_rests_just_under_zero_is_forecast_no_lower():
+    rng = np.random.default_rng(0)
+    hours = pd.date_range("2024-05-01", periods=24 * 40, freq="h", name="time")
+    sun = np.maximum(-np.cos(2 * np.pi * hours.hour.to_numpy() / 24), 0).round(6)
+    power = 4000 * sun * np.repeat(rng.uniform(0.2, 1, 40), 24) + rng.normal(-3, 0.3, len(hours))
+    table = pd.DataFrame({"power": power}, hours)
+    lower, _ = tf.fit(table[:-24]).intervals([(time, "power") for time in hours[-24:]])
+    assert -10 < lower.min() < table.power.min() + 1
