@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "select/search.hpp"
+#include "select/race/walk.hpp"
 
 namespace tenfill {
 namespace {
@@ -13,30 +13,30 @@ namespace {
 constexpr double kClearly = 1.05;
 
 /// What the method's own values of the `suspects` do, if that is clearly better than `error`.
-std::optional<std::string> better_defaults(const Method& method, const Settings& given,
-                                           const Settings& suspects, double error,
-                                           const TrialRunner& runner) {
+std::optional<std::string> better_defaults(Race& race, const Settings& given,
+                                           const Settings& suspects, double error) {
   // Given iterations stay, so that this fit is no longer than the one that it checks.
   Settings others = given;
   const auto is_tried = [&](const auto& entry) {
     return suspects.contains(entry.first) && entry.first != "iterations";
   };
   if (std::erase_if(others, is_tried) == 0) return {};
-  const Trial usual = runner.run(others, false, Effort::quick);
-  if (usual.least * kClearly >= error) return {};
+  const Race::Entry usual = race.rival(race.entries()[0], others, false, Effort::quick);
+  if (usual.curve.least * kClearly >= error) return {};
+  const Settings& used = usual.fits[0]->summary.settings;
   Settings advice;
-  for (const SettingSpec& spec : method.settings) {
-    const auto used = usual.model->summary.settings.find(spec.key);
-    if (spec.searched && used != usual.model->summary.settings.end()) advice.insert(*used);
+  for (const SettingSpec& spec : usual.entrant.method->settings) {
+    if (spec.searched && used.contains(spec.key)) advice.insert(*used.find(spec.key));
   }
-  return fmt::format("the defaults ({}) reach {:.3g}", describe_settings(advice), usual.least);
+  return fmt::format("the defaults ({}) reach {:.3g}", describe_settings(advice),
+                     usual.curve.least);
 }
 
 }  // namespace
 
-std::optional<std::string> overfit_warning(const Method& method, const Settings& given,
-                                           const Trial& trial, const TrialRunner& runner) {
-  const Summary& fit = trial.model->summary;
+std::optional<std::string> overfit_warning(Race& race, const Settings& given) {
+  const Method& method = *race.entries()[0].entrant.method;
+  const LearningCurve& fit = race.entries()[0].curve;
   if (!method.stops_early || fit.best_iteration == 0) return {};
   const Step& best = fit.history[static_cast<std::size_t>(fit.best_iteration) - 1];
   const Step& last = fit.history.back();
@@ -63,7 +63,7 @@ std::optional<std::string> overfit_warning(const Method& method, const Settings&
         best.iteration, best.train_rmse, last.train_rmse, best.validation_rmse,
         last.validation_rmse);
   } else if (last.validation_rmse > 1.5 * last.train_rmse) {
-    const auto defaults = better_defaults(method, given, suspects, last.validation_rmse, runner);
+    const auto defaults = better_defaults(race, given, suspects, last.validation_rmse);
     if (!defaults) return {};
     evidence =
         fmt::format("the training error is {:.3g} but that on held-out cells {:.3g}, where {}",
@@ -73,8 +73,7 @@ std::optional<std::string> overfit_warning(const Method& method, const Settings&
   }
   return fmt::format(
       "the given settings ({}) overfit: {}. Use a lower rank or a stronger penalty, or leave out "
-      "{} "
-      "to have held-out cells choose",
+      "{} to have held-out cells choose",
       describe_settings(suspects), evidence, fmt::join(keys, ", "));
 }
 

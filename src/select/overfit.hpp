@@ -2,14 +2,12 @@
 
 #include <optional>
 
-#include "select/trial.hpp"
+#include "select/race/race.hpp"
 
 namespace tenfill {
 
-/// Says in plain words that the given settings overfit, and what to change, if they do. `trial` is
-/// their fit. Where it looks suspect, one more is run with the method's defaults, to be sure.
-[[nodiscard]] std::optional<std::string> overfit_warning(const Method& method,
-                                                         const Settings& given, const Trial& trial,
-                                                         const TrialRunner& runner);
+/// Says in plain words that the settings given to the race's one method overfit, and what to
+/// change, if they do. Where its fit looks suspect, a rival with the defaults is run, to be sure.
+[[nodiscard]] std::optional<std::string> overfit_warning(Race& race, const Settings& given);
 
 }  // namespace tenfill

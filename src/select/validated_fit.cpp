@@ -4,17 +4,18 @@
 
 #include "core/wording.hpp"
 #include "select/folds/sample.hpp"
+#include "select/overfit.hpp"
 #include "select/stack/settled_model.hpp"
 #include "select/stack/stacked_model.hpp"
-#include "select/tune.hpp"
 
 namespace tenfill {
 namespace {
 
-/// What held-out cells said of a method. The split itself is let go before the final fit.
+/// What held-out cells said of a method. The race itself is let go before the final fit.
 struct Rehearsal {
   Settings settings;
-  Summary summary;
+  std::vector<Candidate> rivals;
+  LearningCurve curve;
   std::optional<std::string> overfit;
   Units units;
   IndexStatistics statistics;
@@ -28,43 +29,39 @@ bool settles(const Method& method, const Observations& data) {
 
 Rehearsal rehearse(const Method& method, const Observations& sample, bool whole,
                    const Settings& given, const FitContext& context) {
-  // A small table holds out more, or its errors would say little.
-  const std::size_t count =
-      std::max(held_out_count(sample.count()), std::min<std::size_t>(sample.count() / 5, 300));
-  const Split split = HoldOuts(sample, context).next(count);
-  Tuning tuning = tune(method, split, given, context);
   const Units units(sample);
   // The counts of a sample's rows are not those of all the data, so they are no clue.
-  const auto statistics_of = [&](const Observations& data) {
-    return whole && !settles(method, data) ? IndexStatistics(data, units.standard(data))
-                                           : IndexStatistics();
-  };
-  HeldCells held;
-  held.add(split, {{prediction_of(*tuning.model, split.cells)},
-                   settles(method, sample) ? Surroundings(split.train, units).clues(split.cells)
-                                           : statistics_of(split.train).clues(split.cells),
-                   split.cells,
-                   units});
-  return {
-      std::move(tuning.settings), std::move(tuning.model->summary),           tuning.overfit, units,
-      statistics_of(sample),      validate(held, units, Stack::Freedom::none)};
+  const Race::Noted noted = settles(method, sample) ? Race::Noted::surroundings
+                            : whole                 ? Race::Noted::slices
+                                                    : Race::Noted::nothing;
+  const Offer offer{.name = method.name, .settings = given, .tuned = true};
+  Race race(sample, units, {{.method = &method, .offer = offer, .named = true}},
+            Policy(sample.count()), noted, context);
+  race.qualify(true);
+  const Race::Entry& entry = race.entries()[0];
+  return {entry.entrant.offer.settings,
+          entry.rivals,
+          entry.curve,
+          overfit_warning(race, given),
+          units,
+          noted == Race::Noted::slices ? IndexStatistics(sample, units.standard(sample))
+                                       : IndexStatistics(),
+          validate(race.held_cells(), units, Stack::Freedom::none)};
 }
 
 void add_rehearsal(const Rehearsal& rehearsal, const Settings& given, bool whole,
                    Summary& summary) {
-  const Summary& trial = rehearsal.summary;
+  const LearningCurve& curve = rehearsal.curve;
   // Settings can overfit a thin sample and still suit all the data.
   const bool may_overfit =
-      whole || summary.history.empty() || trial.history.empty() ||
-      2 * summary.history.back().train_rmse < trial.history.back().validation_rmse;
-  summary.history = trial.history;
-  summary.best_iteration = trial.best_iteration;
-  summary.candidates = trial.candidates;
-  const bool stop_was_chosen =
-      rehearsal.settings.contains("iterations") && !given.contains("iterations");
-  if (stop_was_chosen) {
-    summary.converged = trial.converged;
-    summary.stopped = trial.stopped;
+      whole || summary.history.empty() || curve.history.empty() ||
+      2 * summary.history.back().train_rmse < curve.history.back().validation_rmse;
+  summary.history = curve.history;
+  summary.best_iteration = curve.best_iteration;
+  summary.candidates = rehearsal.rivals;
+  if (rehearsal.settings.contains("iterations") && !given.contains("iterations")) {
+    summary.converged = true;
+    summary.stopped = "the validation error stopped falling";
   }
   if (may_overfit && rehearsal.overfit) summary.warnings.push_back(*rehearsal.overfit);
 }

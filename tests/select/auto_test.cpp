@@ -4,8 +4,8 @@
 
 #include "core/random.hpp"
 #include "kernels/every_target.hpp"
-#include "select/auto/race.hpp"
-#include "select/auto/selection.hpp"
+#include "select/race/race.hpp"
+#include "select/race/selection.hpp"
 #include "select/stack/blend.hpp"
 #include "select/stack/run_levels.hpp"
 #include "tenfill/complete.hpp"
@@ -95,7 +95,7 @@ TEST(Race, GoesOnWithoutACandidateThatFails) {
   const Units units(data);
   // The standard form has negative values, which nmf refuses.
   Race race(data, units, {{&find_method("nmf"), {"nmf"}}, {&find_method("mixture"), {"mixture"}}},
-            Policy(Profile(data), Effort::normal), true, context);
+            Policy(Profile(data), Effort::normal), Race::Noted::surroundings, context);
   race.qualify(false);
   EXPECT_EQ(race.entries()[0].standing, Race::Standing::failed);
   EXPECT_THAT(race.entries()[0].fault, testing::HasSubstr("negative"));
@@ -111,7 +111,7 @@ TEST(Race, KeepsHeldOutCellsFromTheFitsThatTheyJudge) {
     Race race(data, units,
               {{&find_method("tnn"), {"tnn"}},
                {&find_method("kron"), {.name = "kron", .stage = 1, .resumes = true}}},
-              Policy(Profile(data), Effort::quick), true, context);
+              Policy(Profile(data), Effort::quick), Race::Noted::surroundings, context);
     race.qualify(true);
     race.finish();
     const auto& predicted = race.entries()[1].predictions[0].values;

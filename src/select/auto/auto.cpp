@@ -63,7 +63,7 @@ Shortlist shortlist(const Profile& profile, const Units& units, const Policy& wh
     if (again) policy.caution = Policy::kLastCaution;
     auto own = on_sample(entrants, sample, sample.cells / profile.cells, context.effort);
     if (again && work_of(own) > 2 * Policy::kSecondPart * work_of(entrants)) return;
-    Race race(part.grid, units, std::move(own), policy, true, context);
+    Race race(part.grid, units, std::move(own), policy, Race::Noted::surroundings, context);
     race.qualify(again);
     if (again) race.keep_the_useful();
     std::vector<std::string> names;
@@ -102,7 +102,8 @@ std::unique_ptr<Model> fit_auto(const Observations& given, const AutoOptions& op
   const auto [earlier, exact] =
       large ? shortlist(profile, units, policy, entrants, context) : Shortlist();
 
-  Race race(sample, units, std::move(entrants), policy, !sampled, context);
+  Race race(sample, units, std::move(entrants), policy,
+            sampled ? Race::Noted::nothing : Race::Noted::surroundings, context);
   if (!large) race.qualify(options.candidates.has_value());
   if (exact || (!options.candidates && may_be_exact(race, profile))) {
     if (auto model = fit_if_exact(data, units, 4 * policy.trial, context)) return model;

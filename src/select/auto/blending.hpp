@@ -1,6 +1,6 @@
 #pragma once
 
-#include "select/auto/race.hpp"
+#include "select/race/race.hpp"
 
 namespace tenfill {
 

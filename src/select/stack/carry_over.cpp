@@ -5,7 +5,7 @@
 
 #include "core/moments.hpp"
 #include "problem/profile.hpp"
-#include "select/auto/policy.hpp"
+#include "select/race/policy.hpp"
 
 namespace tenfill {
 namespace {

@@ -9,6 +9,8 @@ namespace tenfill {
 /// that methods see the same bits whatever the data's unit.
 class Transform {
  public:
+  /// Changes nothing.
+  Transform() = default;
   /// `powers` has one for each variable: 1, ½, or 0 for the logarithm.
   Transform(const Observations& data, std::vector<double> powers);
   Transform(const ModelState& state, const Shape& shape);
@@ -41,7 +43,7 @@ class Transform {
  private:
   [[nodiscard]] Observations warped(const Observations& data) const;
 
-  std::vector<double> powers_;
+  std::vector<double> powers_{1};
   /// How far each logarithm may go: a little past its largest, since a stray one grows vast.
   std::vector<double> largest_;
   /// The variables that are seen by their increments.

@@ -4,8 +4,9 @@
 #include <mutex>
 
 #include "core/gap_places.hpp"
-#include "select/auto/entrants.hpp"
-#include "select/auto/policy.hpp"
+#include "select/race/entrants.hpp"
+#include "select/race/policy.hpp"
+#include "select/race/watch.hpp"
 #include "select/stack/ensemble.hpp"
 #include "select/stack/transform.hpp"
 #include "select/stack/validation.hpp"
@@ -14,11 +15,13 @@ namespace tenfill {
 
 /// Successive halving over entrants and folds. All run briefly on the first folds; those that add
 /// to the blend go on to as many more folds as the budget allows, and to their full length on all
-/// the cells.
+/// the cells. A tuned entrant first races its rivals, which differ from it in one setting.
 /// It knows no method by name.
 class Race {
  public:
   enum class Standing { running, untried, dropped, failed };
+  /// What is noted of each held-out cell: nothing, how full its slices are, or also what lies near.
+  enum class Noted { nothing, slices, surroundings };
 
   struct Entry {
     Entrant entrant;
@@ -33,14 +36,17 @@ class Race {
     /// For each fold: its out-of-fold predictions, and its fit while that is of use.
     std::vector<Prediction> predictions{};
     std::vector<std::shared_ptr<const TransformedModel>> fits{};
+    /// Of a tuned entrant on the first fold: the settings that were tried, and how the best fared.
+    std::vector<Candidate> rivals{};
+    LearningCurve curve{};
 
     [[nodiscard]] bool running() const { return standing == Standing::running; }
     [[nodiscard]] bool plain() const { return entrant.offer.tier == Offer::Tier::plain; }
   };
 
-  /// Holds out cells of `data`. With `with_clues`, notes what surrounds each of them.
+  /// Holds out cells of `data`.
   Race(Observations data, const Units& units, std::vector<Entrant> entrants, const Policy& policy,
-       bool with_clues, const FitContext& context);
+       Noted noted, const FitContext& context);
 
   /// The first round. With `keep_all`, every entrant stays, whatever its cost and error.
   /// Throws FitError where all fail.
@@ -49,6 +55,9 @@ class Race {
   void keep_the_useful();
   /// Runs those who stay on further folds.
   void finish();
+  /// The entry as it would fare on the first fold with these settings. Unless it is `patient`, its
+  /// fit ends once the error has stopped falling. Throws what the fit throws.
+  [[nodiscard]] Entry rival(Entry entry, Settings settings, bool patient, Effort effort);
   /// The fits of these entries to all the cells, of which the race's may be a sample.
   [[nodiscard]] std::vector<Member> final_fits(std::span<const std::size_t> entries,
                                                const Observations& all);
@@ -103,14 +112,21 @@ class Race {
   void run_stages(const std::vector<Job>& jobs);
   void run(std::vector<Job> jobs);
   void fit_fold(const Job& job);
+  /// Of the context, only the monitor, the effort and the share are taken.
+  void fit(Entry& entry, std::size_t fold, FitContext context);
+  /// Gives the entry the settings that are not given, its stopping point, and its first fit.
+  void tune(Entry& entry);
+  void race_rivals(Entry& entry, std::span<const SearchRange> ranges);
+  [[nodiscard]] Clues clues_of(const Split& split) const;
   [[nodiscard]] const Scaled& scaled(std::size_t fold, bool warped);
   [[nodiscard]] Values start_from(const Entry& entry, const Entry& parent, std::size_t fold);
-  void score(Entry& entry) const;
+  /// On this many of the first folds.
+  void score(Entry& entry, std::size_t folds) const;
 
   Observations data_;
   const Units& units_;
   Policy policy_;
-  bool with_clues_;
+  Noted noted_;
   const FitContext& context_;
   bool keep_all_ = false;
   /// The cells of a fold.

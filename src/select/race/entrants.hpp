@@ -10,6 +10,9 @@ struct Entrant {
   Offer offer;
   /// The work of a fit to all the data, of which the offer may be for a part.
   double whole_work = 0;
+  /// Whether the user named it. It then runs alone, sees the data in the units that its settings
+  /// are in, tells its progress, and its faults end the job.
+  bool named = false;
 
   [[nodiscard]] std::string name() const { return offer.name + (offer.warped ? "-root" : ""); }
 };

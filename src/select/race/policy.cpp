@@ -1,7 +1,9 @@
-#include "select/auto/policy.hpp"
+#include "select/race/policy.hpp"
 
 #include <algorithm>
 #include <cmath>
+
+#include "select/folds/holdout.hpp"
 
 namespace tenfill {
 
@@ -42,5 +44,8 @@ Policy::Policy(const Profile& profile, Effort effort)
   enough_cells *= 4;
   sample_cells *= 4;
 }
+
+Policy::Policy(std::size_t observations)
+    : least_fold(std::max(held_out_count(observations), scarce_cells)), negligible_fold(0) {}
 
 }  // namespace tenfill

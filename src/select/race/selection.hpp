@@ -1,6 +1,6 @@
 #pragma once
 
-#include "select/auto/policy.hpp"
+#include "select/race/policy.hpp"
 #include "select/stack/blend.hpp"
 
 namespace tenfill {

@@ -1,4 +1,4 @@
-#include "select/auto/entrants.hpp"
+#include "select/race/entrants.hpp"
 
 #include <fmt/format.h>
 

@@ -8,18 +8,20 @@ namespace tenfill {
 /// Every constant of the race. Work is in nanoseconds of one core, as Offer::work counts it.
 struct Policy {
   Policy(const Profile& profile, Effort effort);
+  /// For a named method: one fold of these observations, whose fit never stands for that to all.
+  explicit Policy(std::size_t observations);
 
   /// What the first round may take, over all its folds. Plain fills always run, and the first tier
   /// may take this many times as much.
-  double trial;
-  double first_tier;
+  double trial = 0;
+  double first_tier = 0;
   /// What the other offers may take, as shares of what the first tier took.
   double for_leaders = 1.5;
   double for_second_tier = 0.7;
   double for_third_tier = 0.125;
   /// What further folds may take, and what a fit may that is kept only for new data and draws.
-  double folds;
-  double spare_fit;
+  double folds = 0;
+  double spare_fit = 0;
 
   /// Whether a candidate does only its Offer::first_look on a fold.
   bool brief_looks = true;
@@ -51,6 +53,8 @@ struct Policy {
   double unsure_leeway = 2.5;
   double scarce_leeway = 20;
 
+  /// The cells of a fold, where they are at most a fifth of all and a usual fold has fewer.
+  std::size_t least_fold = 0;
   /// A fold that hides less than this share of the observations stands for the fit to all.
   double negligible_fold = 0.02;
   /// A grid is given such a fold where that has this many cells and gaps.

@@ -1,4 +1,4 @@
-#include "select/auto/race.hpp"
+#include "select/race/race.hpp"
 
 #include <fmt/format.h>
 
@@ -6,8 +6,8 @@
 #include <cmath>
 #include <utility>
 
-#include "select/auto/selection.hpp"
 #include "select/metrics.hpp"
+#include "select/race/selection.hpp"
 
 namespace tenfill {
 namespace {
@@ -134,7 +134,8 @@ void Race::heat(const std::vector<std::size_t>& entrants) {
     run({jobs.begin(), later});
     run({later, jobs.end()});
     for (const std::size_t e : entrants) {
-      if (entries_[e].entrant.offer.stage == stage && entries_[e].running()) score(entries_[e]);
+      if (entries_[e].entrant.offer.stage == stage && entries_[e].running())
+        score(entries_[e], folds_.size());
     }
   }
 }
@@ -197,7 +198,7 @@ void Race::finish() {
     run_stages(jobs);
     for (std::size_t f = from; f < end; ++f) release(f);
   }
-  for (const std::size_t e : running()) score(entries_[e]);
+  for (const std::size_t e : running()) score(entries_[e], folds_.size());
 }
 
 void Race::run_stages(const std::vector<Job>& jobs) {
@@ -225,11 +226,11 @@ HeldCells Race::held_cells() const {
   return held;
 }
 
-void Race::score(Entry& entry) const {
+void Race::score(Entry& entry, std::size_t folds) const {
   std::vector<double> values;
   std::vector<double> truth;
   std::vector<double> misses;
-  for (std::size_t f = 0; f < folds_.size(); ++f) {
+  for (std::size_t f = 0; f < folds; ++f) {
     const Split& split = folds_[f].split;
     for (std::size_t k = 0; k < split.truth.size(); ++k) {
       const std::size_t quantity = units_.quantity(split.cells, k);

@@ -1,4 +1,4 @@
-#include "select/auto/selection.hpp"
+#include "select/race/selection.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -6,18 +6,18 @@
 #include "methods/common/grid_model.hpp"
 #include "methods/common/quiet_monitor.hpp"
 #include "problem/tally.hpp"
-#include "select/auto/race.hpp"
+#include "select/folds/sample.hpp"
 #include "select/metrics.hpp"
-#include "select/tune.hpp"
+#include "select/race/race.hpp"
 
 namespace tenfill {
 
 Race::Race(Observations data, const Units& units, std::vector<Entrant> entrants,
-           const Policy& policy, bool with_clues, const FitContext& context)
+           const Policy& policy, Noted noted, const FitContext& context)
     : data_(std::move(data)),
       units_(units),
       policy_(policy),
-      with_clues_(with_clues),
+      noted_(noted),
       context_(context),
       hold_outs_(data_, context) {
   for (Entrant& entrant : entrants) entries_.push_back({std::move(entrant)});
@@ -48,7 +48,8 @@ void Race::add_first_fold() {
     if (first_stands_) return;
     folds_.clear();
   }
-  fold_cells_ = gap_maker().usual_count();
+  fold_cells_ =
+      std::max(gap_maker().usual_count(), std::min(data_.count() / 5, policy_.least_fold));
   add_folds(1);
   first_stands_ = dense && stands();
 }
@@ -62,13 +63,18 @@ void Race::release(std::size_t fold) {
   }
 }
 
+Clues Race::clues_of(const Split& split) const {
+  if (noted_ == Noted::surroundings) return Surroundings(split.train, units_).clues(split.cells);
+  if (noted_ == Noted::nothing) return IndexStatistics().clues(split.cells);
+  return IndexStatistics(split.train, units_.standard(split.train)).clues(split.cells);
+}
+
 void Race::add_folds(std::size_t count) {
   for (std::size_t k = 0; k < count; ++k)
     folds_.emplace_back().split = hold_outs_.next(fold_cells_);
   run_tasks(count, [&](std::size_t k) {
     Fold& fold = folds_[folds_.size() - 1 - k];
-    fold.clues = with_clues_ ? Surroundings(fold.split.train, units_).clues(fold.split.cells)
-                             : IndexStatistics().clues(fold.split.cells);
+    fold.clues = clues_of(fold.split);
   });
   for (Entry& entry : entries_) {
     entry.predictions.resize(folds_.size());
@@ -80,6 +86,11 @@ const Race::Scaled& Race::scaled(std::size_t fold, bool warped) {
   Scaled& scaled = folds_[fold].scaled[warped ? 1 : 0];
   std::call_once(scaled.made, [&] {
     const Observations& train = folds_[fold].split.train;
+    if (const Entrant& first = entries_[0].entrant; first.named) {
+      scaled.transform = Transform();
+      scaled.data = own_share(train, *context_.cluster).to(first.method->storage);
+      return;
+    }
     // The fit to all cells has the first fold's scale, so that it can go on from that.
     const bool whole = folds_[fold].split.truth.empty();
     scaled.transform =
@@ -103,44 +114,35 @@ Values Race::start_from(const Entry& entry, const Entry& parent, std::size_t fol
 
 void Race::fit_fold(const Job& job) {
   Entry& entry = entries_[job.entry];
-  const Method& method = *entry.entrant.method;
-  Offer& offer = entry.entrant.offer;
-  const Split& split = folds_[job.fold].split;
-  const Scaled& train = scaled(job.fold, offer.warped);
-  auto& fit = entry.fits[job.fold];
+  if (entry.entrant.offer.tuned && job.fold == 0) return tune(entry);
   QuietMonitor quiet(context_.monitor);
-  FitContext context{.monitor = quiet,
-                     .seed = context_.seed,
-                     .effort = context_.effort,
-                     .share = job.share,
-                     .for_new_data = context_.for_new_data,
-                     .device = context_.device,
-                     .may_resume = job.fold == 0 && !first_stands_};
+  fit(entry, job.fold, {.monitor = quiet, .effort = context_.effort, .share = job.share});
+}
+
+void Race::fit(Entry& entry, std::size_t fold, FitContext context) {
+  const Offer& offer = entry.entrant.offer;
+  const Split& split = folds_[fold].split;
+  const Scaled& train = scaled(fold, offer.warped);
+  auto& fitted = entry.fits[fold];
+  context.seed = context_.seed;
+  context.cluster = context_.cluster;
+  context.for_new_data = context_.for_new_data;
+  context.device = context_.device;
+  context.may_resume = fold == 0 && !first_stands_;
   // A fit that goes on needs no start, and must not read its parent's, which may go on beside it.
-  if (fit) {
-    context.resume = fit->fitted();
+  if (fitted) {
+    context.resume = fitted->fitted();
   } else if (entry.parent) {
-    context.start = start_from(entry, entries_[*entry.parent], job.fold);
+    context.start = start_from(entry, entries_[*entry.parent], fold);
   }
-  std::unique_ptr<Model> model;
-  if (offer.tuned && job.fold == 0 && !fit) {
-    const Observations held =
-        Observations::list(data_.axes(), split.cells, split.truth).with_schema(data_.schema());
-    Tuning tuning = tune(
-        method, {train.data, split.cells, train.transform->forward(held).values().copy<double>()},
-        offer.settings, context);
-    offer.settings = std::move(tuning.settings);
-    model = std::move(tuning.model);
-  } else {
-    model = method.fit(train.data, offer.settings, context);
-  }
+  auto model = entry.entrant.method->fit(train.data, offer.settings, context);
   if (auto* grid = dynamic_cast<GridModel*>(model.get()); grid != nullptr && train.gaps)
     grid->keep_only(train.gaps);
-  fit = std::make_shared<TransformedModel>(std::move(model), *train.transform, split.train);
+  fitted = std::make_shared<TransformedModel>(std::move(model), *train.transform, split.train);
   if (split.truth.empty()) return;
-  entry.predictions[job.fold] = prediction_of(*fit, split.cells);
-  if (!std::isfinite(errors_of(entry.predictions[job.fold].values, split.truth).rmse))
-    throw FitError("it diverged");
+  entry.predictions[fold] = prediction_of(*fitted, split.cells);
+  if (!std::isfinite(errors_of(entry.predictions[fold].values, split.truth).rmse))
+    throw FitError("the fit diverged");
 }
 
 bool Race::scattered() const {
@@ -188,6 +190,7 @@ void Race::run(std::vector<Job> jobs) {
   std::vector<std::string> faults(jobs.size());
   std::mutex telling;
   const auto attempt = [&](std::size_t j) {
+    if (entries_[jobs[j].entry].entrant.named) return fit_fold(jobs[j]);
     try {
       fit_fold(jobs[j]);
     } catch (const std::bad_alloc&) {
