@@ -180,7 +180,9 @@ void Race::finish() {
   const bool large = data_.values().size() >= kLargeCells;
   const Split& last = folds_.back().split;
   const bool scarce = first * last.truth.size() < policy_.scarce_cells;
-  const bool unsure = std::ranges::max(last.gaps) < policy_.choosing_gaps;
+  // Forecasts are judged on one gap a fold.
+  const bool forecasts = context_.for_new_data && data_.axes()[0].time;
+  const bool unsure = forecasts || std::ranges::max(last.gaps) < policy_.choosing_gaps;
   const double leeway = large    ? 1
                         : scarce ? policy_.scarce_leeway
                         : unsure ? policy_.unsure_leeway

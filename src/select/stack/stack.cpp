@@ -40,22 +40,26 @@ void ignore_strays(const Evidence& evidence, const BlendWeights& blend,
   }
 }
 
-/// What each cell's squared error is divided by in the blend: its spread. Where a few large amounts
-/// would still decide the weights, it is nearer the spread's square, so that all cells have a say.
+/// What each cell's squared error is divided by in the blend: its spread, but not so little that
+/// quiet cells, such as nights, would decide. Where a few large amounts still would, theirs is
+/// nearer the spread's square.
 std::vector<float> blend_divisors(const StackProblem& problem, const Estimates& blend) {
   constexpr double kEnoughGaps = 100;
-  const std::size_t count = blend.spreads.size();
-  const auto usual = static_cast<float>(
-      std::reduce(blend.spreads.begin(), blend.spreads.end(), 0.0) / static_cast<double>(count));
+  constexpr double kQuiet = 0.15;
+  const auto& quantities = problem.held.quantities;
+  const auto usual = mean_by_kind(blend.spreads, quantities, {1, problem.units.quantities()});
   std::vector<float> divisors = blend.spreads;
-  std::vector<float> errors(count);
+  for (std::size_t k = 0; k < divisors.size(); ++k)
+    divisors[k] = std::max(divisors[k], static_cast<float>(kQuiet * usual[quantities[k]]));
+  std::vector<float> errors(divisors.size());
   for (int round = 0; round < 2; ++round) {
-    for (std::size_t k = 0; k < count; ++k)
+    for (std::size_t k = 0; k < errors.size(); ++k)
       errors[k] = (blend.values[k] - problem.truth[k]) / std::sqrt(divisors[k]);
     if (effective_gaps(errors, problem.gaps) >= kEnoughGaps) break;
-    for (std::size_t k = 0; k < count; ++k) {
-      if (problem.units.support(problem.held.quantities[k]) == Units::Support::amount)
-        divisors[k] *= std::sqrt(blend.spreads[k] / usual);
+    for (std::size_t k = 0; k < errors.size(); ++k) {
+      const auto size = static_cast<float>(blend.spreads[k] / usual[quantities[k]]);
+      if (size > 1 && problem.units.support(quantities[k]) == Units::Support::amount)
+        divisors[k] *= std::sqrt(size);
     }
   }
   return divisors;
