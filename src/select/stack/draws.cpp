@@ -289,10 +289,10 @@ void JointDrawer::measure_levels(const Prediction& blend, const Cells& cells,
   for (std::size_t q = 0; q < held.size(); ++q) {
     const double square = held[q].square;
     const double seen = held[q].runs;
-    // The member's own level stands, but for what chance cannot explain of the difference.
+    // The member's own level counts as one more held-out run. The logarithm of few is too low.
     const double apart = std::log(square / own_levels_[q]) + 1 / seen;
-    const double trust = 1 - 2 / (seen * apart * apart);
-    const double level = own_levels_[q] * (trust > 0 && square > 0 ? std::exp(trust * apart) : 1);
+    const bool told = seen > 0 && square > 0 && own_levels_[q] > 0;
+    const double level = own_levels_[q] * (told ? std::exp(apart * seen / (seen + 1)) : 1);
     // Noise for an amount must go together more, by what its shape will take away.
     const double lost = std::max(level - still[q].chance, 0.0) * (1 / shares[q] - 1);
     true_levels_.push_back(level + std::min(lost, std::max(1 - level, 0.0)));
