@@ -86,6 +86,12 @@ std::vector<Index> match_clock(const Axis& fitted, Axis& own) {
 MatchedPosterior::MatchedPosterior(const Model& model, const std::vector<Axis>& axes,
                                    const Observations& data, const FitContext& context)
     : Posterior(data.shape()), summary(model.summary), indices_(data.order()) {
+  if (data.schema().axis && data.order() == 2 && axes.size() == 3 && !axes[1].name.empty()) {
+    throw InputError(fmt::format(
+        "the model was fitted to a series for each '{0}', so each new row needs its '{0}' and its "
+        "'{1}', and no two rows may share both",
+        axes[1].name, axes[0].name));
+  }
   if (data.order() != axes.size()) {
     throw InputError(fmt::format("the new data has {} axes, and the model was fitted to {} ({})",
                                  data.order(), axes.size(), shape_text(shape_of(axes))));

@@ -148,3 +148,21 @@ def test_an_empty_row_among_records_stays_empty_where_every_column_has_gaps(tenf
     (tmp_path / "in.csv").write_text("\n".join(["type,area", *rows[:20], ",", *rows[20:]]) + "\n")
     assert tenfill("fill", "in.csv", "-o", "out.csv")["filled"] == 2
     assert (tmp_path / "out.csv").read_text().splitlines()[21] == ","
+
+
+@pytest.mark.parametrize("film", ["film {}", '"film\n{}"'])
+def test_a_list_read_in_pieces_is_the_list_read_whole(tenfill, tmp_path, film):
+    rng = np.random.default_rng(0)
+    days = pd.date_range("2020-01-01", periods=1500).strftime("%Y-%m-%d")
+    rows = [
+        f"u{k // 50},{film.format(rng.integers(k // 40 + 1))},{days[k // 20]},{rng.integers(1, 6)}"
+        for k in range(30_000)
+    ]
+    rows[::7000] = [row[:-1] + "\n" for row in rows[::7000]]
+    (tmp_path / "in.csv").write_text("\n".join(["user,film,day,stars", *rows]))
+    words = ("fill", "in.csv", "--index", "user,film,day:month", "--value", "stars")
+    one, five = (
+        tenfill(*words, "--method", "bias", "-o", f"{n}.csv", "--threads", n) for n in "15"
+    )
+    assert one["shape"] == five["shape"] and one["shape"][2] == 50 and one["filled"] == 5
+    assert (tmp_path / "1.csv").read_text() == (tmp_path / "5.csv").read_text()

@@ -170,6 +170,9 @@ def test_one_station_of_a_stacked_table():
     assert rmse(model.fill(new).q, truth.q, new.q) < 0.8
     row = model.fill(truth[:1].assign(q=np.nan))
     assert row.q.item() == pytest.approx(truth.q.iloc[0], abs=2)
+    both = stacked(GAPPY[720:])
+    with pytest.raises(ValueError, match="each new row needs its 'site'"):
+        model.fill(both.assign(site=both.site.mask(both.index == 5)))
 
 
 def test_more_days_of_a_bare_cube():

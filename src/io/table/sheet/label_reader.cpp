@@ -40,7 +40,12 @@ Index LabelReader::bin_index(Ticks local) {
 
 void LabelReader::append(LabelReader later, std::span<Index> codes) {
   std::vector<Index> places;
-  for (const std::string& field : later.fields_.texts()) places.push_back(fields_.add(field));
+  for (const std::string& field : later.fields_.texts()) {
+    const Index place = fields_.add(field);
+    if (bin_ && place == bins_.size()) bins_.push_back(later.bins_[places.size()]);
+    places.push_back(place);
+  }
+  if (!later.last_field_.empty()) last_field_ = later.last_field_;
   for (std::string& date : later.dates_) {
     places.push_back(static_cast<Index>(dates_.size()));
     dates_.push_back(std::move(date));

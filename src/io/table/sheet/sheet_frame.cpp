@@ -202,13 +202,20 @@ Frame empty_frame(const Table& table, const ReadOrder& order) {
 
 template <class T>
 Frame read_columns(const Table& table, ReadOrder order) {
-  constexpr std::size_t kPieceBytes = std::size_t{4} << 20;
-  bool in_pieces =
-      order.list == nullptr && order.to - order.from > kPieceBytes && usable_threads() > 1;
+  constexpr std::size_t kLeastPiece = std::size_t{128} << 10;
+  constexpr std::size_t kMostPiece = std::size_t{4} << 20;
+  constexpr std::size_t kMostListPieces = 8;
+  const std::size_t bytes = order.to - order.from;
+  const auto threads = static_cast<std::size_t>(usable_threads());
+  // Each piece of a list keeps its own copy of the many ids.
+  const std::size_t piece = std::max(
+      kLeastPiece, order.list != nullptr ? bytes / std::min(threads, kMostListPieces) + 1
+                                         : std::min(bytes / (2 * threads) + 1, kMostPiece));
+  bool in_pieces = bytes > piece && threads > 1;
   while (true) {
     FrameReader<T> reader(table, order);
     try {
-      reader.read(in_pieces ? kPieceBytes : order.to);
+      reader.read(in_pieces ? piece : order.to);
     } catch (const InputError&) {
       // A piece may have begun within quotes. Reading in one piece meets the first true fault.
       if (!std::exchange(in_pieces, false)) throw;
