@@ -66,8 +66,8 @@ def test_chance_makes_no_rule():
     assert "lookup" not in [each["name"] for each in tf.complete(given).summary.candidates]
 
 
-def test_intervals_hold_where_most_of_a_column_is_far_surer_than_the_rest():
-    rng = np.random.default_rng(0)
+def squares_and_cents(seed):
+    rng = np.random.default_rng(seed)
     age = rng.uniform(20, 60, 2500)
     spent = rng.normal(size=age.size)
     truth = pd.DataFrame(
@@ -78,7 +78,19 @@ def test_intervals_hold_where_most_of_a_column_is_far_surer_than_the_rest():
             "cents": 100 * spent,
         }
     )
-    given = hidden(truth)
-    result = tf.complete(given)
-    inside = (result.lower <= truth) & (truth <= result.upper)
-    assert 0.83 < inside.nearly[given.nearly.isna()].mean() < 0.97
+    return truth, hidden(truth, seed=seed + 1)
+
+
+def test_intervals_hold_where_most_of_a_column_is_far_surer_than_the_rest():
+    covered = []
+    for truth, given in map(squares_and_cents, range(5)):
+        result = tf.complete(given)
+        inside = (result.lower <= truth) & (truth <= result.upper)
+        covered.extend(inside.nearly[given.nearly.isna()])
+    assert 0.86 < np.mean(covered) < 0.94
+
+
+def test_a_forest_that_goes_on_from_a_fold_uses_the_cells_that_the_fold_hid():
+    truth, given = squares_and_cents(2)
+    errors = tf.fill(given, candidates="forest").nearly - truth.nearly
+    assert errors[given.age.notna()].abs().max() < 150
