@@ -82,14 +82,16 @@ std::vector<double> cycles_of(const Axis& axis) {
   constexpr double kDay = 86400;
   constexpr double kFewestSteps = 2.5;
   std::vector<double> cycles;
+  bool by_calendar = axis.periods.empty();
   if (axis.clock && axis.clock->year > 0) {
     const double span = position(axis, axis.size - 1) - position(axis, 0) + 1;
     for (const double seconds : {kDay, 7 * kDay, axis.clock->year}) {
       const double steps = seconds / axis.clock->step;
       if (steps >= kFewestSteps && span >= 1.3 * steps) cycles.push_back(steps);
+      by_calendar = by_calendar || std::abs(steps - static_cast<double>(axis.periods[0])) < 1;
     }
   }
-  if (cycles.empty()) cycles.assign(axis.periods.begin(), axis.periods.end());
+  if (cycles.empty() || !by_calendar) cycles.assign(axis.periods.begin(), axis.periods.end());
   return cycles;
 }
 

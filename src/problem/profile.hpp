@@ -56,7 +56,8 @@ struct Profile {
 [[nodiscard]] double position(const Axis& axis, std::size_t index);
 
 /// The exact lengths in steps of the cycles along an axis, shortest first: the day, week and year
-/// of its clock, as far as its span shows them, or else its periods.
+/// of its clock, as far as its span shows them, or else its periods, which also win where they
+/// are none of those.
 [[nodiscard]] std::vector<double> cycles_of(const Axis& axis);
 
 /// The length of a row, when a grid is seen as a table: the number of its variables where it has

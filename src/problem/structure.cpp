@@ -160,6 +160,22 @@ std::vector<std::size_t> periods_in(const Variogram& variogram, std::size_t leng
   return {period};
 }
 
+/// The periods of the values where they clearly repeat by those and not by the calendar's, as a
+/// pump's do. Otherwise the calendar's.
+std::vector<std::size_t> truer_periods(const Variogram& variogram, const Axis& axis) {
+  constexpr std::size_t kSearchedSteps = 1200;
+  constexpr double kClearly = 0.5;
+  const std::size_t usual = axis.periods[0];
+  const double by_calendar = variogram.at(usual);
+  if (by_calendar < kClearly * variogram.at(usual / 2)) return axis.periods;
+  const auto own = periods_in(variogram, std::min(axis.size, kSearchedSteps));
+  // A fraction of the day is one of its harmonics.
+  if (own.empty() || usual % own[0] == 0 || own[0] % usual == 0) return axis.periods;
+  const double by_own = variogram.at(own[0]);
+  const bool truer = by_own < kClearly * by_calendar && by_own < kClearly * variogram.at(own[0] / 2);
+  return truer ? own : axis.periods;
+}
+
 }  // namespace
 
 Variogram::Variogram(const Observations& grid, std::size_t axis) {
@@ -245,13 +261,15 @@ Observations with_structure(const Observations& grid) {
       axis.ordered = false;
     if (!axis.ordered && grid.schema().axis && grid.order() == 2)
       axis.ordered = rows_are_ordered(grid);
-    if (axis.periods.empty()) axis.periods = calendar_periods(axis);
     const bool find_periods =
         axis.periods.empty() && axis.coordinates.empty() && axis.size >= kShortestPeriodic;
+    if (axis.periods.empty()) axis.periods = calendar_periods(axis);
     if (axis.ordered && (!*axis.ordered || !find_periods)) continue;
     const Variogram variogram(grid, n);
     if (!axis.ordered) axis.ordered = neighbours_are_alike(variogram, 0.75);
-    if (*axis.ordered && find_periods) axis.periods = periods_in(variogram, axis.size);
+    if (!*axis.ordered || !find_periods) continue;
+    axis.periods =
+        axis.periods.empty() ? periods_in(variogram, axis.size) : truer_periods(variogram, axis);
   }
   return grid.with_axes(std::move(axes));
 }

@@ -205,3 +205,14 @@ def test_a_named_method_is_judged_on_part_of_the_only_column_with_gaps(method, r
     assert 0.5 < result.summary.columns[0]["expected"]["rmse"] / error < 2
     drawn = result.draws(1)[0].x0[lost]
     assert drawn.mean() == pytest.approx(truth.x0[lost].mean(), rel=0.2)
+
+
+def test_a_cycle_that_is_not_the_calendars_is_followed_in_a_table_with_times():
+    rng = np.random.default_rng(0)
+    hours = pd.date_range("2024-01-01", periods=2000, freq="h", name="time")
+    pump = pd.DataFrame({"flow": 5 * (np.arange(2000) % 17 < 6) + rng.normal(0, 0.2, 2000)}, hours)
+    given = pump.mask(np.repeat(rng.random((50, 1)) < 0.15, 40, axis=0))
+    model = tf.fit(given[:1500])
+    assert "repeats every 17" in model.summary.notes[0]
+    for filled in (tf.fill(given), model.fill(given[1500:])):
+        assert ((filled - pump)[given.isna()] ** 2).mean().flow < 0.3**2
