@@ -63,8 +63,12 @@ TEST(Parallel, ATaskTakesOnIdleThreadsAndGetsTheirExceptions) {
     EXPECT_TRUE(comes_true([&] { return started == 2; }));
     if (k == 1) throw std::range_error("inner");
   };
+  // The other thread is also idle before its own task, but then only for a moment.
+  std::atomic<bool> other_ran = false;
   const auto outer = [&](std::size_t k) {
-    if (k == 0 && comes_true([] { return free_threads() == 2; })) run_tasks(2, meet_and_fail);
+    if (k == 1) other_ran = true;
+    if (k == 0 && comes_true([&] { return other_ran && free_threads() == 2; }))
+      run_tasks(2, meet_and_fail);
   };
   EXPECT_THROW(run_tasks(2, outer), std::range_error);
 }

@@ -26,18 +26,18 @@ void walk_ranges(std::span<const SearchRange> ranges, int rounds, const Challeng
     return loss;
   };
   const auto moves = [&](std::size_t k, bool to_simpler) {
-    const Point start = leader;
+    const std::size_t start = leader[k];
     const std::vector<SettingValue>& values = ranges[k].values;
     // Every heavy penalty gives the same empty model, so level ground is no reason to turn back.
     int level_steps = !to_simpler && std::holds_alternative<double>(values.front()) ? 3 : 0;
-    for (Point point = start; least > kRounding;) {
+    for (Point point = leader; least > kRounding;) {
       if (to_simpler ? point[k]-- == 0 : ++point[k] == values.size()) break;
       if (tried.contains(point)) break;
       const double loss = visit(point, least * (to_simpler ? 1 + kTie / 3 : 1 - kTie));
       const bool level = std::abs(loss - least) < kTie * least;
       if (leader != point && !(level && level_steps-- > 0)) break;
     }
-    return leader != start;
+    return leader[k] != start;
   };
   visit(Point(leader), least);
   bool moved = true;

@@ -206,12 +206,12 @@ Frame read_columns(const Table& table, ReadOrder order) {
   constexpr std::size_t kMostPiece = std::size_t{4} << 20;
   constexpr std::size_t kMostListPieces = 8;
   const std::size_t bytes = order.to - order.from;
-  const auto threads = static_cast<std::size_t>(usable_threads());
+  const auto threads = static_cast<std::size_t>(bytes > kLeastPiece ? usable_threads() : 1);
   // Each piece of a list keeps its own copy of the many ids.
   const std::size_t piece = std::max(
       kLeastPiece, order.list != nullptr ? bytes / std::min(threads, kMostListPieces) + 1
                                          : std::min(bytes / (2 * threads) + 1, kMostPiece));
-  bool in_pieces = bytes > piece && threads > 1;
+  bool in_pieces = threads > 1;
   while (true) {
     FrameReader<T> reader(table, order);
     try {
