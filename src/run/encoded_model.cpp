@@ -36,8 +36,10 @@ EncodedModel::EncodedModel(const Shape& shape, PosedProblem problem,
     : Model(shape), problem_(std::move(problem)), inner_(std::move(inner)) {
   problem_.unwanted = {};
   summary.warnings = problem_.warnings;
-  if (const auto* model = dynamic_cast<const Model*>(inner_.get()))
+  if (const auto* model = dynamic_cast<const Model*>(inner_.get())) {
     summary.notes = model->summary.notes;
+    std::ranges::copy(model->summary.warnings, std::back_inserter(summary.warnings));
+  }
   if (dynamic_cast<const GridModel*>(inner_.get()) == nullptr) return;
   means_ = std::async(std::launch::deferred, [data = problem_.data] { return IndexMeans(data); });
 }

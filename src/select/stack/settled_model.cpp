@@ -7,6 +7,7 @@
 #include "core/scan.hpp"
 #include "core/wording.hpp"
 #include "problem/profile.hpp"
+#include "select/stack/drift.hpp"
 
 namespace tenfill {
 
@@ -39,7 +40,7 @@ ModelState SettledModel::state() const {
 std::unique_ptr<SettledModel> SettledModel::of(
     const Surroundings& surroundings, const Ensemble& ensemble,
     std::span<const std::shared_ptr<const Posterior>> posteriors, Learned learned,
-    const FitContext& context, const StarvedSeries* starved) {
+    const FitContext& context, const StarvedSeries* starved, std::span<const double> drifts) {
   constexpr std::size_t kBatch = std::size_t{1} << 13;
   constexpr std::size_t kSampledGaps = 200'000;
   const Observations& grid = surroundings.data();
@@ -71,6 +72,7 @@ std::unique_ptr<SettledModel> SettledModel::of(
       auto sizes = plain_spreads(estimates.spreads, cells, units);
       if (starved != nullptr) starved->mend(cells, fits, values, sizes);
       for (std::size_t k = 0; k < gaps.size(); ++k) {
+        if (!drifts.empty()) sizes[k] = std::hypot(sizes[k], drifts[evidence.quantities[k]]);
         filled[gaps[k]] = static_cast<T>(values[k]);
         spreads[gaps[k]] = static_cast<T>(sizes[k]);
         if (k % thinning == 0 && (context.unwanted.empty() || context.unwanted[gaps[k]] == 0))
@@ -111,7 +113,6 @@ std::unique_ptr<Posterior> SettledModel::condition(const Observations& data,
   if (!learned_.valid())
     throw InputError(
         "this model holds only the fills of its own data; fit it again to fill new data");
-  const Ensemble& ensemble = learned_.get();
   if (data.order() != shape().size() || (units_.axis() && data.shape().back() != shape().back())) {
     throw InputError("the new data does not have the model's axes and columns");
   }
@@ -119,9 +120,23 @@ std::unique_ptr<Posterior> SettledModel::condition(const Observations& data,
   Observations grid = data.to(Storage::dense);
   if (units_.axis() && !grid.schema().axis)
     grid = grid.with_schema({units_.axis(), std::vector<Variable>(units_.quantities())});
+  FitContext trial = context;
+  trial.unwanted = {};
+  const auto drifts = drifts_in(
+      grid, units_, [&](const Observations& part) { return posterior_for(part, {}, trial); });
+  auto posterior = posterior_for(grid, drifts, context);
+  if (const auto warning = drift_warning(drifts, grid.schema()))
+    posterior->summary.warnings.push_back(*warning);
+  return posterior;
+}
+
+std::unique_ptr<SettledModel> SettledModel::posterior_for(const Observations& grid,
+                                                          std::span<const double> drifts,
+                                                          const FitContext& context) const {
+  const Ensemble& ensemble = learned_.get();
   const StarvedSeries starved(grid, ensemble);
   const auto fits = ensemble.condition(grid, context, !starved.all());
-  auto posterior = of({grid, ensemble.units}, ensemble, fits, learned_, context, &starved);
+  auto posterior = of({grid, ensemble.units}, ensemble, fits, learned_, context, &starved, drifts);
   if (const auto names = ensemble.refitted(grid); !names.empty() && !starved.all()) {
     posterior->summary.notes.push_back(
         "Fitted again to the new data, with the model's settings: " + first_few(names) + ".");

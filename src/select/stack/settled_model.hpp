@@ -17,11 +17,12 @@ class SettledModel : public GridModel {
   using Learned = std::shared_future<Ensemble>;
 
   /// Applies the ensemble's stack to the members' posteriors for the gaps of a grid. New data comes
-  /// with `starved`.
+  /// with `starved`, and with `drifts`, an error for each quantity that its spreads do not know of.
   [[nodiscard]] static std::unique_ptr<SettledModel> of(
       const Surroundings& surroundings, const Ensemble& ensemble,
       std::span<const std::shared_ptr<const Posterior>> posteriors, Learned learned,
-      const FitContext& context, const StarvedSeries* starved = nullptr);
+      const FitContext& context, const StarvedSeries* starved = nullptr,
+      std::span<const double> drifts = {});
   SettledModel(const Shape& shape, Values grid, Values spreads, Units units,
                Calibration calibration);
   explicit SettledModel(const ModelState& state);
@@ -36,6 +37,10 @@ class SettledModel : public GridModel {
   [[nodiscard]] const Moments& gap_spreads() const { return gap_spreads_; }
 
  private:
+  [[nodiscard]] std::unique_ptr<SettledModel> posterior_for(const Observations& grid,
+                                                            std::span<const double> drifts,
+                                                            const FitContext& context) const;
+
   Units units_;
   Calibration calibration_;
   Learned learned_;

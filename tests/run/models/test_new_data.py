@@ -220,3 +220,16 @@ def test_new_users_are_folded_in(tenfill, tmp_path, flags):
     )
     np.testing.assert_allclose(alone, folded[:14], atol=0.011)
     np.testing.assert_allclose(tf.load(tmp_path / "model").fill(new).stars, folded, atol=0.011)
+
+
+def test_new_data_that_behaves_otherwise_gets_wider_intervals_and_a_warning(series):
+    assert not series.complete(GAPPY[720:]).summary.warnings
+    # The sensor is put back the wrong way round.
+    truth = SENSORS[720:].assign(north=2 * SENSORS.north.mean() - SENSORS.north)
+    given = with_gaps(truth)
+    with pytest.warns(tf.FillWarning, match="behaves otherwise.*'north'"):
+        result = series.complete(given)
+    inside = (result.lower <= truth) & (truth <= result.upper)
+    assert inside.north[given.north.isna()].mean() > 0.8
+    error = rmse(result.filled.north, truth.north, given.north)
+    assert result.summary.columns[0].expected.rmse == pytest.approx(error, rel=0.4)
