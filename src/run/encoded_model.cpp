@@ -12,6 +12,7 @@
 #include "methods/common/grid_model.hpp"
 #include "problem/stored.hpp"
 #include "problem/tally.hpp"
+#include "select/stack/settled_model.hpp"
 #include "tenfill/method.hpp"
 
 namespace tenfill {
@@ -29,6 +30,22 @@ double bound_within(const Domain& domain, double bound, double value) {
   return *(std::ranges::lower_bound(domain.codes, nearest) + (nearest < value ? 1 : -1));
 }
 
+/// `places` are within a row of the problem's data.
+std::string drift_warning(const PosedProblem& problem, std::span<const std::size_t> places) {
+  const Cells cells = problem.layout.outward(Cells::at_offsets(problem.data.shape(), places));
+  std::vector<std::string> names;
+  for (const Encoder::Entry& entry : problem.encoder.entries()) {
+    const auto is_own = [&](Index c) { return c >= entry.first && c < entry.first + entry.width; };
+    if (problem.encoder.has_axis() && !entry.variable.name.empty() &&
+        std::ranges::any_of(cells.axis(cells.order() - 1), is_own))
+      names.push_back("'" + entry.variable.name + "'");
+  }
+  return fmt::format(
+      "the new data behaves otherwise than the fitted data{}, so the errors and intervals are "
+      "widened; fill it without the model, or fit again",
+      names.empty() ? "" : " in " + first_few(names));
+}
+
 }  // namespace
 
 EncodedModel::EncodedModel(const Shape& shape, PosedProblem problem,
@@ -36,10 +53,8 @@ EncodedModel::EncodedModel(const Shape& shape, PosedProblem problem,
     : Model(shape), problem_(std::move(problem)), inner_(std::move(inner)) {
   problem_.unwanted = {};
   summary.warnings = problem_.warnings;
-  if (const auto* model = dynamic_cast<const Model*>(inner_.get())) {
+  if (const auto* model = dynamic_cast<const Model*>(inner_.get()))
     summary.notes = model->summary.notes;
-    std::ranges::copy(model->summary.warnings, std::back_inserter(summary.warnings));
-  }
   if (dynamic_cast<const GridModel*>(inner_.get()) == nullptr) return;
   means_ = std::async(std::launch::deferred, [data = problem_.data] { return IndexMeans(data); });
 }
@@ -267,6 +282,9 @@ std::unique_ptr<Posterior> EncodedModel::condition(const Observations& given,
   FitContext context = outer;
   context.unwanted = problem.unwanted;
   std::shared_ptr<const Posterior> posterior = fitted().condition(problem.data, context);
+  const auto* settled = dynamic_cast<const SettledModel*>(posterior.get());
+  if (settled != nullptr && !settled->drifted().empty())
+    problem.warnings.push_back(drift_warning(problem, settled->drifted()));
   return std::make_unique<EncodedModel>(given.shape(), std::move(problem), std::move(posterior));
 }
 

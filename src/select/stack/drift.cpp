@@ -1,12 +1,9 @@
 #include "select/stack/drift.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "core/wording.hpp"
 #include "problem/layout.hpp"
 #include "problem/structure.hpp"
 #include "select/folds/holdout.hpp"
@@ -14,7 +11,7 @@
 namespace tenfill {
 namespace {
 
-/// How a quantity's 90 % intervals fared.
+/// How a column's 90 % intervals fared.
 struct Misses {
   double cells = 0;
   double outside = 0;
@@ -50,17 +47,18 @@ std::vector<Misses> misses_in(const Split& split, const Units& units,
                               const Conditioner& condition) {
   // In deviations. A rule that was exact may be off by a rounding.
   constexpr double kSlight = 0.02;
-  std::vector<Misses> all(units.quantities());
-  if (split.truth.empty()) return all;
+  if (split.truth.empty()) return {};
+  std::vector<Misses> all(split.train.values().size() / split.train.shape()[0]);
+  const auto offsets = split.cells.offsets(split.train.shape());
   const auto posterior = condition(split.train);
   const auto values = posterior->predict(split.cells);
   const auto [lower, upper] = posterior->intervals(split.cells, 0.9);
   for (std::size_t k = 0; k < values.size(); ++k) {
-    const std::size_t q = units.quantity(split.cells, k);
     const double beyond = std::max(lower[k] - split.truth[k], split.truth[k] - upper[k]);
-    all[q].cells += 1;
-    all[q].outside += beyond > kSlight * units.scale(q) ? 1 : 0;
-    all[q].squares += std::pow(values[k] - split.truth[k], 2);
+    Misses& own = all[offsets[k] % all.size()];
+    own.cells += 1;
+    own.outside += beyond > kSlight * units.scale(units.quantity(split.cells, k)) ? 1 : 0;
+    own.squares += std::pow(values[k] - split.truth[k], 2);
   }
   return all;
 }
@@ -71,34 +69,17 @@ std::vector<double> drifts_in(const Observations& grid, const Units& units,
                               const Conditioner& condition) {
   constexpr std::size_t kGlance = 100;
   constexpr std::size_t kLook = 600;
-  constexpr double kTooMany = 0.35;
-  std::vector<double> drifts(units.quantities(), 0);
   const std::size_t rows = grid.shape()[0];
-  if (rows < kGlance || ordered_axes(grid.axes()).size() > 1) return drifts;
+  if (rows < kGlance || ordered_axes(grid.axes()).size() > 1) return {};
   // Nearly all data passes a glance, which costs little.
   auto all = misses_in(last_rows_split(grid, kGlance, units), units, condition);
-  if (std::ranges::none_of(all, [](const Misses& own) { return own.exceed(kTooMany, 2); }))
-    return drifts;
+  if (std::ranges::none_of(all, [](const Misses& own) { return own.exceed(0.5, 2); })) return {};
   if (rows > kGlance)
     all = misses_in(last_rows_split(grid, std::min(rows, kLook), units), units, condition);
-  for (std::size_t q = 0; q < all.size(); ++q) {
-    if (all[q].exceed(kTooMany, 4)) drifts[q] = std::sqrt(all[q].squares / all[q].cells);
-  }
-  return drifts;
-}
-
-std::optional<std::string> drift_warning(std::span<const double> drifts, const Schema& schema) {
-  if (std::ranges::max(drifts) == 0) return {};
-  std::vector<std::string> names;
-  for (std::size_t q = 0; q < std::min(drifts.size(), schema.variables.size()); ++q) {
-    const std::string name = "'" + schema.variables[q].name + "'";
-    if (drifts[q] > 0 && name.size() > 2 && std::ranges::count(names, name) == 0)
-      names.push_back(name);
-  }
-  return fmt::format(
-      "the new data behaves otherwise than the fitted data{}, so the errors and intervals are "
-      "widened; fill it without the model, or fit again",
-      names.empty() ? "" : " in " + first_few(names));
+  std::vector<double> drifts;
+  for (const Misses& own : all)
+    drifts.push_back(own.exceed(0.4, 4) ? std::sqrt(own.squares / own.cells) : 0);
+  return drifts.empty() || std::ranges::max(drifts) == 0 ? std::vector<double>() : drifts;
 }
 
 }  // namespace tenfill

@@ -72,7 +72,7 @@ std::unique_ptr<SettledModel> SettledModel::of(
       auto sizes = plain_spreads(estimates.spreads, cells, units);
       if (starved != nullptr) starved->mend(cells, fits, values, sizes);
       for (std::size_t k = 0; k < gaps.size(); ++k) {
-        if (!drifts.empty()) sizes[k] = std::hypot(sizes[k], drifts[evidence.quantities[k]]);
+        if (!drifts.empty()) sizes[k] = std::hypot(sizes[k], drifts[gaps[k] % drifts.size()]);
         filled[gaps[k]] = static_cast<T>(values[k]);
         spreads[gaps[k]] = static_cast<T>(sizes[k]);
         if (k % thinning == 0 && (context.unwanted.empty() || context.unwanted[gaps[k]] == 0))
@@ -125,8 +125,9 @@ std::unique_ptr<Posterior> SettledModel::condition(const Observations& data,
   const auto drifts = drifts_in(
       grid, units_, [&](const Observations& part) { return posterior_for(part, {}, trial); });
   auto posterior = posterior_for(grid, drifts, context);
-  if (const auto warning = drift_warning(drifts, grid.schema()))
-    posterior->summary.warnings.push_back(*warning);
+  for (std::size_t c = 0; c < drifts.size(); ++c) {
+    if (drifts[c] > 0) posterior->drifted_.push_back(c);
+  }
   return posterior;
 }
 

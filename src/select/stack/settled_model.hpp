@@ -17,7 +17,7 @@ class SettledModel : public GridModel {
   using Learned = std::shared_future<Ensemble>;
 
   /// Applies the ensemble's stack to the members' posteriors for the gaps of a grid. New data comes
-  /// with `starved`, and with `drifts`, an error for each quantity that its spreads do not know of.
+  /// with `starved`, and with `drifts`, an error for each column that its spreads do not know of.
   [[nodiscard]] static std::unique_ptr<SettledModel> of(
       const Surroundings& surroundings, const Ensemble& ensemble,
       std::span<const std::shared_ptr<const Posterior>> posteriors, Learned learned,
@@ -35,6 +35,8 @@ class SettledModel : public GridModel {
 
   /// Of a sample of the gaps that were to be filled.
   [[nodiscard]] const Moments& gap_spreads() const { return gap_spreads_; }
+  /// Of new data: the places within a row at which the model failed on known cells.
+  [[nodiscard]] const std::vector<std::size_t>& drifted() const { return drifted_; }
 
  private:
   [[nodiscard]] std::unique_ptr<SettledModel> posterior_for(const Observations& grid,
@@ -46,6 +48,7 @@ class SettledModel : public GridModel {
   Learned learned_;
   std::shared_ptr<JointDrawer> drawer_;
   Moments gap_spreads_;
+  std::vector<std::size_t> drifted_;
 };
 
 /// An ensemble that is already known.
