@@ -48,7 +48,8 @@ std::unique_ptr<Model> fit_forest(const Observations& data, const ChainOptions& 
           ? std::make_shared<records::ForestChain>(*outset.earlier)
           : std::make_shared<records::ForestChain>(outset.coding, batch, context.seed);
   // An earlier fit's fills would not do as a start: their rows may have gained the telling cell.
-  const records::Rows start = chain->rounds() > 0 ? chain->fill(all, picked).means : records::Rows();
+  const records::Rows start =
+      chain->rounds() > 0 ? chain->fill(all, picked).means : records::Rows();
   auto work = chain->begin(std::move(batch), start.rows() > 0 ? &start : nullptr);
 
   const int rounds = std::max(static_cast<int>(std::lround(options.rounds * context.share)), 1);

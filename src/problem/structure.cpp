@@ -172,7 +172,8 @@ std::vector<std::size_t> truer_periods(const Variogram& variogram, const Axis& a
   // A fraction of the day is one of its harmonics.
   if (own.empty() || usual % own[0] == 0 || own[0] % usual == 0) return axis.periods;
   const double by_own = variogram.at(own[0]);
-  const bool truer = by_own < kClearly * by_calendar && by_own < kClearly * variogram.at(own[0] / 2);
+  const bool truer =
+      by_own < kClearly * by_calendar && by_own < kClearly * variogram.at(own[0] / 2);
   return truer ? own : axis.periods;
 }
 
