@@ -150,6 +150,15 @@ Land beyond_chance(CellMask empty, const CellMask& observed, std::size_t time, M
   return {time, specks > 4 * expected ? std::move(empty) : std::move(regions)};
 }
 
+/// In a single map a lost pixel lacks all its variables, as an island does; but islands are few.
+CellMask without_many_specks(CellMask empty, MapAxes map) {
+  constexpr std::size_t kPlacesForAnIsland = 50;
+  CellMask regions = in_squares(empty, map, 2);
+  spread_over(regions, empty, map);
+  const std::size_t specks = empty.count() - regions.count();
+  return kPlacesForAnIsland * specks > empty.marks.size() - empty.count() ? regions : empty;
+}
+
 MapAxes longest_two(const Shape& shape) {
   std::vector<std::size_t> order(shape.size());
   for (std::size_t n = 0; n < order.size(); ++n) order[n] = n;
@@ -177,9 +186,10 @@ std::optional<Land> find_land(const Observations& grid, const CellMask& observed
     const std::size_t cells = empty.count() * grid.shape()[n];
     // Where these are the only gaps, they are what the user came to fill.
     if (cells == 0 || cells == gaps) continue;
-    if (const auto map = guess_map(grid, observed, empty, n)) {
-      return beyond_chance(std::move(empty), observed, n, *map);
-    }
+    const auto map = guess_map(grid, observed, empty, n);
+    if (!map) continue;
+    if (n == grid.schema().axis) empty = without_many_specks(std::move(empty), *map);
+    return beyond_chance(std::move(empty), observed, n, *map);
   }
   return {};
 }

@@ -226,6 +226,9 @@ def test_a_region_that_lacks_every_variable_of_one_map_is_land():
     filled = tf.fill(data, "smooth")
     np.testing.assert_array_equal(filled.warm.isnull(), land)
     np.testing.assert_array_equal(filled.salt.isnull(), land)
+    # Many lone pixels are lost ones, and no islands.
+    lost = (north % 4 == 0) & (east % 4 == 0) & (east < 20)
+    np.testing.assert_array_equal(tf.fill(data.where(~lost), "smooth").salt.isnull(), land)
     # With no other gaps, the region is what there is to fill.
     data["warm"] = (dims, np.where(land, np.nan, warm))
     assert not tf.fill(data, "smooth").warm.isnull().any()
