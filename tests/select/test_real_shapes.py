@@ -216,3 +216,17 @@ def test_a_cycle_that_is_not_the_calendars_is_followed_in_a_table_with_times():
     assert "repeats every 17" in model.summary.notes[0]
     for filled in (tf.fill(given), model.fill(given[1500:])):
         assert ((filled - pump)[given.isna()] ** 2).mean().flow < 0.3**2
+
+
+def test_a_switch_that_moves_during_an_outage_leaves_the_sensors_alone(rng):
+    steps = np.arange(4800)
+    weather = 6 * gaussian_filter(rng.normal(size=(len(steps), 4)), (8, 0))
+    truth = pd.DataFrame(
+        np.sin(steps[:, None] * np.pi / 12) + weather + rng.normal(0, 0.2, weather.shape),
+        pd.date_range("2024-01-01", periods=len(steps), freq="h", name="time"),
+        ["a", "b", "c", "d"],
+    )
+    table = truth.assign(mode=np.array(["off", "low", "high"])[steps // 300 % 3])
+    outages = pd.Series((steps + 6) % 100 < 12, table.index)
+    errors = tf.fill(table.mask(outages, axis=0), "var")[truth.columns] - truth
+    assert errors.abs().max(axis=None) < 3

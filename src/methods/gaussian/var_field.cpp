@@ -25,6 +25,9 @@ std::size_t sensors_in(const Autoregression& process) {
 void spell_sizes(std::span<const float> innovations, std::span<float> sizes) {
   constexpr std::size_t kReach = 2;
   constexpr std::size_t kWidth = 2 * kReach + 1;
+  // Without a limit, a switch that seldom moves would seem to have no noise, and the other sensors
+  // would swing wildly to explain its move within a gap.
+  constexpr float kWildest = 25;
   Field squares(sizes.size() + 2 * kReach);
   std::ranges::transform(innovations, innovations, &squares[kReach], std::multiplies());
   std::fill_n(squares.begin(), kReach, squares[kReach]);
@@ -32,7 +35,7 @@ void spell_sizes(std::span<const float> innovations, std::span<float> sizes) {
   for_each_cell(sizes.size(), [to = sizes.data(), from = squares.data()](std::size_t t) {
     float sum = 0;
     for (std::size_t k = 0; k < kWidth; ++k) sum += from[t + k];
-    to[t] = sum / kWidth;
+    to[t] = std::min(sum / kWidth, float{kWildest});
   });
 }
 
