@@ -206,8 +206,13 @@ void count_by_column(Summary& summary, const Observations& grid, const GapCounts
   }
   std::vector<std::string> names;
   for (const PassedColumn& column : grid.schema().passed) {
-    summary.columns.push_back(
-        {.name = column.name, .kind = column.kind, .left_missing = column.gaps});
+    const auto variable = std::ranges::find(summary.columns, column.name, &ColumnSummary::name);
+    if (column.of_variable && variable != summary.columns.end()) {
+      variable->left_missing += column.gaps;
+    } else {
+      summary.columns.push_back(
+          {.name = column.name, .kind = column.kind, .left_missing = column.gaps});
+    }
     summary.left_missing += column.gaps;
   }
   for (ColumnSummary& column : summary.columns) {

@@ -124,9 +124,10 @@ Completion complete_at(const Observations& data, const Cells& cells, const Reque
   return result;
 }
 
-Completion complete_gaps(const Observations& data, const Cells& gaps, const Request& request,
-                         const FillRules& rules) {
-  const Request job = checked_job(data, request, rules);
+namespace {
+
+Completion complete_listed_gaps(const Observations& data, const Cells& gaps, const Request& job,
+                                const FillRules& rules) {
   if (gaps.size() == 0) return {.summary = without_a_fit(data, job, "Nothing is filled.")};
   // In a sparse list, such as ratings, nearly every fibre is empty and none is land.
   const bool fill_all = rules.fill_all || cell_count(data.shape()) / 2 > data.count() + gaps.size();
@@ -162,6 +163,16 @@ Completion complete_gaps(const Observations& data, const Cells& gaps, const Requ
   }
   result.summary.left_missing += gaps.size() - wanted.size();
   result.summary.notes.insert(result.summary.notes.end(), left.notes.begin(), left.notes.end());
+  return result;
+}
+
+}  // namespace
+
+Completion complete_gaps(const Observations& data, const Cells& gaps, const Request& request,
+                         const FillRules& rules) {
+  Completion result = complete_listed_gaps(data, gaps, checked_job(data, request, rules), rules);
+  for (const PassedColumn& column : data.schema().passed)
+    result.summary.left_missing += column.gaps;
   return result;
 }
 

@@ -177,6 +177,15 @@ TEST_F(WideText, OtherEncodingsAreNamedAndKept) {
   EXPECT_THAT(refusal(text, {.encoding = "klingon"}), HasSubstr("unknown"));
 }
 
+TEST_F(WideText, ASignWithinTheCellsIsNoSeparator) {
+  for (const std::string answers : {"1;2;4;5;7", "a||b", "\"one;\ntwo; three\""}) {
+    const auto table = read(table_of("name,answers,x", 12, [&](std::size_t row) {
+      return fmt::format("n{},{},{}.5", row, answers, row);
+    }));
+    EXPECT_THAT(column_in(*table, 0, 2), ElementsAre(0.5, 1.5)) << answers;
+  }
+}
+
 TEST_F(WideText, AnotherSeparatorKeepsTextColumns) {
   EXPECT_EQ(filled(*read("site;a\n\"x;1\";1.000,5\n=1+1;\nz;3\n"), 2.5, ".tsv"),
             "site\ta\nx;1\t1000.5\n'=1+1\t2.5\nz\t3\n");

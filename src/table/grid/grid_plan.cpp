@@ -33,7 +33,7 @@ class GridPlan final : public Plan {
  public:
   GridPlan(Frame frame, const std::vector<Wish>& wishes, const ReadOptions& options,
            const MaskReader& read_mask)
-      : frame_(std::move(frame)), layout_(frame_, wishes, options) {
+      : frame_(std::move(frame)), layout_(RowLayout::find(frame_, wishes, options)) {
     const bool sideways = turn_sideways();
     for (std::size_t k = 0; k < layout_.roles.size(); ++k) {
       if (layout_.roles[k].use == Role::Use::variable) variables_.push_back(k);
@@ -55,6 +55,7 @@ class GridPlan final : public Plan {
     }
     if (data.least() < 0 && !options.non_negative_for.empty())
       check_numbers(frame_, layout_, variables_, options);
+    note_unplaced_rows();
     data = data.with_schema(schema(wishes, sideways));
     for (std::size_t slot = 0; slot < layout_.present.size() && !layout_.is_cube(); ++slot) {
       if (!layout_.present[slot]) hidden_rows.push_back(slot);
@@ -93,7 +94,8 @@ class GridPlan final : public Plan {
       known.visit([&](auto grid) {
         for (const std::size_t k : open) {
           const bool gap =
-              own != own_gaps_.end() ? own->second[k] : std::isnan(grid[slot * width + k]);
+              slot != kNoRow &&
+              (own != own_gaps_.end() ? own->second[k] : std::isnan(grid[slot * width + k]));
           if (gap || answer.as_flags) put(answer, row, slot, k, gap, cells);
         }
       });
@@ -105,7 +107,8 @@ class GridPlan final : public Plan {
   [[nodiscard]] std::optional<std::size_t> offset_of(std::size_t row,
                                                      std::size_t column) const override {
     const auto variable = std::ranges::lower_bound(variables_, column);
-    if (variable == variables_.end() || *variable != column) return std::nullopt;
+    if (variable == variables_.end() || *variable != column || layout_.slot(row) == kNoRow)
+      return std::nullopt;
     return layout_.slot(row) * variables_.size() + (variable - variables_.begin());
   }
 
@@ -116,8 +119,11 @@ class GridPlan final : public Plan {
     if (kept.empty()) throw InputError("an array holds numbers, and the table has only labels");
     const std::vector<std::size_t> slots = slots_of_array();
     std::vector<double> numbers;
+    auto aside = unplaced_.begin();
     for (const std::size_t slot : slots) {
-      for (const std::size_t k : kept) numbers.push_back(grid[slot * variables_.size() + k]);
+      for (const std::size_t k : kept)
+        numbers.push_back(slot == kNoRow ? (*aside)[k] : grid[slot * variables_.size() + k]);
+      if (slot == kNoRow) ++aside;
     }
     const Axis along = layout_.is_cube() ? Axis{.size = slots.size(), .name = "row"}
                                          : part_of_axis(data.axes().front(), slots);
@@ -220,8 +226,19 @@ class GridPlan final : public Plan {
       if (role.use == Role::Use::passed)
         schema.passed.push_back({frame_.name(k), *role.kind, frame_.count_gaps(k)});
     }
+    for (const auto& [column, gaps] : layout_.blank_keys) {
+      const Role& role = layout_.roles[column];
+      const Kind kind = role.use == Role::Use::entity ? Kind::id : Kind::text;
+      schema.passed.push_back({frame_.name(column), kind, gaps, role.use == Role::Use::variable});
+    }
     for (std::size_t k = 0; k < width; ++k) {
+      const auto gaps = static_cast<std::size_t>(std::ranges::count_if(
+          unplaced_, [&](const std::vector<double>& row) { return std::isnan(row[k]); }));
+      if (gaps > 0)
+        schema.passed.push_back(
+            {variable_of(variables_[k], wishes[variables_[k]]).name, Kind::number, gaps, true});
       for (Censored cell : frame_.columns[variables_[k]].censored) {
+        if (layout_.slot(cell.offset) == kNoRow) continue;
         cell.offset = layout_.slot(cell.offset) * width + k;
         if (std::isnan(data.values()[cell.offset])) schema.censored.push_back(cell);
       }
@@ -240,21 +257,37 @@ class GridPlan final : public Plan {
     return schema;
   }
 
-  /// The grid cannot tell the gaps of rows that repeat a station's time.
+  void note_unplaced_rows() {
+    for (std::size_t row = 0; row < layout_.slots.size(); ++row) {
+      if (layout_.slots[row] != kNoRow) continue;
+      std::vector<double>& cells = unplaced_.emplace_back();
+      for (const std::size_t k : variables_) {
+        const FrameColumn& column = frame_.columns[k];
+        cells.push_back(column.is_gap(row)        ? NAN
+                        : layout_.roles[k].levels ? 0
+                                                  : column.numbers[row]);
+      }
+    }
+  }
+
+  /// The grid cannot tell the gaps of rows that repeat a time.
   void note_shared_slots() {
-    if (!layout_.is_cube()) return;
+    if (!layout_.shares_slots) return;
     std::vector<std::uint8_t> uses(layout_.slot_count());
-    for (const std::size_t slot : layout_.slots) uses[slot] = uses[slot] == 0 ? 1 : 2;
+    for (const std::size_t slot : layout_.slots) {
+      if (slot != kNoRow) uses[slot] = uses[slot] == 0 ? 1 : 2;
+    }
     for (std::size_t row = 0; row < frame_.rows; ++row) {
-      if (uses[layout_.slots[row]] < 2) continue;
+      if (layout_.slots[row] == kNoRow || uses[layout_.slots[row]] < 2) continue;
       for (const std::size_t column : variables_)
         own_gaps_[row].push_back(frame_.columns[column].is_gap(row));
     }
     if (own_gaps_.empty()) return;
     layout_.warnings.push_back(
-        fmt::format("{} share their series and time with another, first {}; the fit takes the "
+        fmt::format("{} share their {}time with another, first {}; the fit takes the "
                     "first value of each",
-                    counted(own_gaps_.size(), "row"), frame_.where(own_gaps_.begin()->first)));
+                    counted(own_gaps_.size(), "row"), layout_.is_cube() ? "series and " : "",
+                    frame_.where(own_gaps_.begin()->first)));
   }
 
   void note_direct_columns() {
@@ -313,7 +346,7 @@ class GridPlan final : public Plan {
     return {.column = column,
             .number = number ? source.numbers[row] : NAN,
             .text = std::move(text),
-            .like = row};
+            .like = layout_.blank_keys.contains(column) ? kNoRow : row};
   }
 
   [[nodiscard]] std::vector<Cell> keys_of(const AddedRow& row) const {
@@ -355,6 +388,8 @@ class GridPlan final : public Plan {
   /// The columns that an added row takes from another of its station.
   std::vector<std::size_t> copied_;
   std::map<std::size_t, std::vector<bool>> own_gaps_;
+  /// The variables of each row without a place; 0 for a label.
+  std::vector<std::vector<double>> unplaced_;
 };
 
 }  // namespace

@@ -62,12 +62,13 @@ Values gather_grid(const Frame& frame, const RowLayout& layout,
   if (moved) std::ranges::fill(grid, NAN);
   // A band of rows stays in cache while each column is copied into it.
   const std::size_t band = std::max<std::size_t>(kBandCells / width, 16);
-  const std::size_t share = layout.is_cube() ? frame.rows : band * kBandsInTask;
+  const std::size_t share = layout.shares_slots ? frame.rows : band * kBandsInTask;
   run_blocks(frame.rows, share, [&](std::size_t first, std::size_t end) {
     for (std::size_t from = first; from < end; from += band) {
       for (std::size_t k = 0; k < width; ++k) {
         read_variable(frame, layout, variables[k], from, std::min(end, from + band),
                       [&](std::size_t row, double value) {
+                        if (layout.slot(row) == kNoRow) return;
                         T& cell = grid[layout.slot(row) * width + k];
                         if (!moved || std::isnan(cell)) cell = static_cast<T>(value);
                       });

@@ -7,6 +7,9 @@
 
 #include "core/memory.hpp"
 #include "core/wording.hpp"
+#include "table/grid/blank_keys.hpp"
+#include "table/grid/copies.hpp"
+#include "table/grid/file_order.hpp"
 #include "table/side.hpp"
 #include "table/words.hpp"
 #include "tenfill/error.hpp"
@@ -32,7 +35,8 @@ Holes holes_for(const ReadOptions& options) {
 }
 
 /// Whether a column has one value for each entity, and not the same for all.
-bool describes_entities(const FrameColumn& column, const Levels& entities) {
+bool describes_entities(const FrameColumn& column, const Levels& entities,
+                        std::span<const std::size_t> slots) {
   const auto same = [&](std::size_t a, std::size_t b) {
     if (column.type == FrameColumn::Type::numbers) return column.numbers[a] == column.numbers[b];
     return !column.is_gap(a) &&
@@ -40,8 +44,9 @@ bool describes_entities(const FrameColumn& column, const Levels& entities) {
   };
   bool varies = false;
   for (std::size_t row = 0; row < entities.codes.size(); ++row) {
+    if (slots[row] == kNoRow) continue;
     if (!same(row, entities.examples[entities.codes[row]])) return false;
-    varies = varies || !same(row, 0);
+    varies = varies || !same(row, entities.examples[0]);
   }
   return varies;
 }
@@ -71,21 +76,31 @@ bool runs_in_rounds(const std::vector<Moment>& times) {
 
 }  // namespace
 
-RowLayout::RowLayout(const Frame& frame, const std::vector<Wish>& wishes,
-                     const ReadOptions& options) {
-  times = RowTimes::find(frame, wishes, options, warnings);
-  std::optional<Stack> stack;
-  if (times) {
-    stack = find_stack(frame, wishes, *times);
-    const auto key = static_cast<std::size_t>(std::ranges::find_if(wishes, &Wish::names_series) -
-                                              wishes.begin());
-    if (!stack && key < wishes.size() && frame.count_gaps(key) == 0)
-      stack = Stack{{key}, levels_of(frame.columns[key], frame.rows)};
-  } else if (auto panel = find_panel(frame, wishes)) {
-    times = RowTimes::of_steps(frame, panel->first);
-    if (times->times.empty()) times.reset();
-    if (times) stack = std::move(panel->second);
+RowLayout RowLayout::find(Frame& frame, const std::vector<Wish>& wishes,
+                          const ReadOptions& options) {
+  if (auto restored = restore_keys(frame, wishes, options)) {
+    const bool stacked = restored->keys.stack.has_value();
+    RowLayout layout(restored->frame, wishes, std::move(restored->keys), options);
+    if (stacked || layout.axes[0].time) {
+      for (const std::size_t k : restored->columns) {
+        const bool in_grid = layout.roles[k].use == ColumnUse::variable && layout.dating != k;
+        layout.blank_keys[k] = frame.count_gaps(k) - (in_grid ? restored->frame.count_gaps(k) : 0);
+      }
+      layout.description.push_back(fmt::format("blanks in {} are read from the rows around them",
+                                               names_of(frame, restored->columns)));
+      frame = std::move(restored->frame);
+      return layout;
+    }
   }
+  return {frame, wishes, RowKeys::find(frame, wishes, options, {}), options};
+}
+
+RowLayout::RowLayout(const Frame& frame, const std::vector<Wish>& wishes, RowKeys keys,
+                     const ReadOptions& options)
+    : times(std::move(keys.times)),
+      warnings(std::move(keys.warnings)),
+      inferred_(std::move(keys.inferred)) {
+  const std::optional<Stack>& stack = keys.stack;
   if (times) {
     times->find_echoes(frame, wishes, options);
     roles = find_roles(frame, wishes, times->columns(true));
@@ -99,7 +114,7 @@ RowLayout::RowLayout(const Frame& frame, const std::vector<Wish>& wishes,
                                    [&](std::size_t k) { return wishes[k].known != nullptr; });
   if (stack && options.mask.empty() && !known_records &&
       (adds || known_cube || stack->steps >= kFewestCubeSteps)) {
-    lay_out_cube(frame, *stack, options);
+    lay_out_cube(frame, *stack, keys.unplaced, options);
   } else if (stack || !times || known_records || !lay_out_series(frame, options)) {
     lay_out_records(frame, wishes, stack, options);
   }
@@ -131,7 +146,28 @@ void RowLayout::set_time_axis(const Frame& frame, TimeGrid grid, std::size_t tim
 bool RowLayout::lay_out_series(const Frame& frame, const ReadOptions& options) {
   const bool adds = options.complete_time || options.horizon > 0;
   TimeGrid grid = lay_out_times(times->times, Holes::bounded, times->calendar());
-  if (grid.repeats > frame.rows / 5 + 1) return false;
+  // A row that is copied shares the place of its original.
+  const std::vector<std::size_t> originals = grid.repeats > frame.rows / 50
+                                                 ? originals_of(frame, times->times)
+                                                 : std::vector<std::size_t>();
+  std::size_t timed = frame.rows;
+  const auto lay_out = [&](Holes holes, std::size_t horizon) {
+    if (originals.empty()) return lay_out_times(times->times, holes, times->calendar(), horizon);
+    std::vector<Moment> own;
+    std::vector<std::size_t> places(frame.rows);
+    for (std::size_t row = 0; row < frame.rows; ++row) {
+      places[row] = originals[row] == row ? own.size() : places[originals[row]];
+      if (originals[row] == row) own.push_back(times->times[row]);
+    }
+    timed = own.size();
+    TimeGrid shared = lay_out_times(own, holes, times->calendar(), horizon);
+    if (shared.stray) shared.stray = std::ranges::find(places, *shared.stray) - places.begin();
+    for (std::size_t& place : places) place = shared.places[place];
+    shared.places = std::move(places);
+    return shared;
+  };
+  if (!originals.empty()) grid = lay_out(Holes::bounded, 0);
+  if (grid.repeats > timed / 5 + 1 || 3 * timed < frame.rows) return false;
   // Subjects who each come on days of their own are no one series.
   const bool grouped = std::ranges::any_of(roles, [](const Role& role) {
     return role.use == ColumnUse::variable && role.kind == Kind::id;
@@ -146,15 +182,17 @@ bool RowLayout::lay_out_series(const Frame& frame, const ReadOptions& options) {
                            "set the times aside with --skip-columns {}",
                            grid.step, shown(frame.name(column))));
   }
-  if (adds)
-    grid = lay_out_times(times->times, holes_for(options), times->calendar(), options.horizon);
-  if (grid.moments.size() > frame.rows || !std::ranges::is_sorted(grid.places)) slots = grid.places;
-  set_time_axis(frame, std::move(grid), frame.rows, options);
-  if (slot_count() > frame.rows) add_rows(std::vector<Index>(frame.rows, 0), options);
+  if (adds) grid = lay_out(holes_for(options), options.horizon);
+  shares_slots = timed < frame.rows;
+  if (shares_slots || grid.moments.size() > frame.rows || !std::ranges::is_sorted(grid.places))
+    slots = grid.places;
+  set_time_axis(frame, std::move(grid), timed, options);
+  if (slot_count() > timed) add_rows(frame.rows, options);
   return true;
 }
 
-void RowLayout::lay_out_cube(const Frame& frame, const Stack& stack, const ReadOptions& options) {
+void RowLayout::lay_out_cube(const Frame& frame, const Stack& stack,
+                             std::span<const std::size_t> unplaced, const ReadOptions& options) {
   const Levels& entities = stack.entities;
   const DistinctTimes distinct(times->times);
   TimeGrid grid =
@@ -170,6 +208,14 @@ void RowLayout::lay_out_cube(const Frame& frame, const Stack& stack, const ReadO
       fmt::format("a grid of {} times by {} series", grid.moments.size(), entities.size()));
   for (std::size_t row = 0; row < frame.rows; ++row)
     slots.push_back(grid.places[distinct.steps[row]] * entities.size() + entities.codes[row]);
+  shares_slots = true;
+  for (const std::size_t row : unplaced) slots[row] = kNoRow;
+  if (!unplaced.empty()) {
+    warnings.push_back(fmt::format(
+        "the time or the series of {} is blank and cannot be told from the rows around, first {}; "
+        "such a row is kept out of the fit, and its gaps stay missing",
+        counted(unplaced.size(), "row"), frame.where(unplaced[0])));
+  }
   description.push_back(fmt::format("it stacks {} series, named in {}",
                                     with_commas(entities.size()), names_of(frame, stack.columns)));
   set_time_axis(frame, std::move(grid), distinct.moments.size(), options);
@@ -186,14 +232,15 @@ void RowLayout::lay_out_cube(const Frame& frame, const Stack& stack, const ReadO
   for (std::size_t k = 0; k < roles.size(); ++k) {
     const bool variable = roles[k].use == ColumnUse::variable;
     const bool known = std::ranges::count(options.known, frame.name(k), &Variable::name) > 0;
-    if (!variable || known || variables == 1 || !describes_entities(frame.columns[k], entities))
+    if (!variable || known || variables == 1 ||
+        !describes_entities(frame.columns[k], entities, slots))
       continue;
     add_covariates(frame, k, entities.examples, axis);
     roles[k] = {ColumnUse::covariate};
     --variables;
   }
   if (variables == 0) throw InputError("nothing is observed: no column holds values to fill");
-  add_rows(entities.codes, options);
+  add_rows(frame.rows, options);
 }
 
 void RowLayout::lay_out_records(const Frame& frame, const std::vector<Wish>& wishes,
@@ -239,51 +286,41 @@ void RowLayout::lay_out_records(const Frame& frame, const std::vector<Wish>& wis
   axis.ordered = true;
   axis.size += options.horizon;
   if (!axis.labels.empty()) axis.labels.resize(axis.size);
-  add_rows(std::vector<Index>(frame.rows, 0), options);
+  add_rows(frame.rows, options);
 }
 
-void RowLayout::add_rows(std::span<const Index> entities, const ReadOptions& options) {
-  const std::size_t rows = entities.size();
+void RowLayout::add_rows(std::size_t rows, const ReadOptions& options) {
   const std::size_t width = is_cube() ? axes[1].size : 1;
   const std::size_t steps = axes[0].size - options.horizon;
+  const auto is_example = [&](std::size_t row) { return inferred_.empty() || !inferred_[row]; };
+  std::vector<std::size_t> own(rows);
   std::vector<std::size_t> row_of(slot_count(), kNoRow);
-  // The entities as the file meets them, and how it runs.
-  std::vector<Index> order;
   std::vector<std::size_t> examples(width, kNoRow);
-  std::size_t switches = 0;
-  std::ptrdiff_t forwards = 0;
   for (std::size_t row = 0; row < rows; ++row) {
-    row_of[slot(row)] = row;
-    std::size_t& before = examples[entities[row]];
-    if (before == kNoRow) order.push_back(entities[row]);
-    if (before != kNoRow) forwards += slot(row) > slot(before) ? 1 : -1;
-    switches += row > 0 && entities[row] != entities[row - 1] ? 1 : 0;
-    before = row;
+    own[row] = slot(row);
+    if (own[row] == kNoRow) continue;
+    row_of[own[row]] = row;
+    if (is_example(row)) examples[own[row] % width] = std::min(examples[own[row] % width], row);
   }
-  const bool by_entity = 2 * switches < rows;
-  const bool backwards = 2 * forwards < -static_cast<std::ptrdiff_t>(rows - width);
-  const auto walk = [&](std::size_t first, std::size_t count, auto visit) {
-    for (std::size_t k = 0; k < count * width; ++k) {
-      const std::size_t step = by_entity ? k % count : k / width;
-      const Index entity = order[by_entity ? k / count : k % width];
-      visit((first + (backwards ? count - 1 - step : step)) * width + entity, entity);
-    }
-  };
-  std::size_t last = kNoRow;
-  for (std::size_t row = rows; row-- > 0;) examples[entities[row]] = row;
+  const FileOrder order(own, width);
+  const bool backwards = order.backwards();
   const auto add_horizon = [&] {
-    walk(steps, options.horizon, [&](std::size_t at, Index entity) {
-      added.push_back({backwards ? 0 : rows - 1, backwards, at, examples[entity]});
-    });
+    for (std::size_t k = 0; k < options.horizon * width; ++k) {
+      const std::size_t at = steps * width + order.slot_at(k, options.horizon);
+      added.push_back({backwards ? 0 : rows - 1, backwards, at, examples[at % width]});
+    }
   };
   if (backwards) add_horizon();
-  walk(0, steps, [&](std::size_t at, Index entity) {
+  std::size_t last = kNoRow;
+  for (std::size_t k = 0; k < steps * width; ++k) {
+    const std::size_t at = order.slot_at(k, steps);
     if (row_of[at] != kNoRow) {
-      last = examples[entity] = row_of[at];
+      last = row_of[at];
+      if (is_example(last)) examples[at % width] = last;
     } else if (options.complete_time) {
-      added.push_back({last == kNoRow ? 0 : last, last == kNoRow, at, examples[entity]});
+      added.push_back({last == kNoRow ? 0 : last, last == kNoRow, at, examples[at % width]});
     }
-  });
+  }
   if (!backwards) add_horizon();
   std::ranges::stable_sort(added, {},
                            [](const AddedRow& one) { return std::pair(one.beside, !one.above); });

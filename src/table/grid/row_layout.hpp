@@ -1,11 +1,12 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "table/grid/roles.hpp"
-#include "table/grid/stacking.hpp"
+#include "table/grid/row_keys.hpp"
 #include "table/time/time_grid.hpp"
 
 namespace tenfill::table {
@@ -24,8 +25,9 @@ struct AddedRow {
 /// axes but the last: a record, a time, or a station's time.
 class RowLayout {
  public:
-  /// Throws InputError.
-  RowLayout(const Frame& frame, const std::vector<Wish>& wishes, const ReadOptions& options);
+  /// Writes out the frame's dittoed keys. Throws InputError.
+  [[nodiscard]] static RowLayout find(Frame& frame, const std::vector<Wish>& wishes,
+                                      const ReadOptions& options);
 
   [[nodiscard]] std::size_t slot(std::size_t row) const { return slots.empty() ? row : slots[row]; }
   [[nodiscard]] std::size_t slot_count() const { return cell_count(shape_of(axes)); }
@@ -36,8 +38,10 @@ class RowLayout {
 
   std::vector<Role> roles;
   std::vector<Axis> axes;
-  /// For each row. Empty where that is its own number.
+  /// For each row. Empty where that is its own number. In a cube, a row without a place has kNoRow.
   std::vector<std::size_t> slots;
+  /// Whether several rows may have one slot.
+  bool shares_slots = false;
   /// For each slot, whether the result has a row for it. Empty where all have.
   std::vector<bool> present;
   /// In the order of the result.
@@ -46,19 +50,28 @@ class RowLayout {
   std::optional<RowTimes> times;
   /// The column under whose name the times are a variable, in days since 1970.
   std::optional<std::size_t> dating;
+  /// The columns of times or stations that have blanks, and how many of those are no gaps of the
+  /// grid.
+  std::map<std::size_t, std::size_t> blank_keys;
   std::vector<std::string> description;
   std::vector<std::string> warnings;
 
  private:
+  RowLayout(const Frame& frame, const std::vector<Wish>& wishes, RowKeys keys,
+            const ReadOptions& options);
+
   [[nodiscard]] bool lay_out_series(const Frame& frame, const ReadOptions& options);
-  void lay_out_cube(const Frame& frame, const Stack& stack, const ReadOptions& options);
+  void lay_out_cube(const Frame& frame, const Stack& stack, std::span<const std::size_t> unplaced,
+                    const ReadOptions& options);
   void lay_out_records(const Frame& frame, const std::vector<Wish>& wishes,
                        const std::optional<Stack>& stack, const ReadOptions& options);
   void set_time_axis(const Frame& frame, TimeGrid grid, std::size_t timed,
                      const ReadOptions& options);
-  void add_rows(std::span<const Index> entities, const ReadOptions& options);
+  void add_rows(std::size_t rows, const ReadOptions& options);
 
   std::vector<Moment> moments_;
+  /// As in RowKeys.
+  std::vector<bool> inferred_;
 };
 
 }  // namespace tenfill::table

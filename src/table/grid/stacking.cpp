@@ -4,6 +4,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "table/grid/copies.hpp"
 #include "table/names.hpp"
 
 namespace tenfill::table {
@@ -45,28 +46,41 @@ std::vector<Key> find_keys(const Frame& frame, const std::vector<Wish>& wishes,
   return keys;
 }
 
-/// The share of the grid of entities and steps that has a row; 0 if more than a few have several.
-double fullness(const Levels& entities, const std::vector<Index>& steps, std::size_t step_count) {
+/// The share of the grid of entities and steps that has a row; 0 if more than a few have several
+/// that differ. An unsure row is taken to have a place of its own.
+double fullness(const Frame& frame, const Levels& entities, const std::vector<Index>& steps,
+                std::size_t step_count, const std::vector<bool>& unsure) {
   const std::size_t rows = steps.size();
   const std::size_t cells = entities.size() * step_count;
-  if (cells > 4 * rows) return 0;
-  std::vector<bool> seen(cells);
+  // Few columns of few levels make copies by chance.
+  if (cells > 4 * rows || 3 * cells < rows) return 0;
+  std::vector<Index> firsts(cells, kUnseen);
+  std::size_t sure = 0;
   std::size_t repeats = 0;
-  for (std::size_t row = 0; row < rows; ++row) {
-    const std::size_t cell = steps[row] * entities.size() + entities.codes[row];
-    repeats += seen[cell] ? 1 : 0;
-    seen[cell] = true;
+  std::size_t clashes = 0;
+  for (std::size_t row = 0; row < rows && 50 * clashes <= rows; ++row) {
+    if (!unsure.empty() && unsure[row]) continue;
+    ++sure;
+    Index& first = firsts[steps[row] * entities.size() + entities.codes[row]];
+    if (first == kUnseen) {
+      first = static_cast<Index>(row);
+      continue;
+    }
+    ++repeats;
+    clashes += is_copy(frame, row, first) ? 0 : 1;
   }
-  return 50 * repeats > rows ? 0 : static_cast<double>(rows - repeats) / static_cast<double>(cells);
+  if (50 * clashes > sure || 4 * sure < rows) return 0;
+  return static_cast<double>(rows - repeats) / static_cast<double>(cells);
 }
 
-std::optional<Stack> stack_on(const std::vector<Key>& keys, const std::vector<Wish>& wishes,
-                              const DistinctTimes& times) {
+std::optional<Stack> stack_on(const Frame& frame, const std::vector<Key>& keys,
+                              const std::vector<Wish>& wishes, const DistinctTimes& times,
+                              const std::vector<bool>& unsure) {
   std::optional<Stack> best;
   std::tuple<bool, double, bool> best_score{false, 0, false};
   const std::size_t steps = times.moments.size();
   for (const Key& key : keys) {
-    const double full = fullness(key.levels, times.steps, steps);
+    const double full = fullness(frame, key.levels, times.steps, steps, unsure);
     const std::tuple score(wishes[key.column].kind == Kind::id, full, key.likely);
     if (full < (key.likely ? 0.25 : 0.5) || score <= best_score) continue;
     best = Stack{{key.column}, key.levels, steps};
@@ -75,7 +89,8 @@ std::optional<Stack> stack_on(const std::vector<Key>& keys, const std::vector<Wi
   for (std::size_t a = 0; a < keys.size() && !best; ++a) {
     for (std::size_t b = a + 1; b < keys.size() && !best; ++b) {
       Levels joint = joint_levels(keys[a].levels, keys[b].levels);
-      if (fullness(joint, times.steps, steps) >= 0.5 && 2 * joint.size() <= times.steps.size())
+      if (fullness(frame, joint, times.steps, steps, unsure) >= 0.5 &&
+          2 * joint.size() <= times.steps.size())
         best = Stack{{keys[a].column, keys[b].column}, std::move(joint), steps};
     }
   }
@@ -139,7 +154,7 @@ DistinctTimes::DistinctTimes(const std::vector<Moment>& times) : moments(times) 
 }
 
 std::optional<Stack> find_stack(const Frame& frame, const std::vector<Wish>& wishes,
-                                RowTimes& times) {
+                                RowTimes& times, const std::vector<bool>& unsure) {
   constexpr std::size_t kFewestSnapped = 12;
   // A long series in order is spared the sorting.
   const auto step = [&](std::size_t row) {
@@ -157,13 +172,14 @@ std::optional<Stack> find_stack(const Frame& frame, const std::vector<Wish>& wis
     ticks.push_back(static_cast<double>(time.utc()));
   if (!recur && regular_step(ticks)) return std::nullopt;
   const std::vector<Key> keys = find_keys(frame, wishes, times.columns(false));
-  if (auto stack = recur ? stack_on(keys, wishes, distinct) : std::nullopt) return stack;
+  if (auto stack = recur ? stack_on(frame, keys, wishes, distinct, unsure) : std::nullopt)
+    return stack;
   for (const Key& key : keys) {
     if (!key.likely || !times.calendar() || kFewestSnapped * key.levels.size() > frame.rows)
       continue;
     std::vector<Moment> moved = snapped(times.times, key.levels);
     const DistinctTimes common(moved);
-    if (fullness(key.levels, common.steps, common.moments.size()) < 0.7) continue;
+    if (fullness(frame, key.levels, common.steps, common.moments.size(), unsure) < 0.7) continue;
     times.times = std::move(moved);
     return Stack{{key.column}, key.levels, common.moments.size()};
   }
@@ -171,7 +187,8 @@ std::optional<Stack> find_stack(const Frame& frame, const std::vector<Wish>& wis
 }
 
 std::optional<std::pair<std::size_t, Stack>> find_panel(const Frame& frame,
-                                                        const std::vector<Wish>& wishes) {
+                                                        const std::vector<Wish>& wishes,
+                                                        const std::vector<bool>& unsure) {
   constexpr std::size_t kFewestUnnamedRows = 24;
   if (!frame.has_names()) return std::nullopt;
   const std::vector<Key> keys = find_keys(frame, wishes, {});
@@ -185,7 +202,8 @@ std::optional<std::pair<std::size_t, Stack>> find_panel(const Frame& frame,
     if (!named && (!counts || frame.rows < kFewestUnnamedRows)) continue;
     for (const Key& entity : keys) {
       if (&entity == &step || named_as_step(frame.columns[entity.column].name)) continue;
-      const double full = fullness(entity.levels, step.levels.codes, step.levels.size());
+      const double full =
+          fullness(frame, entity.levels, step.levels.codes, step.levels.size(), unsure);
       if (full < (named && entity.likely ? 0.25 : 0.7)) continue;
       const std::tuple score(named, entity.likely, lies_in_runs(entity.levels),
                              frame.columns.size() - entity.column);

@@ -25,12 +25,13 @@ struct DistinctTimes {
 };
 
 /// Looks for the one or two columns that tell the rows of one time apart. Where each station has a
-/// clock of its own, it moves the times to their common steps.
+/// clock of its own, it moves the times to their common steps. `unsure` marks rows that may seem to
+/// repeat another, or is empty.
 [[nodiscard]] std::optional<Stack> find_stack(const Frame& frame, const std::vector<Wish>& wishes,
-                                              RowTimes& times);
+                                              RowTimes& times, const std::vector<bool>& unsure);
 
 /// In a table without times: a column that counts visits or steps, and the stack that it makes.
 [[nodiscard]] std::optional<std::pair<std::size_t, Stack>> find_panel(
-    const Frame& frame, const std::vector<Wish>& wishes);
+    const Frame& frame, const std::vector<Wish>& wishes, const std::vector<bool>& unsure);
 
 }  // namespace tenfill::table

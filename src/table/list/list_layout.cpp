@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 
+#include "table/dittos.hpp"
 #include "table/id_signs.hpp"
 #include "table/levels.hpp"
 #include "table/names.hpp"
@@ -25,9 +26,20 @@ bool holds_epoch_seconds(const Frame& frame, std::size_t column) {
                            [](double x) { return x >= 3e8 && x < 4.2e9 && x == std::floor(x); });
 }
 
+/// Labels with gaps are a column to fill, unless they are plainly ids.
 bool could_be_ids(const Frame& frame, std::size_t column) {
-  if (holds_numbers(frame, column)) return frame.is_whole(column);
-  return frame.columns[column].content != Content::missing && frame.count_gaps(column) == 0;
+  constexpr std::size_t kMostCategories = 64;
+  const FrameColumn& cells = frame.columns[column];
+  if (holds_numbers(frame, column) ? !frame.is_whole(column, true)
+                                   : cells.content == Content::missing)
+    return false;
+  const std::size_t gaps = frame.count_gaps(column);
+  if (gaps == 0) return true;
+  // With a time the table is a stack, which can tell where such a row lies.
+  if (std::ranges::count(frame.columns, Content::date, &FrameColumn::content) > 0) return false;
+  return (50 * gaps <= frame.rows || is_dittoed(frame, column)) &&
+         (named_as_id(cells.name) || (cells.content == Content::word &&
+                                      levels_of(cells, frame.rows).size() > kMostCategories));
 }
 
 /// The one column that must be the values if the table is a list.
@@ -291,7 +303,7 @@ std::optional<ListPlan> evident_list(const Frame& frame, const ReadOptions& opti
                     !options.time_format.empty() || options.complete_time || options.horizon > 0 ||
                     !options.known.empty();
   if (wide || width < 3 || width > kMaxOrder + 1) return std::nullopt;
-  ListPlan plan{.value = evident_value(frame)};
+  ListPlan plan{.value = evident_value(frame), .lenient = true};
   if (!plan.value || frame.columns[*plan.value].index) return std::nullopt;
   for (const auto& [name, kind] : options.kinds) {
     if ((frame.find(name) == plan.value) == (kind == Kind::id) || kind == Kind::text)

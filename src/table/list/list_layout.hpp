@@ -28,6 +28,8 @@ struct ListPlan {
   Shape declared{};
   /// Further columns of values. With any, the variables are one more axis.
   std::vector<std::size_t> more_values{};
+  /// Whether a row without an id is set aside, and no fault.
+  bool lenient = false;
 
   [[nodiscard]] std::vector<std::size_t> columns() const;
   [[nodiscard]] std::vector<std::size_t> values() const;

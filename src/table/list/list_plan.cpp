@@ -49,7 +49,12 @@ class PlannedList final : public Plan {
     gaps = listed.gaps;
     gap_rows_ = std::move(listed.gap_rows);
     data = Observations::list(std::move(listed.axes), listed.cells, listed.values);
-    data = data.with_schema(schema(options));
+    data = data.with_schema(schema(options, listed.nameless));
+    if (!listed.nameless.empty()) {
+      warnings.push_back(fmt::format(
+          "an id is blank in {}, first {}; such a row is kept out of the fit, and is not filled",
+          counted(listed.nameless.size(), "row"), frame_.where(listed.nameless[0])));
+    }
     description = {fmt::format("a list of {}, {} without a value: --index {} --value {}",
                                counted(frame_.rows, "row"), with_commas(gaps.size()),
                                fmt::join(index, ","), value)};
@@ -88,13 +93,17 @@ class PlannedList final : public Plan {
   }
 
   /// One column of values is plain numbers, as ratings are, unless the user says more.
-  [[nodiscard]] Schema schema(const ReadOptions& options) const {
+  [[nodiscard]] Schema schema(const ReadOptions& options,
+                              std::span<const std::size_t> nameless) const {
     const std::vector<Wish> wishes = wishes_of(frame_, options);
     Schema schema;
     for (const std::size_t column : values_) {
       if (values_.size() > 1 || wishes[column].kind)
         schema.variables.push_back({.name = frame_.name(column), .kind = wishes[column].kind});
     }
+    const auto unfilled = static_cast<std::size_t>(std::ranges::count_if(
+        nameless, [&](std::size_t row) { return frame_.columns[values_[0]].is_gap(row); }));
+    if (unfilled > 0) schema.passed.push_back({value, Kind::number, unfilled, true});
     if (values_.size() > 1) schema.axis = data.order() - 1;
     if (cell_count(data.shape()) == SIZE_MAX) return schema;
     std::vector<std::size_t> offsets;

@@ -212,8 +212,11 @@ void find_top(const Sheet& sheet, const Head& head, const std::vector<Content>& 
   if (header && is_title(head.rows[*header], head.width, sheet.separator)) header.reset();
   layout.begin = at > 0 ? head.rows[at - 1].next : sheet.start;
   if (header) {
-    layout.header = head.rows[*header].row.begin;
-    layout.names = names_in(head.rows[*header].row, kinds);
+    const Row& names = head.rows[*header].row;
+    layout.header = names.begin;
+    if (Agreement(head.rows[*header], kinds).names > 0)
+      layout.header_line = sheet.text.substr(names.begin, names.end - names.begin);
+    layout.names = names_in(names, kinds);
     layout.titled = *header > 0;
   } else {
     if (hints.header != false) layout.names = commented_names(sheet, head);

@@ -14,8 +14,17 @@ namespace tenfill::table {
 
 /// Where the table lies within its sheet. All that is outside [begin, end) passes through.
 struct Layout {
+  /// Whether a row is the header again, as in files that were joined.
+  [[nodiscard]] bool repeats_header(const Sheet& sheet, const Row& row) const {
+    const std::string_view line = sheet.text.substr(row.begin, row.end - row.begin);
+    return !header_line.empty() && line.ends_with(header_line) &&
+           (line.size() == header_line.size() || line.starts_with("\xEF\xBB\xBF"));
+  }
+
   /// The offset of the row of names.
   std::optional<std::size_t> header{};
+  /// Its text, unless a row of data could have the same.
+  std::string header_line{};
   /// One for each column; empty where a column has none.
   std::vector<std::string> names{};
   std::size_t begin = 0;

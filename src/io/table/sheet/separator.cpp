@@ -10,17 +10,33 @@ namespace {
 
 constexpr std::size_t kSniffedRows = 60;
 
-/// The share of rows with the usual width, plus the share of cells that are numbers or dates.
+/// Whether a row was split between two quotes that belong together.
+bool cuts_quotes(const Row& row) {
+  return std::ranges::any_of(
+      row.fields, [](std::string_view field) { return std::ranges::count(field, '"') % 2 != 0; });
+}
+
+/// The share of whole rows with the usual width, plus the share of cells that are numbers or dates.
 double separator_score(const Head& head) {
   double even = 0;
   double clean = 0;
   double cells = 0;
   for (const SortedRow& row : head.settled()) {
-    even += row.kinds.size() == head.width ? 1 : 0;
+    even += row.kinds.size() == head.width && !cuts_quotes(row.row) ? 1 : 0;
     clean += static_cast<double>(row.kinds.size() - row.count(Content::word));
     cells += static_cast<double>(row.kinds.size());
   }
   return cells == 0 ? 0 : even / static_cast<double>(head.settled().size()) + clean / cells;
+}
+
+/// Whether a row of names at the top has the usual width. A sign that only stands within the cells,
+/// as between the answers "1;4;5", does not split the header.
+bool splits_a_header(const Head& head) {
+  for (const SortedRow& row : std::span(head.rows).first(head.rows.size() / 2)) {
+    if (row.kinds.size() != head.width) continue;
+    return row.count(Content::word) == head.width && !cuts_quotes(row.row);
+  }
+  return false;
 }
 
 /// Whether a table that commas seem to split is one named column with decimal commas.
@@ -52,7 +68,8 @@ char find_separator(const Sheet& sheet, const MissingCodes& missing, char likely
       // A tab is seldom within a field, so its extension all but settles it.
       const double favour = likely == '\t' ? 0.9 : 0.01;
       const double bias = separator == kBlanks ? -0.3 : separator == likely ? favour : 0;
-      const double score = head.width > 1 ? separator_score(head) + bias : 0;
+      const double named = separator != kBlanks && splits_a_header(head) ? 0.8 : 0;
+      const double score = head.width > 1 ? separator_score(head) + named + bias : 0;
       if (score <= best_score) continue;
       best = separator;
       best_score = score;

@@ -82,7 +82,9 @@ bool sample_rows(const Table& table, bool every_row, const std::function<void(co
       };
       // A row of nothing but gaps, such as one of units, says nothing of a key.
       const bool padding = row.text(0).empty() && std::ranges::all_of(row.fields, absent);
-      if (row.fields.size() >= width && !padding && !is_comment(row, width)) look(row);
+      const bool aside =
+          padding || is_comment(row, width) || table.layout.repeats_header(*table.sheet, row);
+      if (row.fields.size() >= width && !aside) look(row);
     }
     return reader.offset();
   };

@@ -100,6 +100,7 @@ bool BodyReader::next(Row& row) {
     return !field.empty() && (is_digit(field[0]) || is_letter(field[0]));
   };
   while (rows_.next(row)) {
+    if (table_.layout.repeats_header(*table_.sheet, row)) continue;
     if (row.fields.size() == width && starts_plainly(row.fields[0]) &&
         starts_plainly(row.fields[key])) {
       return true;

@@ -84,8 +84,8 @@ class Table {
 /// Fills in Table::columns, Table::exhaustive and Table::writes_na.
 void survey(Table& table, std::optional<char> decimal, bool every_row);
 
-/// Reads the rows of data. Skips blank lines, comments, and rows that hold nothing and
-/// lack one of their `keys`. Throws InputError for a row that is too short or too long.
+/// Reads the rows of data. Skips blank lines, comments, repeats of the header, and rows that hold
+/// nothing and lack one of their `keys`. Throws InputError for a row that is too short or too long.
 class BodyReader {
  public:
   BodyReader(const Table& table, std::vector<std::size_t> keys)
