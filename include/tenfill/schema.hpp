@@ -65,8 +65,9 @@ struct PassedColumn {
   Kind kind = Kind::text;
   /// Its empty cells, which stay so.
   std::size_t gaps = 0;
-  /// Whether they are further gaps of the variable of this name, as in rows that have no place.
-  bool of_variable = false;
+  /// Whether they are further gaps of a column that is listed before, as in rows that are set
+  /// aside.
+  bool further = false;
 };
 
 /// What is to become of a cell of a grid, if it is a gap.

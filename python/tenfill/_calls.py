@@ -20,7 +20,7 @@ from ._progress import Show
 from ._registry import methods
 from ._result import Result
 from ._source import is_a
-from ._summary import warn
+from ._summary import Summary, warn
 
 T = TypeVar("T")
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -72,12 +72,24 @@ def _filled(x: Any, options: Options, tile: Any) -> Any:
     if tile is not None:
         raise TypeError("tile is for data that Dask holds")
     result = _completed(x, options)
-    if result.summary.left_missing > 0 and options.max_gap is None:
-        count = result.summary.left_missing
-        warn(
-            [f"nothing informs {count:,} of the gaps, which stay missing; fill_all=True fills them"]
-        )
+    if options.max_gap is None:
+        warn(_left_missing(result.summary))
     return result.filled if options.draws is None else result.draws()
+
+
+def _left_missing(summary: Summary) -> list[str]:
+    passed = {
+        column["name"]: column["left_missing"]
+        for column in summary.columns
+        if column["kind"] in ("id", "text") and column["left_missing"] > 0
+    }
+    count = summary.left_missing - sum(passed.values())
+    warnings = [f"ids and free text are never filled: {', '.join(passed)}"] if passed else []
+    if count > 0:
+        warnings.append(
+            f"nothing informs {count:,} of the gaps, which stay missing; fill_all=True fills them"
+        )
+    return warnings
 
 
 @_with_methods

@@ -206,9 +206,9 @@ void count_by_column(Summary& summary, const Observations& grid, const GapCounts
   }
   std::vector<std::string> names;
   for (const PassedColumn& column : grid.schema().passed) {
-    const auto variable = std::ranges::find(summary.columns, column.name, &ColumnSummary::name);
-    if (column.of_variable && variable != summary.columns.end()) {
-      variable->left_missing += column.gaps;
+    const auto listed = std::ranges::find(summary.columns, column.name, &ColumnSummary::name);
+    if (column.further && listed != summary.columns.end()) {
+      listed->left_missing += column.gaps;
     } else {
       summary.columns.push_back(
           {.name = column.name, .kind = column.kind, .left_missing = column.gaps});

@@ -26,6 +26,7 @@ void carry_down(FrameColumn& column, std::size_t rows) {
   while (column.is_gap(last)) ++last;
   for (std::size_t row = 0; row < rows; ++row) {
     if (!column.is_gap(row)) last = row;
+    column.dittos += last == row ? 0 : 1;
     if (numbers) carried.push_back(column.numbers[last]);
     if (!numbers) column.codes[row] = column.codes[last];
   }

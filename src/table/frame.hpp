@@ -65,6 +65,8 @@ struct FrameColumn {
   NumberStyle style{};
   /// Gaps such as "<0.5", with the row as their offset.
   std::vector<Censored> censored{};
+  /// How many cells were blank, and stand for the one above.
+  std::size_t dittos = 0;
   /// What most cells hold; type_columns sets it.
   Content content = Content::missing;
 };
@@ -104,6 +106,8 @@ struct Frame {
 
   std::size_t rows = 0;
   std::vector<FrameColumn> columns{};
+  /// The type that each column had before its text was read.
+  std::vector<FrameColumn::Type> source_types{};
   /// Gives "line 7" for a row. Unset, rows go by their number from 0.
   std::function<std::string(std::size_t row)> place{};
   /// Set where the reader has made gaps of the numbers in ReadOptions::missing: those that it met.

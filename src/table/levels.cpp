@@ -118,6 +118,12 @@ void join_cases(const Levels& levels, const std::vector<std::string>& keys,
 
 }  // namespace
 
+bool Levels::lie_in_runs() const {
+  std::size_t runs = 1;
+  for (std::size_t row = 1; row < codes.size(); ++row) runs += codes[row] != codes[row - 1] ? 1 : 0;
+  return runs == size();
+}
+
 std::string cell_label(const FrameColumn& column, std::size_t row) {
   if (column.is_gap(row)) return "";
   if (column.type == FrameColumn::Type::times)

@@ -13,6 +13,8 @@ struct Levels {
   [[nodiscard]] std::size_t observed() const { return codes.size() - gaps; }
   /// Whether so few rows share a level that the levels name rows.
   [[nodiscard]] bool mostly_unique() const { return 10 * size() > 7 * observed(); }
+  /// Whether the rows of each level lie together.
+  [[nodiscard]] bool lie_in_runs() const;
 
   /// For each row, its level; kUnseen for a gap.
   std::vector<Index> codes;

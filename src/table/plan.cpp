@@ -5,6 +5,8 @@
 
 #include "table/grid/grid_plan.hpp"
 #include "table/list/list.hpp"
+#include "table/partial_plan.hpp"
+#include "table/totals.hpp"
 #include "table/typing.hpp"
 #include "tenfill/error.hpp"
 
@@ -69,17 +71,18 @@ class ChangeCollector final : public Patcher {
 
 std::unique_ptr<Plan> plan_any(Frame frame, std::optional<ListPlan> list,
                                const ReadOptions& options, const MaskReader& read_mask) {
-  const std::size_t rows = frame.rows;
-  std::vector<FrameColumn::Type> types;
-  for (const FrameColumn& column : frame.columns) types.push_back(column.type);
+  for (const FrameColumn& column : frame.columns) frame.source_types.push_back(column.type);
   const std::vector<Wish> wishes =
       list ? wishes_of_list(frame, *list, options) : wishes_of(frame, options);
   const std::vector<std::string> warnings = type_columns(frame, wishes, options);
-  if (!list) list = evident_list(frame, options);
-  auto plan = list ? plan_list(std::move(frame), std::move(*list), options)
-                   : plan_grid(std::move(frame), wishes, options, read_mask);
-  plan->rows = rows;
-  plan->types = std::move(types);
+  const std::vector<std::size_t> totals =
+      list || !options.mask.empty() ? std::vector<std::size_t>() : find_total_rows(frame);
+  auto plan = plan_without_rows(
+      std::move(frame), totals, "holds the sums of the rows above", [&](Frame data) {
+        if (!list) list = evident_list(data, options);
+        return list ? plan_list(std::move(data), std::move(*list), options)
+                    : plan_grid(std::move(data), wishes, options, read_mask);
+      });
   plan->warnings.insert(plan->warnings.begin(), warnings.begin(), warnings.end());
   return plan;
 }

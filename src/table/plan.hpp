@@ -52,6 +52,7 @@ struct Answer {
 /// How a frame becomes observations, and how results go back into it.
 class Plan {
  public:
+  explicit Plan(const Frame& frame) : rows(frame.rows), types(frame.source_types) {}
   virtual ~Plan() = default;
 
   virtual void apply(const Answer& answer, Patcher& patcher) const = 0;

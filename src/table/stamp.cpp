@@ -13,6 +13,20 @@ namespace {
 constexpr std::string_view kMonthNames[] = {"January",   "February", "March",    "April",
                                             "May",       "June",     "July",     "August",
                                             "September", "October",  "November", "December"};
+/// In German, Dutch, French, Spanish, Italian and Portuguese, where they do not begin the English.
+constexpr std::string_view kOtherMonthNames[] = {
+    "jän|jänner|januari|janv|janvier|ene|enero|gen|gennaio|janeiro",
+    "februari|fév|févr|février|febrero|febbraio|fev|fevereiro",
+    "mär|märz|mrz|mrt|maart|mars|marzo|março",
+    "avr|avril|abr|abril|aprile",
+    "mai|mei|mayo|mag|maggio|maio",
+    "juni|juin|junio|giu|giugno|junho",
+    "juli|juil|juillet|julio|lug|luglio|julho",
+    "augustus|août|aoû|ago|agosto",
+    "septembre|septiembre|set|settembre|setembro",
+    "okt|oktober|octobre|octubre|ott|ottobre|out|outubro",
+    "novembre|noviembre|novembro",
+    "dez|dezember|déc|décembre|dic|diciembre|dicembre|dezembro"};
 constexpr std::string_view kDayNames[] = {"Monday", "Tuesday",  "Wednesday", "Thursday",
                                           "Friday", "Saturday", "Sunday"};
 /// Zones by their hours from UTC. Only the change between a zone's two names matters to a grid.
@@ -54,7 +68,25 @@ std::size_t punctuation_length(std::string_view text) {
   return 0;
 }
 
+/// The length of the word that `text` starts with: letters, also those of Latin-1 with accents.
+std::size_t word_length(std::string_view text) {
+  std::size_t size = 0;
+  while (size < text.size() && (is_letter(text[size]) || text[size] == '\xC3'))
+    size += is_letter(text[size]) ? 1 : 2;
+  return std::min(size, text.size());
+}
+
 }  // namespace
+
+int month_named(std::string_view word) {
+  if (word.ends_with('.')) word.remove_suffix(1);
+  if (const int month = place_of_name(word, kMonthNames)) return month;
+  const auto other = std::ranges::find_if(
+      kOtherMonthNames, [&](std::string_view names) { return is_among(word, names); });
+  return other == std::end(kOtherMonthNames) ? 0 : static_cast<int>(other - kOtherMonthNames) + 1;
+}
+
+std::string_view month_name(int month) { return kMonthNames[month - 1]; }
 
 std::optional<Stamp> Stamp::parse(std::string_view text) {
   constexpr std::size_t kLongest = 64;
@@ -68,7 +100,7 @@ std::optional<Stamp> Stamp::parse(std::string_view text) {
       size = std::ranges::find_if_not(rest, is_digit) - rest.begin();
       if (!stamp.add_number(at, size)) return std::nullopt;
     } else if (is_letter(rest[0])) {
-      size = std::ranges::find_if_not(rest, is_letter) - rest.begin();
+      size = word_length(rest);
       if (!stamp.add_word(at, size)) return std::nullopt;
     } else if (size = punctuation_length(rest); size == 0) {
       return std::nullopt;
@@ -103,18 +135,16 @@ bool Stamp::add(std::size_t begin, std::size_t size, Role role, int value) {
 
 bool Stamp::add_word(std::size_t begin, std::size_t size) {
   const std::string_view word = text_.substr(begin, size);
-  if (is_among(word, "t|q|st|nd|rd|th|at")) return count_ > 0 || is_among(word, "q");
+  if (is_among(word, "t|q|st|nd|rd|th|at|de")) return count_ > 0 || is_among(word, "q");
   if (is_among(word, "am|pm")) return add(begin, size, Role::meridiem, is_among(word, "pm"));
-  if (const int month = place_of_name(word, kMonthNames)) {
-    return add(begin, size, Role::month_name, month);
-  }
   if (place_of_name(word, kDayNames) != 0) return add(begin, size, Role::weekday, 0);
   for (const auto& [names, hours] : kZoneNames) {
     if (!is_among(word, names)) continue;
     if (offset_sign_ == 0) offset_ = 60 * hours;
     return count_ > 0;
   }
-  return false;
+  const int month = month_named(word);
+  return month != 0 && add(begin, size, Role::month_name, month);
 }
 
 /// Digits without separators: a year of four, and two for each other role.

@@ -14,7 +14,7 @@ namespace tenfill::table {
 class Stamp {
  public:
   /// Takes ISO 8601, year-first, day-first and month-first dates with any usual separator,
-  /// English month and weekday names, year and month alone, quarters, AM/PM and zones.
+  /// month names, English weekday names, year and month alone, quarters, AM/PM and zones.
   /// The stamp looks at `text`, which must outlive it.
   [[nodiscard]] static std::optional<Stamp> parse(std::string_view text);
 
@@ -75,6 +75,11 @@ class Stamp {
   int offset_ = 0;
   int offset_sign_ = 0;
 };
+
+/// The month, from 1, of this name or its abbreviation in a language of western Europe; else 0.
+[[nodiscard]] int month_named(std::string_view word);
+/// Its English name.
+[[nodiscard]] std::string_view month_name(int month);
 
 /// The time that an axis label stands for: ISO 8601, down to a year alone.
 [[nodiscard]] std::optional<Moment> moment_of_label(const std::string& label);

@@ -123,3 +123,12 @@ def test_text_that_only_looks_like_times_passes_through():
     given = pd.DataFrame({"due": ["2024-01-01", "soon", "2024-01-03"], "v": [1, np.nan, 3]})
     with pytest.warns(tf.FillWarning, match='row 1, column "due"'):
         assert_frame_equal(tf.fill(given, "mean"), given.fillna({"v": 2.0}))
+
+
+def test_gaps_of_ids_are_not_promised_a_fill():
+    table = pd.DataFrame({"id": ["a", None, "c", "d"], "x": [1.0, 2.0, np.nan, 4.0]})
+    with pytest.warns(tf.FillWarning) as warned:
+        tf.fill(table)
+    texts = [str(each.message) for each in warned]
+    assert "ids and free text are never filled: id" in texts
+    assert not any("fill_all" in text for text in texts)

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "table/scratch.hpp"
+#include "table/stamp.hpp"
 #include "tenfill/complete.hpp"
 
 namespace tenfill {
@@ -98,6 +99,15 @@ TEST_F(RowKeys, KeysWrittenOnlyWhereTheyChangeHoldForTheRowsBelow) {
   expect_same_grid(months(false), months(true));
 }
 
+TEST_F(RowKeys, ASiteMayStandAsAHeadingAboveItsRows) {
+  Readings rows;
+  for (const Reading& row : dittoed(readings(true), &Reading::site)) {
+    if (!row.site.empty()) rows.push_back({row.site, "", ","});
+    rows.push_back({"", row.date, row.values});
+  }
+  expect_same_grid(text(rows), text(readings(true)));
+}
+
 TEST_F(RowKeys, AddedRowsHaveTheirKeysWrittenOut) {
   const auto by_site = read(text(dittoed(readings(true), &Reading::site)), {.horizon = 1});
   EXPECT_THAT(filled(*by_site, 7), EndsWith("B,01.03.2023,7.0,7.00\nC,01.03.2023,7.0,7.00\n"));
@@ -120,12 +130,11 @@ TEST_F(RowKeys, ARowThatCouldLieInSeveralPlacesIsSetAside) {
   const Observations& data = table->observations();
   ASSERT_THAT(data.shape(), ElementsAre(28, 4, 2));
   EXPECT_THAT(numbers_of(*table), testing::Not(Contains(3.5)));
-  EXPECT_THAT(table->warnings(), ElementsAre(HasSubstr("first line 5")));
+  EXPECT_THAT(table->warnings(), ElementsAre(HasSubstr("line 5 lacks its time")));
   EXPECT_THAT(filled(*table, 7), HasSubstr("\nD,,3.5,\n"));
   const Summary summary = complete(data, {.method = "mean"}).summary;
   EXPECT_EQ(summary.left_missing, 2);
   EXPECT_EQ(summary.columns[1].left_missing, 1);
-  EXPECT_EQ(table->as_array(data.values())->values()[3 * 2], 3.5);
 }
 
 TEST_F(RowKeys, ASeriesKeepsItsClockPastABlankDate) {
@@ -135,6 +144,70 @@ TEST_F(RowKeys, ASeriesKeepsItsClockPastABlankDate) {
   rows[9].date.clear();
   expect_same_grid(text(rows), clean);
   EXPECT_EQ(read(text(rows))->observations().axes()[0].clock->step, 86400);
+}
+
+TEST_F(RowKeys, AWordAmongDatesIsABlank) {
+  Readings rows = readings(true);
+  rows[40].date = "unknown";
+  expect_same_grid(text(rows), text(readings(true)));
+}
+
+TEST_F(RowKeys, ASeriesOutOfOrderLosesOnlyItsRowWithoutADate) {
+  Readings rows = readings(true, 1);
+  std::ranges::shuffle(rows, std::mt19937(3));
+  rows[9].date.clear();
+  const auto table = read(text(rows));
+  EXPECT_TRUE(table->observations().axes()[0].time);
+  EXPECT_THAT(table->warnings(), ElementsAre(HasSubstr("line 11 lacks")));
+}
+
+TEST_F(RowKeys, TextThatNamesStepsMakesAStack) {
+  using Spelling = std::string (*)(int);
+  const Spelling weeks = [](int t) {
+    return fmt::format("{}-W{:02}", 2020 + (t + 40) / 52, (t + 40) % 52 + 1);
+  };
+  const Spelling days = [](int t) { return fmt::format("Day {}", t + 1); };
+  const Spelling months = [](int t) {
+    return fmt::format("{:.3}-{:02}", table::month_name(t % 12 + 1), (99 + t / 12) % 100);
+  };
+  for (const Spelling spelling : {weeks, days, months}) {
+    for (const bool by_site : {true, false}) {
+      Readings dated = readings(by_site);
+      dated.erase(dated.begin() + 8);
+      Readings rows = dated;
+      for (Reading& row : rows) row.date = spelling(std::stoi(row.date) - 1);
+      if (spelling != months) std::ranges::shuffle(rows, std::mt19937(4));
+      expect_same_grid(text(rows), text(dated));
+      EXPECT_THAT(filled(*read(text(rows), {.complete_time = true}), 7),
+                  HasSubstr(fmt::format("\nD,{},7", spelling(by_site ? 8 : 2))));
+      EXPECT_THAT(refusal(text(rows), {.horizon = 1}), HasSubstr("cannot tell what follows"));
+    }
+  }
+}
+
+TEST_F(RowKeys, MonthsMayBeNamed) {
+  const std::vector<std::string> names = {"Januar",    "Februar", "März",     "April",
+                                          "Mai",       "Juni",    "Juli",     "August",
+                                          "September", "Oktober", "November", "Dezember"};
+  const auto split =
+      read(table_of("Jahr,Monat,x", 26,
+                    [&](std::size_t k) {
+                      return fmt::format("{},{},{}.5", 2001 + k / 12, names[k % 12], k);
+                    }),
+           {.horizon = 1});
+  EXPECT_EQ(split->observations().axes()[0].labels[14], "2002-03-01");
+  EXPECT_THAT(filled(*split, 7), EndsWith("\n2003,März,7.0\n"));
+  const auto whole = read("d,x\n1 de enero de 2020,1\n1 févr. 2020,\n1. März 2020,3\n");
+  EXPECT_THAT(whole->observations().axes()[0].labels,
+              ElementsAre("2020-01-01", "2020-02-01", "2020-03-01"));
+}
+
+TEST_F(RowKeys, ThreeColumnsMayNameASeries) {
+  const auto table = read(table_of("date,farm,crop,layer,x,y", 8 * 14, [](std::size_t k) {
+    return fmt::format("2024-01-{:02},F{},{},{},{}.5,{}.5", k / 8 + 1, k % 2,
+                       k % 4 < 2 ? "rye" : "oat", k % 8 < 4 ? "top" : "deep", k, k * k % 19);
+  }));
+  EXPECT_THAT(table->observations().shape(), ElementsAre(14, 8, 2));
 }
 
 TEST_F(RowKeys, VisitsStayGroupedPastABlankSubject) {
@@ -192,9 +265,9 @@ TEST_F(RowKeys, AListIsReadPastDittosAndBlankIds) {
             clean->observations().cells().offsets({20, 25}));
   EXPECT_EQ(read(ratings(false, 30))->observations().count(), clean->observations().count() - 1);
   const auto table = read(ratings(false, 31));
-  EXPECT_THAT(table->warnings(), ElementsAre(HasSubstr("first line 33")));
+  EXPECT_THAT(table->warnings(), ElementsAre(HasSubstr("line 33 lacks an id")));
   const Cells& gaps = table->gaps()->cells();
-  EXPECT_EQ(complete_gaps(table->observations(), gaps, {.method = "mean"}).summary.left_missing, 1);
+  EXPECT_EQ(complete_gaps(table->observations(), gaps, {.method = "mean"}).summary.left_missing, 2);
   EXPECT_THAT(answered(*table->gaps(), std::vector<double>(gaps.size(), 2.5)),
               HasSubstr("\nu3,,\n"));
 }

@@ -5,6 +5,7 @@
 #include "table/dittos.hpp"
 #include "table/grid/placing.hpp"
 #include "table/names.hpp"
+#include "table/words.hpp"
 
 namespace tenfill::table {
 namespace {
@@ -37,10 +38,8 @@ std::vector<bool> blank_rows(const Frame& frame, const std::vector<std::size_t>&
   return blank;
 }
 
-}  // namespace
-
-std::optional<RestoredKeys> restore_keys(const Frame& frame, const std::vector<Wish>& wishes,
-                                         const ReadOptions& options) {
+std::optional<RestoredKeys> restore_blanks(const Frame& frame, const std::vector<Wish>& wishes,
+                                           const ReadOptions& options) {
   std::vector<Blanks> blanks;
   std::vector<std::size_t> carried;
   for (std::size_t k = 0; k < frame.columns.size(); ++k) {
@@ -65,6 +64,27 @@ std::optional<RestoredKeys> restore_keys(const Frame& frame, const std::vector<W
       !place_rows(keys, blank_rows(frame, timing, blanks), blank_rows(frame, naming, blanks)))
     return std::nullopt;
   return restored;
+}
+
+}  // namespace
+
+std::optional<RestoredKeys> restore_keys(const Frame& frame, const std::vector<Wish>& wishes,
+                                         const ReadOptions& options) {
+  // Among dates, a word such as "unknown" is a blank.
+  const auto is_word = [](const std::string& label) {
+    return std::ranges::none_of(label, is_digit);
+  };
+  std::optional<Frame> blanked;
+  for (std::size_t k = 0; k < frame.columns.size(); ++k) {
+    const FrameColumn& column = frame.columns[k];
+    const auto worded = [&](Index code) { return code != kUnseen && is_word(column.labels[code]); };
+    if (column.content != Content::date || column.type != FrameColumn::Type::labels ||
+        std::ranges::none_of(column.codes, worded))
+      continue;
+    if (!blanked) blanked = frame;
+    std::ranges::replace_if(blanked->columns[k].codes, worded, kUnseen);
+  }
+  return restore_blanks(blanked ? *blanked : frame, wishes, options);
 }
 
 }  // namespace tenfill::table

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "table/grid/stacking.hpp"
+#include "table/names.hpp"
 #include "table/plan.hpp"
 
 namespace tenfill::table {
@@ -10,7 +11,9 @@ namespace tenfill::table {
 bool is_copy(const Frame& frame, std::size_t row, std::size_t other) {
   for (std::size_t k = 0; k < frame.columns.size(); ++k) {
     const FrameColumn& column = frame.columns[k];
-    const bool numbers_rows = k == 0 && column.name.empty() && frame.has_names();
+    const bool numbers_rows =
+        k == 0 && frame.has_names() &&
+        (column.name.empty() || named_as_id(column.name) || named_as_counter(column.name));
     if (numbers_rows || (column.is_gap(row) && column.is_gap(other))) continue;
     if (column.type == FrameColumn::Type::numbers
             ? column.numbers[row] != column.numbers[other]

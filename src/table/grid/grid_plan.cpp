@@ -10,6 +10,7 @@
 #include "core/wording.hpp"
 #include "table/grid/grid_values.hpp"
 #include "table/ids.hpp"
+#include "table/partial_plan.hpp"
 #include "table/side.hpp"
 #include "tenfill/error.hpp"
 
@@ -31,9 +32,11 @@ bool are_steps(const std::vector<std::string>& names) {
 
 class GridPlan final : public Plan {
  public:
-  GridPlan(Frame frame, const std::vector<Wish>& wishes, const ReadOptions& options,
-           const MaskReader& read_mask)
-      : frame_(std::move(frame)), layout_(RowLayout::find(frame_, wishes, options)) {
+  GridPlan(Frame frame, std::optional<RestoredKeys> restored, const std::vector<Wish>& wishes,
+           const ReadOptions& options, const MaskReader& read_mask)
+      : Plan(frame),
+        frame_(std::move(frame)),
+        layout_(RowLayout::find(frame_, std::move(restored), wishes, options)) {
     const bool sideways = turn_sideways();
     for (std::size_t k = 0; k < layout_.roles.size(); ++k) {
       if (layout_.roles[k].use == Role::Use::variable) variables_.push_back(k);
@@ -55,7 +58,6 @@ class GridPlan final : public Plan {
     }
     if (data.least() < 0 && !options.non_negative_for.empty())
       check_numbers(frame_, layout_, variables_, options);
-    note_unplaced_rows();
     data = data.with_schema(schema(wishes, sideways));
     for (std::size_t slot = 0; slot < layout_.present.size() && !layout_.is_cube(); ++slot) {
       if (!layout_.present[slot]) hidden_rows.push_back(slot);
@@ -94,8 +96,7 @@ class GridPlan final : public Plan {
       known.visit([&](auto grid) {
         for (const std::size_t k : open) {
           const bool gap =
-              slot != kNoRow &&
-              (own != own_gaps_.end() ? own->second[k] : std::isnan(grid[slot * width + k]));
+              own != own_gaps_.end() ? own->second[k] : std::isnan(grid[slot * width + k]);
           if (gap || answer.as_flags) put(answer, row, slot, k, gap, cells);
         }
       });
@@ -107,8 +108,7 @@ class GridPlan final : public Plan {
   [[nodiscard]] std::optional<std::size_t> offset_of(std::size_t row,
                                                      std::size_t column) const override {
     const auto variable = std::ranges::lower_bound(variables_, column);
-    if (variable == variables_.end() || *variable != column || layout_.slot(row) == kNoRow)
-      return std::nullopt;
+    if (variable == variables_.end() || *variable != column) return std::nullopt;
     return layout_.slot(row) * variables_.size() + (variable - variables_.begin());
   }
 
@@ -119,11 +119,8 @@ class GridPlan final : public Plan {
     if (kept.empty()) throw InputError("an array holds numbers, and the table has only labels");
     const std::vector<std::size_t> slots = slots_of_array();
     std::vector<double> numbers;
-    auto aside = unplaced_.begin();
     for (const std::size_t slot : slots) {
-      for (const std::size_t k : kept)
-        numbers.push_back(slot == kNoRow ? (*aside)[k] : grid[slot * variables_.size() + k]);
-      if (slot == kNoRow) ++aside;
+      for (const std::size_t k : kept) numbers.push_back(grid[slot * variables_.size() + k]);
     }
     const Axis along = layout_.is_cube() ? Axis{.size = slots.size(), .name = "row"}
                                          : part_of_axis(data.axes().front(), slots);
@@ -225,20 +222,15 @@ class GridPlan final : public Plan {
       const Role& role = layout_.roles[k];
       if (role.use == Role::Use::passed)
         schema.passed.push_back({frame_.name(k), *role.kind, frame_.count_gaps(k)});
-    }
-    for (const auto& [column, gaps] : layout_.blank_keys) {
-      const Role& role = layout_.roles[column];
-      const Kind kind = role.use == Role::Use::entity ? Kind::id : Kind::text;
-      schema.passed.push_back({frame_.name(column), kind, gaps, role.use == Role::Use::variable});
+      // The blanks of keys, which the grid does not have.
+      const bool names = role.use == Role::Use::entity;
+      const bool key = names || role.use == Role::Use::time || layout_.dating == k;
+      const std::size_t blanks = frame_.columns[k].dittos + (key ? frame_.count_gaps(k) : 0);
+      if (blanks > 0)
+        schema.passed.push_back({frame_.name(k), names ? Kind::id : Kind::text, blanks, true});
     }
     for (std::size_t k = 0; k < width; ++k) {
-      const auto gaps = static_cast<std::size_t>(std::ranges::count_if(
-          unplaced_, [&](const std::vector<double>& row) { return std::isnan(row[k]); }));
-      if (gaps > 0)
-        schema.passed.push_back(
-            {variable_of(variables_[k], wishes[variables_[k]]).name, Kind::number, gaps, true});
       for (Censored cell : frame_.columns[variables_[k]].censored) {
-        if (layout_.slot(cell.offset) == kNoRow) continue;
         cell.offset = layout_.slot(cell.offset) * width + k;
         if (std::isnan(data.values()[cell.offset])) schema.censored.push_back(cell);
       }
@@ -257,28 +249,13 @@ class GridPlan final : public Plan {
     return schema;
   }
 
-  void note_unplaced_rows() {
-    for (std::size_t row = 0; row < layout_.slots.size(); ++row) {
-      if (layout_.slots[row] != kNoRow) continue;
-      std::vector<double>& cells = unplaced_.emplace_back();
-      for (const std::size_t k : variables_) {
-        const FrameColumn& column = frame_.columns[k];
-        cells.push_back(column.is_gap(row)        ? NAN
-                        : layout_.roles[k].levels ? 0
-                                                  : column.numbers[row]);
-      }
-    }
-  }
-
   /// The grid cannot tell the gaps of rows that repeat a time.
   void note_shared_slots() {
     if (!layout_.shares_slots) return;
     std::vector<std::uint8_t> uses(layout_.slot_count());
-    for (const std::size_t slot : layout_.slots) {
-      if (slot != kNoRow) uses[slot] = uses[slot] == 0 ? 1 : 2;
-    }
+    for (const std::size_t slot : layout_.slots) uses[slot] = uses[slot] == 0 ? 1 : 2;
     for (std::size_t row = 0; row < frame_.rows; ++row) {
-      if (layout_.slots[row] == kNoRow || uses[layout_.slots[row]] < 2) continue;
+      if (uses[layout_.slots[row]] < 2) continue;
       for (const std::size_t column : variables_)
         own_gaps_[row].push_back(frame_.columns[column].is_gap(row));
     }
@@ -346,7 +323,7 @@ class GridPlan final : public Plan {
     return {.column = column,
             .number = number ? source.numbers[row] : NAN,
             .text = std::move(text),
-            .like = layout_.blank_keys.contains(column) ? kNoRow : row};
+            .like = source.dittos > 0 ? kNoRow : row};
   }
 
   [[nodiscard]] std::vector<Cell> keys_of(const AddedRow& row) const {
@@ -388,8 +365,6 @@ class GridPlan final : public Plan {
   /// The columns that an added row takes from another of its station.
   std::vector<std::size_t> copied_;
   std::map<std::size_t, std::vector<bool>> own_gaps_;
-  /// The variables of each row without a place; 0 for a label.
-  std::vector<std::vector<double>> unplaced_;
 };
 
 }  // namespace
@@ -412,7 +387,14 @@ Cell flag_cell(std::size_t column, bool filled) {
 
 std::unique_ptr<Plan> plan_grid(Frame frame, const std::vector<Wish>& wishes,
                                 const ReadOptions& options, const MaskReader& read_mask) {
-  return std::make_unique<GridPlan>(std::move(frame), wishes, options, read_mask);
+  std::optional<RestoredKeys> restored = restore_keys(frame, wishes, options);
+  if (!restored || restored->keys.unplaced.empty())
+    return std::make_unique<GridPlan>(std::move(frame), std::move(restored), wishes, options,
+                                      read_mask);
+  return plan_without_rows(
+      std::move(restored->frame), restored->keys.unplaced,
+      "lacks its time or its series, and the rows around do not tell it",
+      [&](Frame placed) { return plan_grid(std::move(placed), wishes, options, read_mask); });
 }
 
 }  // namespace tenfill::table

@@ -68,7 +68,6 @@ Values gather_grid(const Frame& frame, const RowLayout& layout,
       for (std::size_t k = 0; k < width; ++k) {
         read_variable(frame, layout, variables[k], from, std::min(end, from + band),
                       [&](std::size_t row, double value) {
-                        if (layout.slot(row) == kNoRow) return;
                         T& cell = grid[layout.slot(row) * width + k];
                         if (!moved || std::isnan(cell)) cell = static_cast<T>(value);
                       });

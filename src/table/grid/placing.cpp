@@ -47,8 +47,8 @@ void place_run(Places& places, const FileOrder& order, std::size_t first, std::s
   }
 }
 
-/// In a file that keeps an order, a row lies between its neighbours.
-void place_by_order(Places& places) {
+/// In a file that keeps an order, a row lies between its neighbours. Returns whether it keeps one.
+bool place_by_order(Places& places) {
   const FileOrder order(places.slots, places.width);
   const std::size_t steps = places.taken.size() / places.width;
   std::vector<std::size_t> rows;
@@ -61,7 +61,7 @@ void place_by_order(Places& places) {
     rows.push_back(row);
     positions.push_back(position);
   }
-  if (20 * falls > rows.size()) return;
+  if (20 * falls > rows.size()) return false;
   rows.push_back(places.slots.size());
   positions.push_back(places.taken.size());
   for (std::size_t k = 0; k < rows.size(); ++k) {
@@ -69,6 +69,7 @@ void place_by_order(Places& places) {
     if (first < rows[k])
       place_run(places, order, first, rows[k], k == 0 ? 0 : positions[k - 1] + 1, positions[k]);
   }
+  return true;
 }
 
 /// In any order, the one row of a time without an entity is that of the one entity without a row.
@@ -114,7 +115,7 @@ bool place_rows(RowKeys& keys, const std::vector<bool>& timeless,
     examples[places.entities[row]] = std::min(examples[places.entities[row]], row);
   }
   if (std::ranges::count(examples, kNoRow) > 0) return false;
-  place_by_order(places);
+  const bool orderly = place_by_order(places);
   place_by_elimination(places);
   for (std::size_t row = 0; row < rows; ++row) {
     const std::size_t slot = places.slots[row];
@@ -124,7 +125,9 @@ bool place_rows(RowKeys& keys, const std::vector<bool>& timeless,
       keys.stack->entities.codes[row] = static_cast<Index>(slot % width);
   }
   if (keys.stack) keys.stack->entities.examples = std::move(examples);
-  return keys.unplaced.size() <= (keys.stack ? rows / 40 + 1 : 0);
+  // Records need no place, and a series in order needs no times.
+  if (keys.stack && keys.stack->steps < kFewestCubeSteps) keys.unplaced.clear();
+  return keys.unplaced.size() <= (keys.stack || !orderly ? rows / 25 : 0);
 }
 
 }  // namespace tenfill::table

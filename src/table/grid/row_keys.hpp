@@ -18,7 +18,7 @@ struct RowKeys {
   std::optional<Stack> stack{};
   /// For each row, whether a key of it is blank and was inferred. Empty where none is.
   std::vector<bool> inferred{};
-  /// The rows with a blank key that nothing settles. Their time and entity mean nothing.
+  /// The rows with a blank key that nothing settles. They are to be set aside.
   std::vector<std::size_t> unplaced{};
   std::vector<std::string> warnings{};
 };

@@ -7,7 +7,6 @@
 
 #include "core/memory.hpp"
 #include "core/wording.hpp"
-#include "table/grid/blank_keys.hpp"
 #include "table/grid/copies.hpp"
 #include "table/grid/file_order.hpp"
 #include "table/side.hpp"
@@ -19,9 +18,7 @@ namespace {
 
 using ColumnUse = Role::Use;
 
-/// With fewer times, a stack is better seen as records that an id groups.
-constexpr std::size_t kFewestCubeSteps = 12;
-/// With fewer, a date tells nothing of a record.
+/// With fewer rows, a date tells nothing of a record.
 constexpr std::size_t kFewestDatedRecords = 24;
 
 std::string names_of(const Frame& frame, const std::vector<std::size_t>& columns) {
@@ -35,8 +32,7 @@ Holes holes_for(const ReadOptions& options) {
 }
 
 /// Whether a column has one value for each entity, and not the same for all.
-bool describes_entities(const FrameColumn& column, const Levels& entities,
-                        std::span<const std::size_t> slots) {
+bool describes_entities(const FrameColumn& column, const Levels& entities) {
   const auto same = [&](std::size_t a, std::size_t b) {
     if (column.type == FrameColumn::Type::numbers) return column.numbers[a] == column.numbers[b];
     return !column.is_gap(a) &&
@@ -44,9 +40,8 @@ bool describes_entities(const FrameColumn& column, const Levels& entities,
   };
   bool varies = false;
   for (std::size_t row = 0; row < entities.codes.size(); ++row) {
-    if (slots[row] == kNoRow) continue;
     if (!same(row, entities.examples[entities.codes[row]])) return false;
-    varies = varies || !same(row, entities.examples[0]);
+    varies = varies || !same(row, 0);
   }
   return varies;
 }
@@ -76,16 +71,12 @@ bool runs_in_rounds(const std::vector<Moment>& times) {
 
 }  // namespace
 
-RowLayout RowLayout::find(Frame& frame, const std::vector<Wish>& wishes,
-                          const ReadOptions& options) {
-  if (auto restored = restore_keys(frame, wishes, options)) {
+RowLayout RowLayout::find(Frame& frame, std::optional<RestoredKeys> restored,
+                          const std::vector<Wish>& wishes, const ReadOptions& options) {
+  if (restored) {
     const bool stacked = restored->keys.stack.has_value();
     RowLayout layout(restored->frame, wishes, std::move(restored->keys), options);
     if (stacked || layout.axes[0].time) {
-      for (const std::size_t k : restored->columns) {
-        const bool in_grid = layout.roles[k].use == ColumnUse::variable && layout.dating != k;
-        layout.blank_keys[k] = frame.count_gaps(k) - (in_grid ? restored->frame.count_gaps(k) : 0);
-      }
       layout.description.push_back(fmt::format("blanks in {} are read from the rows around them",
                                                names_of(frame, restored->columns)));
       frame = std::move(restored->frame);
@@ -105,6 +96,11 @@ RowLayout::RowLayout(const Frame& frame, const std::vector<Wish>& wishes, RowKey
     times->find_echoes(frame, wishes, options);
     roles = find_roles(frame, wishes, times->columns(true));
   }
+  if (times && !times->goes_on() && options.horizon > 0) {
+    throw InputError(fmt::format(
+        "--horizon cannot tell what follows the labels in {}; write them as dates or numbers",
+        names_of(frame, times->columns(false))));
+  }
   const bool adds = options.complete_time || options.horizon > 0;
   // New rows for a saved model lie as the fitted ones did.
   const bool known_cube =
@@ -114,7 +110,7 @@ RowLayout::RowLayout(const Frame& frame, const std::vector<Wish>& wishes, RowKey
                                    [&](std::size_t k) { return wishes[k].known != nullptr; });
   if (stack && options.mask.empty() && !known_records &&
       (adds || known_cube || stack->steps >= kFewestCubeSteps)) {
-    lay_out_cube(frame, *stack, keys.unplaced, options);
+    lay_out_cube(frame, *stack, options);
   } else if (stack || !times || known_records || !lay_out_series(frame, options)) {
     lay_out_records(frame, wishes, stack, options);
   }
@@ -191,8 +187,7 @@ bool RowLayout::lay_out_series(const Frame& frame, const ReadOptions& options) {
   return true;
 }
 
-void RowLayout::lay_out_cube(const Frame& frame, const Stack& stack,
-                             std::span<const std::size_t> unplaced, const ReadOptions& options) {
+void RowLayout::lay_out_cube(const Frame& frame, const Stack& stack, const ReadOptions& options) {
   const Levels& entities = stack.entities;
   const DistinctTimes distinct(times->times);
   TimeGrid grid =
@@ -209,13 +204,6 @@ void RowLayout::lay_out_cube(const Frame& frame, const Stack& stack,
   for (std::size_t row = 0; row < frame.rows; ++row)
     slots.push_back(grid.places[distinct.steps[row]] * entities.size() + entities.codes[row]);
   shares_slots = true;
-  for (const std::size_t row : unplaced) slots[row] = kNoRow;
-  if (!unplaced.empty()) {
-    warnings.push_back(fmt::format(
-        "the time or the series of {} is blank and cannot be told from the rows around, first {}; "
-        "such a row is kept out of the fit, and its gaps stay missing",
-        counted(unplaced.size(), "row"), frame.where(unplaced[0])));
-  }
   description.push_back(fmt::format("it stacks {} series, named in {}",
                                     with_commas(entities.size()), names_of(frame, stack.columns)));
   set_time_axis(frame, std::move(grid), distinct.moments.size(), options);
@@ -232,8 +220,7 @@ void RowLayout::lay_out_cube(const Frame& frame, const Stack& stack,
   for (std::size_t k = 0; k < roles.size(); ++k) {
     const bool variable = roles[k].use == ColumnUse::variable;
     const bool known = std::ranges::count(options.known, frame.name(k), &Variable::name) > 0;
-    if (!variable || known || variables == 1 ||
-        !describes_entities(frame.columns[k], entities, slots))
+    if (!variable || known || variables == 1 || !describes_entities(frame.columns[k], entities))
       continue;
     add_covariates(frame, k, entities.examples, axis);
     roles[k] = {ColumnUse::covariate};
@@ -268,8 +255,10 @@ void RowLayout::lay_out_records(const Frame& frame, const std::vector<Wish>& wis
   const bool telling = groups != roles.end() || (spelled && frame.rows >= kFewestDatedRecords);
   if (times && (options.known.empty() ? telling : wishes[own[0]].known != nullptr)) {
     if (spelled) dating = own[0];
-    for (const std::size_t column : spelled ? std::vector{own[0]} : own)
-      roles[column] = {ColumnUse::variable, Kind::number, true};
+    for (const std::size_t column : spelled ? std::vector{own[0]} : own) {
+      if (spelled || frame.columns[column].type == FrameColumn::Type::numbers)
+        roles[column] = {ColumnUse::variable, Kind::number, true};
+    }
     description.push_back(fmt::format("the rows are records, dated in {}", names_of(frame, own)));
   }
   if (spelled && groups == roles.end() && runs_in_rounds(times->times)) {
@@ -298,7 +287,6 @@ void RowLayout::add_rows(std::size_t rows, const ReadOptions& options) {
   std::vector<std::size_t> examples(width, kNoRow);
   for (std::size_t row = 0; row < rows; ++row) {
     own[row] = slot(row);
-    if (own[row] == kNoRow) continue;
     row_of[own[row]] = row;
     if (is_example(row)) examples[own[row] % width] = std::min(examples[own[row] % width], row);
   }

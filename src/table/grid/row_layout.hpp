@@ -1,12 +1,11 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "table/grid/blank_keys.hpp"
 #include "table/grid/roles.hpp"
-#include "table/grid/row_keys.hpp"
 #include "table/time/time_grid.hpp"
 
 namespace tenfill::table {
@@ -26,8 +25,8 @@ struct AddedRow {
 class RowLayout {
  public:
   /// Writes out the frame's dittoed keys. Throws InputError.
-  [[nodiscard]] static RowLayout find(Frame& frame, const std::vector<Wish>& wishes,
-                                      const ReadOptions& options);
+  [[nodiscard]] static RowLayout find(Frame& frame, std::optional<RestoredKeys> restored,
+                                      const std::vector<Wish>& wishes, const ReadOptions& options);
 
   [[nodiscard]] std::size_t slot(std::size_t row) const { return slots.empty() ? row : slots[row]; }
   [[nodiscard]] std::size_t slot_count() const { return cell_count(shape_of(axes)); }
@@ -38,7 +37,7 @@ class RowLayout {
 
   std::vector<Role> roles;
   std::vector<Axis> axes;
-  /// For each row. Empty where that is its own number. In a cube, a row without a place has kNoRow.
+  /// For each row. Empty where that is its own number.
   std::vector<std::size_t> slots;
   /// Whether several rows may have one slot.
   bool shares_slots = false;
@@ -50,9 +49,6 @@ class RowLayout {
   std::optional<RowTimes> times;
   /// The column under whose name the times are a variable, in days since 1970.
   std::optional<std::size_t> dating;
-  /// The columns of times or stations that have blanks, and how many of those are no gaps of the
-  /// grid.
-  std::map<std::size_t, std::size_t> blank_keys;
   std::vector<std::string> description;
   std::vector<std::string> warnings;
 
@@ -61,8 +57,7 @@ class RowLayout {
             const ReadOptions& options);
 
   [[nodiscard]] bool lay_out_series(const Frame& frame, const ReadOptions& options);
-  void lay_out_cube(const Frame& frame, const Stack& stack, std::span<const std::size_t> unplaced,
-                    const ReadOptions& options);
+  void lay_out_cube(const Frame& frame, const Stack& stack, const ReadOptions& options);
   void lay_out_records(const Frame& frame, const std::vector<Wish>& wishes,
                        const std::optional<Stack>& stack, const ReadOptions& options);
   void set_time_axis(const Frame& frame, TimeGrid grid, std::size_t timed,

@@ -47,12 +47,13 @@ std::vector<Key> find_keys(const Frame& frame, const std::vector<Wish>& wishes,
 }
 
 /// The share of the grid of entities and steps that has a row; 0 if more than a few have several
-/// that differ. An unsure row is taken to have a place of its own.
-double fullness(const Frame& frame, const Levels& entities, const std::vector<Index>& steps,
-                std::size_t step_count, const std::vector<bool>& unsure) {
+/// that differ. Copies count as one only under a `likely` key, since measured levels make them by
+/// chance. An unsure row is taken to have a place of its own.
+double fullness(const Frame& frame, const Levels& entities, bool likely,
+                const std::vector<Index>& steps, std::size_t step_count,
+                const std::vector<bool>& unsure) {
   const std::size_t rows = steps.size();
   const std::size_t cells = entities.size() * step_count;
-  // Few columns of few levels make copies by chance.
   if (cells > 4 * rows || 3 * cells < rows) return 0;
   std::vector<Index> firsts(cells, kUnseen);
   std::size_t sure = 0;
@@ -67,7 +68,7 @@ double fullness(const Frame& frame, const Levels& entities, const std::vector<In
       continue;
     }
     ++repeats;
-    clashes += is_copy(frame, row, first) ? 0 : 1;
+    clashes += likely && is_copy(frame, row, first) ? 0 : 1;
   }
   if (50 * clashes > sure || 4 * sure < rows) return 0;
   return static_cast<double>(rows - repeats) / static_cast<double>(cells);
@@ -76,22 +77,37 @@ double fullness(const Frame& frame, const Levels& entities, const std::vector<In
 std::optional<Stack> stack_on(const Frame& frame, const std::vector<Key>& keys,
                               const std::vector<Wish>& wishes, const DistinctTimes& times,
                               const std::vector<bool>& unsure) {
+  constexpr std::size_t kMostJoined = 5;
   std::optional<Stack> best;
   std::tuple<bool, double, bool> best_score{false, 0, false};
   const std::size_t steps = times.moments.size();
   for (const Key& key : keys) {
-    const double full = fullness(frame, key.levels, times.steps, steps, unsure);
+    const double full = fullness(frame, key.levels, key.likely, times.steps, steps, unsure);
     const std::tuple score(wishes[key.column].kind == Kind::id, full, key.likely);
     if (full < (key.likely ? 0.25 : 0.5) || score <= best_score) continue;
     best = Stack{{key.column}, key.levels, steps};
     best_score = score;
   }
+  const auto joined = [&](std::vector<std::size_t> columns, Levels joint, bool likely) {
+    if (fullness(frame, joint, likely, times.steps, steps, unsure) >= 0.5 &&
+        2 * joint.size() <= frame.rows)
+      best = Stack{std::move(columns), std::move(joint), steps};
+  };
   for (std::size_t a = 0; a < keys.size() && !best; ++a) {
-    for (std::size_t b = a + 1; b < keys.size() && !best; ++b) {
-      Levels joint = joint_levels(keys[a].levels, keys[b].levels);
-      if (fullness(frame, joint, times.steps, steps, unsure) >= 0.5 &&
-          2 * joint.size() <= times.steps.size())
-        best = Stack{{keys[a].column, keys[b].column}, std::move(joint), steps};
+    for (std::size_t b = a + 1; b < keys.size() && !best; ++b)
+      joined({keys[a].column, keys[b].column}, joint_levels(keys[a].levels, keys[b].levels),
+             keys[a].likely && keys[b].likely);
+  }
+  std::vector<const Key*> few;
+  for (const Key& key : keys) {
+    if (key.likely && few.size() < kMostJoined && steps >= kFewestCubeSteps) few.push_back(&key);
+  }
+  for (std::size_t c = 2; c < few.size(); ++c) {
+    for (std::size_t b = 1; b < c; ++b) {
+      for (std::size_t a = 0; a < b && !best; ++a) {
+        joined({few[a]->column, few[b]->column, few[c]->column},
+               joint_levels(joint_levels(few[a]->levels, few[b]->levels), few[c]->levels), true);
+      }
     }
   }
   return best;
@@ -128,33 +144,8 @@ std::vector<Moment> snapped(std::vector<Moment> times, const Levels& entities) {
   return times;
 }
 
-/// Whether the rows of each level lie together.
-bool lies_in_runs(const Levels& levels) {
-  std::size_t runs = 1;
-  for (std::size_t row = 1; row < levels.codes.size(); ++row)
-    runs += levels.codes[row] != levels.codes[row - 1] ? 1 : 0;
-  return runs == levels.size();
-}
-
-}  // namespace
-
-DistinctTimes::DistinctTimes(const std::vector<Moment>& times) : moments(times) {
-  if (!std::ranges::is_sorted(moments, {}, &Moment::utc))
-    std::ranges::stable_sort(moments, {}, &Moment::utc);
-  const auto same = [](Moment a, Moment b) { return a.utc() == b.utc(); };
-  moments.erase(std::unique(moments.begin(), moments.end(), same), moments.end());
-  steps.reserve(times.size());
-  std::size_t at = 0;
-  for (const Moment time : times) {
-    if (at + 1 < moments.size() && same(moments[at + 1], time)) ++at;
-    if (!same(moments[at], time))
-      at = std::ranges::lower_bound(moments, time.utc(), {}, &Moment::utc) - moments.begin();
-    steps.push_back(static_cast<Index>(at));
-  }
-}
-
-std::optional<Stack> find_stack(const Frame& frame, const std::vector<Wish>& wishes,
-                                RowTimes& times, const std::vector<bool>& unsure) {
+std::optional<Stack> evident_stack(const Frame& frame, const std::vector<Wish>& wishes,
+                                   RowTimes& times, const std::vector<bool>& unsure) {
   constexpr std::size_t kFewestSnapped = 12;
   // A long series in order is spared the sorting.
   const auto step = [&](std::size_t row) {
@@ -179,11 +170,38 @@ std::optional<Stack> find_stack(const Frame& frame, const std::vector<Wish>& wis
       continue;
     std::vector<Moment> moved = snapped(times.times, key.levels);
     const DistinctTimes common(moved);
-    if (fullness(frame, key.levels, common.steps, common.moments.size(), unsure) < 0.7) continue;
+    if (fullness(frame, key.levels, key.likely, common.steps, common.moments.size(), unsure) < 0.7)
+      continue;
     times.times = std::move(moved);
     return Stack{{key.column}, key.levels, common.moments.size()};
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+DistinctTimes::DistinctTimes(const std::vector<Moment>& times) : moments(times) {
+  if (!std::ranges::is_sorted(moments, {}, &Moment::utc))
+    std::ranges::stable_sort(moments, {}, &Moment::utc);
+  const auto same = [](Moment a, Moment b) { return a.utc() == b.utc(); };
+  moments.erase(std::unique(moments.begin(), moments.end(), same), moments.end());
+  steps.reserve(times.size());
+  std::size_t at = 0;
+  for (const Moment time : times) {
+    if (at + 1 < moments.size() && same(moments[at + 1], time)) ++at;
+    if (!same(moments[at], time))
+      at = std::ranges::lower_bound(moments, time.utc(), {}, &Moment::utc) - moments.begin();
+    steps.push_back(static_cast<Index>(at));
+  }
+}
+
+std::optional<Stack> find_stack(const Frame& frame, const std::vector<Wish>& wishes,
+                                RowTimes& times, const std::vector<bool>& unsure) {
+  if (auto stack = evident_stack(frame, wishes, times, unsure)) return stack;
+  const auto key =
+      static_cast<std::size_t>(std::ranges::find_if(wishes, &Wish::names_series) - wishes.begin());
+  if (key == wishes.size() || frame.count_gaps(key) > 0) return std::nullopt;
+  return Stack{{key}, levels_of(frame.columns[key], frame.rows)};
 }
 
 std::optional<std::pair<std::size_t, Stack>> find_panel(const Frame& frame,
@@ -202,10 +220,10 @@ std::optional<std::pair<std::size_t, Stack>> find_panel(const Frame& frame,
     if (!named && (!counts || frame.rows < kFewestUnnamedRows)) continue;
     for (const Key& entity : keys) {
       if (&entity == &step || named_as_step(frame.columns[entity.column].name)) continue;
-      const double full =
-          fullness(frame, entity.levels, step.levels.codes, step.levels.size(), unsure);
+      const double full = fullness(frame, entity.levels, entity.likely, step.levels.codes,
+                                   step.levels.size(), unsure);
       if (full < (named && entity.likely ? 0.25 : 0.7)) continue;
-      const std::tuple score(named, entity.likely, lies_in_runs(entity.levels),
+      const std::tuple score(named, entity.likely, entity.levels.lie_in_runs(),
                              frame.columns.size() - entity.column);
       if (score <= best_score) continue;
       best = {step.column, Stack{{entity.column}, entity.levels, step.levels.size()}};

@@ -8,6 +8,9 @@
 
 namespace tenfill::table {
 
+/// With fewer times, a stack is better seen as records that an id groups.
+inline constexpr std::size_t kFewestCubeSteps = 12;
+
 /// Stations or subjects, each with at most one row for a time.
 struct Stack {
   std::vector<std::size_t> columns;
@@ -24,9 +27,9 @@ struct DistinctTimes {
   std::vector<Index> steps;
 };
 
-/// Looks for the one or two columns that tell the rows of one time apart. Where each station has a
-/// clock of its own, it moves the times to their common steps. `unsure` marks rows that may seem to
-/// repeat another, or is empty.
+/// Looks for the one to three columns that tell the rows of one time apart. Where each station has
+/// a clock of its own, it moves the times to their common steps. `unsure` marks rows that may seem
+/// to repeat another, or is empty.
 [[nodiscard]] std::optional<Stack> find_stack(const Frame& frame, const std::vector<Wish>& wishes,
                                               RowTimes& times, const std::vector<bool>& unsure);
 

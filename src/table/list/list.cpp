@@ -7,11 +7,9 @@
 #include <limits>
 
 #include "core/memory.hpp"
-#include "table/dittos.hpp"
 #include "table/ids.hpp"
 #include "table/levels.hpp"
 #include "table/typing.hpp"
-#include "table/words.hpp"
 
 namespace tenfill::table {
 namespace {
@@ -24,7 +22,6 @@ class AxisMaker {
         index_(plan.index[axis]),
         column_(frame.columns[index_.column]),
         numbered_(plan.numbered),
-        lenient_(plan.lenient),
         declared_(plan.declared.empty() ? 0 : plan.declared[axis]) {}
 
   /// The places are those of the column's codes.
@@ -34,10 +31,6 @@ class AxisMaker {
       const Index code = column_.codes[row];
       if (code != kUnseen && met[code] != kUnseen) [[likely]]
         continue;
-      if (code == kUnseen && lenient_ && !dated()) {
-        lacks_ids = true;
-        continue;
-      }
       const std::size_t count = ids_.size() + times_.size();
       dated() ? meet_time(row) : meet_id(row);
       met[code] = static_cast<Index>(count);
@@ -58,8 +51,6 @@ class AxisMaker {
     made.places = std::move(met);
     return made;
   }
-
-  bool lacks_ids = false;
 
  private:
   [[nodiscard]] bool dated() const {
@@ -98,47 +89,28 @@ class AxisMaker {
   const IndexColumn& index_;
   const FrameColumn& column_;
   bool numbered_;
-  bool lenient_;
   std::size_t declared_;
   /// In the order of the rows.
   std::vector<std::string> ids_;
   std::vector<Moment> times_;
 };
 
-/// Makes gaps of a column's empty ids, or writes them out if they are dittos.
-void read_blanks(Frame& frame, std::size_t column) {
-  FrameColumn& cells = frame.columns[column];
-  std::vector<bool> blank;
-  for (const std::string& label : cells.labels) blank.push_back(trimmed(label).empty());
-  if (cells.type == FrameColumn::Type::labels && std::ranges::count(blank, true) > 0) {
-    for (Index& code : cells.codes) code = code == kUnseen || blank[code] ? kUnseen : code;
-  }
-  if (is_dittoed(frame, column)) carry_down(cells, frame.rows);
-}
-
-/// Moves the rows without a value out of `known`, in place, since a list may fill the memory. Drops
-/// those of Listed::nameless.
+/// Moves the rows without a value out of `known`, in place, since a list may fill the memory.
 template <class T>
 Values split_gaps(const Frame& frame, const Numbers& numbers, Cells::Columns& known,
-                  Cells::Columns& gaps, Listed& listed) {
+                  Cells::Columns& gaps, std::vector<std::size_t>& gap_rows) {
   const std::span<const T> block = numbers.block.span<T>();
   const auto is_gap = [](T value) { return std::isnan(value); };
-  if (block.size() == frame.rows && listed.nameless.empty() && std::ranges::none_of(block, is_gap))
-    return numbers.block;
+  if (block.size() == frame.rows && std::ranges::none_of(block, is_gap)) return numbers.block;
   Buffer<T> values;
   values.reserve(frame.rows);
-  auto nameless = listed.nameless.begin();
   for (std::size_t row = 0; row < frame.rows; ++row) {
-    if (nameless != listed.nameless.end() && *nameless == row) {
-      ++nameless;
-      continue;
-    }
     const T value = block[numbers.first + row * numbers.stride];
     for (std::size_t n = 0; n < known.size(); ++n) {
       if (is_gap(value)) gaps[n].push_back(known[n][row]);
       known[n][values.size()] = known[n][row];
     }
-    is_gap(value) ? listed.gap_rows.push_back(row) : values.push_back(value);
+    is_gap(value) ? gap_rows.push_back(row) : values.push_back(value);
   }
   for (std::vector<Index>& indices : known) indices.resize(values.size());
   return values;
@@ -185,20 +157,13 @@ Listed list_of(Frame& frame, ListPlan& plan, const ReadOptions& options) {
     FrameColumn& column = frame.columns[columns[n]];
     column = as_labels(std::move(column), frame.rows);
     if (plan.index[n].time) plan.index[n].time->settle(frame);
-    if (plan.lenient) read_blanks(frame, columns[n]);
-    AxisMaker maker(frame, plan, n);
-    MadeAxis made = maker.make(options);
-    for (std::size_t row = 0; row < frame.rows && maker.lacks_ids; ++row) {
-      if (column.is_gap(row)) listed.nameless.push_back(row);
-    }
+    MadeAxis made = AxisMaker(frame, plan, n).make(options);
     const bool again =
         std::count(columns.begin() + static_cast<std::ptrdiff_t>(n), columns.end(), columns[n]) > 1;
     known[n] = again ? std::vector(column.codes) : std::move(column.codes);
-    for (Index& index : known[n]) index = index == kUnseen ? 0 : made.places[index];
+    for (Index& index : known[n]) index = made.places[index];
     listed.axes.push_back(std::move(made.axis));
   }
-  std::ranges::sort(listed.nameless);
-  listed.nameless.erase(std::ranges::unique(listed.nameless).begin(), listed.nameless.end());
   if (!plan.more_values.empty()) {
     list_variables(frame, plan.values(), known, listed);
     return listed;
@@ -208,9 +173,9 @@ Listed list_of(Frame& frame, ListPlan& plan, const ReadOptions& options) {
     std::swap(known, gaps);
   } else if (const Numbers& numbers = frame.columns[*plan.value].numbers;
              numbers.block.precision() == Precision::float32) {
-    listed.values = split_gaps<float>(frame, numbers, known, gaps, listed);
+    listed.values = split_gaps<float>(frame, numbers, known, gaps, listed.gap_rows);
   } else {
-    listed.values = split_gaps<double>(frame, numbers, known, gaps, listed);
+    listed.values = split_gaps<double>(frame, numbers, known, gaps, listed.gap_rows);
   }
   listed.cells = Cells(std::move(known));
   listed.gaps = Cells(std::move(gaps));

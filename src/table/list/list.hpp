@@ -15,8 +15,6 @@ struct Listed {
   /// The cells without a value, and their rows.
   Cells gaps;
   std::vector<std::size_t> gap_rows{};
-  /// The rows that ListPlan::lenient sets aside.
-  std::vector<std::size_t> nameless{};
 };
 
 /// Uses up the frame's index columns. Its values must be numbers. Throws InputError for a row

@@ -4,11 +4,14 @@
 #include <cmath>
 
 #include "core/wording.hpp"
+#include "table/dittos.hpp"
 #include "table/grid/grid_plan.hpp"
 #include "table/ids.hpp"
 #include "table/levels.hpp"
 #include "table/list/list.hpp"
+#include "table/partial_plan.hpp"
 #include "table/stamp.hpp"
+#include "table/words.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill::table {
@@ -30,10 +33,32 @@ std::optional<std::string> near_twins(const Axis& axis) {
   return std::nullopt;
 }
 
+/// The rows that lack an id. Where ids are written only as they change, it writes them out.
+std::vector<std::size_t> nameless_rows(Frame& frame, const ListPlan& plan) {
+  std::vector<std::size_t> rows;
+  for (const IndexColumn& index : plan.index) {
+    FrameColumn& column = frame.columns[index.column];
+    if (index.time) continue;
+    std::vector<bool> blank;
+    for (const std::string& label : column.labels) blank.push_back(trimmed(label).empty());
+    if (std::ranges::count(blank, true) > 0)
+      std::ranges::replace_if(
+          column.codes, [&](Index code) { return code != kUnseen && blank[code]; }, kUnseen);
+    if (frame.count_gaps(index.column) == 0) continue;
+    if (is_dittoed(frame, index.column)) carry_down(column, frame.rows);
+    for (std::size_t row = 0; row < frame.rows; ++row) {
+      if (column.is_gap(row)) rows.push_back(row);
+    }
+  }
+  std::ranges::sort(rows);
+  rows.erase(std::ranges::unique(rows).begin(), rows.end());
+  return rows;
+}
+
 class PlannedList final : public Plan {
  public:
   PlannedList(Frame frame, ListPlan plan, const ReadOptions& options)
-      : frame_(std::move(frame)), plan_(std::move(plan)), values_(plan_.values()) {
+      : Plan(frame), frame_(std::move(frame)), plan_(std::move(plan)), values_(plan_.values()) {
     for (const IndexColumn& one : plan_.index) {
       const FrameColumn& column = frame_.columns[one.column];
       index.push_back(frame_.name(one.column) + (one.bin.empty() ? "" : ":" + one.bin));
@@ -49,12 +74,7 @@ class PlannedList final : public Plan {
     gaps = listed.gaps;
     gap_rows_ = std::move(listed.gap_rows);
     data = Observations::list(std::move(listed.axes), listed.cells, listed.values);
-    data = data.with_schema(schema(options, listed.nameless));
-    if (!listed.nameless.empty()) {
-      warnings.push_back(fmt::format(
-          "an id is blank in {}, first {}; such a row is kept out of the fit, and is not filled",
-          counted(listed.nameless.size(), "row"), frame_.where(listed.nameless[0])));
-    }
+    data = data.with_schema(schema(options));
     description = {fmt::format("a list of {}, {} without a value: --index {} --value {}",
                                counted(frame_.rows, "row"), with_commas(gaps.size()),
                                fmt::join(index, ","), value)};
@@ -93,17 +113,13 @@ class PlannedList final : public Plan {
   }
 
   /// One column of values is plain numbers, as ratings are, unless the user says more.
-  [[nodiscard]] Schema schema(const ReadOptions& options,
-                              std::span<const std::size_t> nameless) const {
+  [[nodiscard]] Schema schema(const ReadOptions& options) const {
     const std::vector<Wish> wishes = wishes_of(frame_, options);
     Schema schema;
     for (const std::size_t column : values_) {
       if (values_.size() > 1 || wishes[column].kind)
         schema.variables.push_back({.name = frame_.name(column), .kind = wishes[column].kind});
     }
-    const auto unfilled = static_cast<std::size_t>(std::ranges::count_if(
-        nameless, [&](std::size_t row) { return frame_.columns[values_[0]].is_gap(row); }));
-    if (unfilled > 0) schema.passed.push_back({value, Kind::number, unfilled, true});
     if (values_.size() > 1) schema.axis = data.order() - 1;
     if (cell_count(data.shape()) == SIZE_MAX) return schema;
     std::vector<std::size_t> offsets;
@@ -184,7 +200,11 @@ class PlannedList final : public Plan {
 }  // namespace
 
 std::unique_ptr<Plan> plan_list(Frame frame, ListPlan plan, const ReadOptions& options) {
-  return std::make_unique<PlannedList>(std::move(frame), std::move(plan), options);
+  const std::vector<std::size_t> nameless =
+      plan.lenient ? nameless_rows(frame, plan) : std::vector<std::size_t>();
+  return plan_without_rows(std::move(frame), nameless, "lacks an id", [&](Frame named) {
+    return std::make_unique<PlannedList>(std::move(named), std::move(plan), options);
+  });
 }
 
 }  // namespace tenfill::table

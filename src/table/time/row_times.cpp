@@ -59,6 +59,15 @@ RowTimes RowTimes::of_steps(const Frame& frame, std::size_t column) {
   return found;
 }
 
+RowTimes RowTimes::of_labels(std::size_t column, std::vector<std::string> labels,
+                             std::span<const Index> places) {
+  RowTimes found;
+  found.joined_ = {column};
+  found.labels_ = std::move(labels);
+  for (const Index place : places) found.times.push_back({Ticks{place} * kSecond});
+  return found;
+}
+
 RowTimes RowTimes::given(const Frame& frame, const ReadOptions& options) {
   RowTimes found;
   std::vector<std::size_t> columns;
@@ -218,6 +227,7 @@ std::vector<std::size_t> RowTimes::columns(bool with_echoes) const {
 }
 
 std::optional<std::string> RowTimes::plain_label(Moment time) const {
+  if (!labels_.empty()) return labels_[time.local / kSecond];
   if (!stamp_ || !stamp_->plain()) return std::nullopt;
   return stamp_->spell(time, "").text;
 }
@@ -227,6 +237,8 @@ void RowTimes::spell(const Frame& frame, Moment time, std::size_t example,
   const auto text_in = [&](std::size_t column) {
     return cell_label(frame.columns[column], example);
   };
+  if (!labels_.empty())
+    return cells.push_back({.column = joined_[0], .text = labels_[time.local / kSecond]});
   // Text keeps the zone of its example.
   if (!stamp_ || frame.columns[stamp_->column].type != FrameColumn::Type::times)
     time = {time.utc() + times[example].offset, times[example].offset};

@@ -21,10 +21,16 @@ class RowTimes {
   /// A column of numbers as a count of steps, such as visits.
   [[nodiscard]] static RowTimes of_steps(const Frame& frame, std::size_t column);
 
+  /// A column of labels as steps, such as "Day 1". Each row has the place of its label in `labels`.
+  [[nodiscard]] static RowTimes of_labels(std::size_t column, std::vector<std::string> labels,
+                                          std::span<const Index> places);
+
   /// Adds the columns that say the same times again, such as the end of each interval.
   void find_echoes(const Frame& frame, const std::vector<Wish>& wishes, const ReadOptions& options);
 
-  [[nodiscard]] bool calendar() const { return !stamp_ || stamp_->calendar(); }
+  [[nodiscard]] bool calendar() const { return labels_.empty() && (!stamp_ || stamp_->calendar()); }
+  /// Whether a time after the last can be written.
+  [[nodiscard]] bool goes_on() const { return labels_.empty(); }
   /// Whether one column holds a whole date or count.
   [[nodiscard]] bool has_stamp() const { return stamp_.has_value(); }
   /// The columns that the times are read from, and then their echoes.
@@ -50,8 +56,9 @@ class RowTimes {
 
   std::optional<TimeFormat> stamp_;
   std::optional<TimeParts> parts_;
-  /// The columns that --time-format reads as one text, with spaces between.
+  /// The columns that --time-format reads as one text, with spaces between; or that of `labels_`.
   std::vector<std::size_t> joined_;
+  std::vector<std::string> labels_;
   std::vector<Echo> echoes_;
   std::vector<TimeParts::Part> restated_;
 };

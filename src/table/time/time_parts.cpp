@@ -26,9 +26,22 @@ bool is_packed_clock(const Frame& frame, std::size_t column) {
   return frame.all_numbers(column, valid) && frame.range(column).second >= 100;
 }
 
+/// For each label of a column, its month; empty unless every row has the name of one.
+std::vector<int> months_of_labels(const Frame& frame, std::size_t k) {
+  constexpr std::size_t kMostSpellings = 64;
+  const FrameColumn& column = frame.columns[k];
+  if (column.content != Content::word || column.labels.size() > kMostSpellings) return {};
+  std::vector<int> months;
+  for (const std::string& label : column.labels) months.push_back(month_named(trimmed(label)));
+  const auto named = [&](Index code) { return code != kUnseen && months[code] != 0; };
+  if (!std::ranges::all_of(column.codes, named)) months.clear();
+  return months;
+}
+
 bool fits(const Frame& frame, Part part) {
   constexpr std::pair<double, double> kRanges[] = {{1700, 2200}, {1, 4},  {1, 12}, {1, 367},
                                                    {1, 31},      {0, 24}, {0, 60}, {0, 60}};
+  if (part.unit == Unit::month && !months_of_labels(frame, part.column).empty()) return true;
   const bool hour = part.unit == Unit::hour;
   if (hour && (is_clock(frame, part.column) || is_packed_clock(frame, part.column))) return true;
   const std::pair<double, double> range = kRanges[static_cast<int>(part.unit)];
@@ -63,7 +76,8 @@ bool runs_its_course(const Frame& frame, const std::vector<Part>& parts) {
   constexpr double kLeastSpans[] = {0, 3, 9, 250, 27, 12, 30, 30};
   const Part last = parts.back();
   const std::string& name = frame.columns[last.column].name;
-  if (last.unit == Unit::year || is_clock(frame, last.column)) return true;
+  if (last.unit == Unit::year || frame.columns[last.column].type == FrameColumn::Type::labels)
+    return true;
   if (is_constant(frame, last.column) || named_as_id(name) || named_as_group(name)) return false;
   const auto [least, most] = frame.range(last.column);
   const auto fixed = [&](Part part) { return is_constant(frame, part.column); };
@@ -77,6 +91,7 @@ std::vector<Part> named_parts(const Frame& frame, const std::vector<std::size_t>
   std::vector<Part> all;
   for (const std::size_t column : free) {
     auto unit = is_clock(frame, column) ? Unit::hour : time_unit_named(frame.columns[column].name);
+    if (!months_of_labels(frame, column).empty()) unit = Unit::month;
     if (unit == Unit::day && !fits(frame, {column, Unit::day})) unit = Unit::day_of_year;
     if (unit && !has_unit(all, *unit) && fits(frame, {column, *unit}))
       all.push_back({column, *unit});
@@ -142,12 +157,17 @@ bool TimeParts::read(const Frame& frame, std::span<const Moment> dates, std::opt
     const FrameColumn& column = frame.columns[part.column];
     const bool packed = part.unit == Unit::hour && is_packed_clock(frame, part.column);
     packed_clock_ = packed_clock_ || packed;
+    const std::vector<int> months = months_of_labels(frame, part.column);
     std::vector<Ticks> of_label;
     for (const std::string& label : column.labels) {
       const auto stamp = Stamp::parse(trimmed(label));
       of_label.push_back(stamp && !stamp->has_date() ? stamp->moment(true)->local : kNoTime);
     }
     for (std::size_t row = 0; row < frame.rows; ++row) {
+      if (!months.empty()) {
+        days[row].month = months[column.codes[row]];
+        continue;
+      }
       if (column.type == FrameColumn::Type::labels) {
         clocks[row] = column.is_gap(row) ? kNoTime : of_label[column.codes[row]];
         continue;
@@ -262,6 +282,13 @@ std::optional<Part> TimeParts::restated(const Frame& frame, std::size_t column,
 }
 
 Cell TimeParts::spell(const Frame& frame, Part part, Ticks local, std::size_t example) {
+  if (const std::vector<int> months = months_of_labels(frame, part.column); !months.empty()) {
+    const auto month = std::ranges::find(months, Date::of(local).month);
+    return {.column = part.column,
+            .text = month != months.end()
+                        ? frame.columns[part.column].labels[month - months.begin()]
+                        : std::string(month_name(Date::of(local).month))};
+  }
   if (!is_clock(frame, part.column))
     return number_cell(frame, part.column, part_of(part.unit, local, false));
   const std::string model = cell_label(frame.columns[part.column], example);
@@ -276,8 +303,8 @@ Ticks TimeParts::spell(const Frame& frame, Ticks local, std::size_t example,
   const Ticks midnight = floor_to(local, kDay) - (late ? kDay : 0);
   const Unit finest = std::ranges::max(parts, {}, &Part::unit).unit;
   for (const Part& part : parts) {
-    if (is_clock(frame, part.column)) {
-      cells.push_back(spell(frame, part, local, example));
+    if (frame.columns[part.column].type == FrameColumn::Type::labels) {
+      cells.push_back(spell(frame, part, part.unit == Unit::month ? midnight : local, example));
       continue;
     }
     const bool of_day = part.unit >= Unit::hour || (finest == Unit::day_of_year && !late);

@@ -171,8 +171,11 @@ def test_one_station_of_a_stacked_table():
     row = model.fill(truth[:1].assign(q=np.nan))
     assert row.q.item() == pytest.approx(truth.q.iloc[0], abs=2)
     both = stacked(GAPPY[720:])
+    assert model.fill(both.assign(site=both.site.mask(both.index == 5))).q.equals(
+        model.fill(both).q
+    )
     with pytest.raises(ValueError, match="each new row needs its 'site'"):
-        model.fill(both.assign(site=both.site.mask(both.index == 5)))
+        model.fill(both.assign(site=both.site.mask(both.index % 4 == 1)))
 
 
 def test_more_days_of_a_bare_cube():
