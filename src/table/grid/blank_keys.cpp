@@ -19,12 +19,12 @@ Blanks blanks_of(const Frame& frame, std::size_t k, const Wish& wish) {
   const bool id = wish.kind == Kind::id || wish.names_series || named_as_id(column.name) ||
                   named_as_group(column.name);
   const bool number = column.content == Content::number && !id;
-  if (number && k > 1 && !named_as_step(column.name) && !time_unit_named(column.name))
-    return Blanks::no_key;
+  const bool unnamed = number && !named_as_step(column.name);
+  if (unnamed && k > 1) return Blanks::no_key;
   const std::size_t gaps = frame.count_gaps(k);
   if (gaps == 0 || gaps == frame.rows) return Blanks::no_key;
   if (is_dittoed(frame, k)) return Blanks::dittos;
-  return gaps <= frame.rows / (number ? 100 : 8) + 1 ? Blanks::few : Blanks::no_key;
+  return gaps <= frame.rows / (number ? 100 : 8) + (unnamed ? 0 : 1) ? Blanks::few : Blanks::no_key;
 }
 
 /// The rows that lack a cell in one of these columns, other than by a ditto.
@@ -43,7 +43,7 @@ std::optional<RestoredKeys> restore_blanks(const Frame& frame, const std::vector
   std::vector<Blanks> blanks;
   std::vector<std::size_t> carried;
   for (std::size_t k = 0; k < frame.columns.size(); ++k) {
-    blanks.push_back(frame.has_names() ? blanks_of(frame, k, wishes[k]) : Blanks::no_key);
+    blanks.push_back(blanks_of(frame, k, wishes[k]));
     if (blanks[k] != Blanks::no_key) carried.push_back(k);
   }
   if (carried.empty()) return std::nullopt;
@@ -70,6 +70,8 @@ std::optional<RestoredKeys> restore_blanks(const Frame& frame, const std::vector
 
 std::optional<RestoredKeys> restore_keys(const Frame& frame, const std::vector<Wish>& wishes,
                                          const ReadOptions& options) {
+  constexpr std::size_t kFewestRows = 12;
+  if (frame.rows < kFewestRows || !frame.has_names()) return std::nullopt;
   // Among dates, a word such as "unknown" is a blank.
   const auto is_word = [](const std::string& label) {
     return std::ranges::none_of(label, is_digit);
