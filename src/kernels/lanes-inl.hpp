@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 
 HWY_BEFORE_NAMESPACE();
@@ -37,6 +38,12 @@ template <class D>
 HWY_INLINE hn::Vec<D> load_first(D d, const hn::TFromD<D>* from, std::size_t count) {
 #if HWY_MEM_OPS_MIGHT_FAULT
   if (count == hn::Lanes(d)) return hn::LoadU(d, from);
+#if HWY_TARGET == HWY_AVX2 && !HWY_IS_ASAN
+  // A lane that is masked off may fault, but not within the page of one that is read.
+  constexpr std::size_t kPage = 4096;
+  if (count > 0 && reinterpret_cast<std::uintptr_t>(from) % kPage <= kPage - sizeof(hn::Vec<D>))
+    return hn::MaskedLoad(hn::FirstN(d, count), d, from);
+#endif
   HWY_ALIGN hn::TFromD<D> lanes[hn::MaxLanes(D())] = {};
   std::copy_n(from, count, lanes);
   return hn::Load(d, lanes);
@@ -45,13 +52,27 @@ HWY_INLINE hn::Vec<D> load_first(D d, const hn::TFromD<D>* from, std::size_t cou
 #endif
 }
 
+#if HWY_TARGET != HWY_SCALAR
+/// Stores fewer lanes than the vector has, by halves.
+template <class D>
+HWY_INLINE void store_halves(hn::Vec<D> vector, D /*d*/, hn::TFromD<D>* to, std::size_t count) {
+  if constexpr (hn::MaxLanes(D()) > 1) {
+    const hn::Half<D> half;
+    const bool whole = count >= hn::Lanes(half);
+    if (whole) hn::StoreU(hn::LowerHalf(half, vector), half, to);
+    const std::size_t done = whole ? hn::Lanes(half) : 0;
+    store_halves(whole ? hn::UpperHalf(half, vector) : hn::LowerHalf(half, vector), half, to + done,
+                 count - done);
+  }
+}
+#endif
+
 template <class D>
 HWY_INLINE void store_first(hn::Vec<D> vector, D d, hn::TFromD<D>* to, std::size_t count) {
-#if HWY_MEM_OPS_MIGHT_FAULT
-  if (count == hn::Lanes(d)) return hn::StoreU(vector, d, to);
-  HWY_ALIGN hn::TFromD<D> lanes[hn::MaxLanes(D())];
-  hn::Store(vector, d, lanes);
-  std::copy_n(lanes, count, to);
+#if HWY_TARGET == HWY_SCALAR
+  if (count > 0) hn::StoreU(vector, d, to);
+#elif HWY_MEM_OPS_MIGHT_FAULT
+  count == hn::Lanes(d) ? hn::StoreU(vector, d, to) : store_halves(vector, d, to, count);
 #else
   hn::BlendedStore(vector, hn::FirstN(d, count), d, to);
 #endif

@@ -39,7 +39,8 @@ struct RowSums {
   }
 
   HWY_INLINE void store(MatrixView<T> c, std::size_t tail, T scale, T keep) {
-    unrolled<kVectors>([&](auto v) HWY_ATTR {
+    // A call that was not inlined would put all the sums in memory.
+    unrolled<kVectors>([&](auto v) HWY_ATTR __attribute__((always_inline)) {
       const D d;
       T* to = c.data + v * kLanes<T>;
       const bool last = v + 1 == kVectors;

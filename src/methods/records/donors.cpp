@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "core/parallel.hpp"
 
@@ -12,6 +13,16 @@ namespace {
 constexpr float kHalfRange = 32;
 constexpr NearestRows::Cost kLabelCost{32, 8};
 constexpr NearestRows::Cost kNumberCost{56, 10};
+
+/// How many of the sorted keys are `before` the key. It does not branch on them, since half of such
+/// branches are guessed wrongly.
+template <class Before>
+std::size_t count_before(std::span<const float> sorted, float key, Before before) {
+  std::size_t low = 0;
+  for (std::size_t size = sorted.size(); size > 1; size -= size / 2)
+    low += size / 2 * static_cast<std::size_t>(before(sorted[low + size / 2 - 1], key));
+  return low + static_cast<std::size_t>(before(sorted[low], key));
+}
 
 }  // namespace
 
@@ -47,12 +58,13 @@ float Donors::key_of(const float* row, std::size_t variable) const {
 Donors::Level Donors::level_of(float key, std::size_t variable, float* rarity) const {
   const std::vector<float>& sorted = sorted_[variable];
   if (std::isnan(key) || sorted.empty()) return NearestRows::kGap;
-  const auto [low, high] = std::equal_range(sorted.begin(), sorted.end(), key);
+  const std::size_t low = count_before(sorted, key, std::less());
+  const std::size_t high = count_before(sorted, key, std::less_equal());
   const auto count = static_cast<float>(sorted.size());
   if (rarity != nullptr) *rarity = std::log(count / static_cast<float>(high - low));
   if (variables_[variable].category)
     return static_cast<Level>(std::min(key, 1000.0F) * kLabelCost.cap);
-  const auto rank = static_cast<float>((low - sorted.begin()) + (high - sorted.begin())) / count;
+  const auto rank = static_cast<float>(low + high) / count;
   return static_cast<Level>(kHalfRange * (rank + 0.3F * (std::clamp(key, -6.0F, 6.0F) + 6)));
 }
 
