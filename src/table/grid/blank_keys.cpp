@@ -15,7 +15,10 @@ enum class Blanks { no_key, dittos, few };
 /// A column with more blanks is one to fill. Numbers are the likelier to be that.
 Blanks blanks_of(const Frame& frame, std::size_t k, const Wish& wish) {
   const FrameColumn& column = frame.columns[k];
-  if (wish.skipped || wish.chosen || column.content == Content::missing) return Blanks::no_key;
+  const bool modelled =
+      wish.known != nullptr && !wish.known->driver && wish.known->kind != Kind::id;
+  if (wish.skipped || wish.chosen || modelled || column.content == Content::missing)
+    return Blanks::no_key;
   const bool id = wish.kind == Kind::id || wish.names_series || named_as_id(column.name) ||
                   named_as_group(column.name);
   const bool number = column.content == Content::number && !id;
@@ -71,7 +74,7 @@ std::optional<RestoredKeys> restore_blanks(const Frame& frame, const std::vector
 std::optional<RestoredKeys> restore_keys(const Frame& frame, const std::vector<Wish>& wishes,
                                          const ReadOptions& options) {
   constexpr std::size_t kFewestRows = 12;
-  if (frame.rows < kFewestRows || !frame.has_names()) return std::nullopt;
+  if (frame.rows < kFewestRows || !frame.has_names() || !options.mask.empty()) return std::nullopt;
   // Among dates, a word such as "unknown" is a blank.
   const auto is_word = [](const std::string& label) {
     return std::ranges::none_of(label, is_digit);

@@ -23,16 +23,29 @@ bool is_copy(const Frame& frame, std::size_t row, std::size_t other) {
   return true;
 }
 
-std::vector<std::size_t> originals_of(const Frame& frame, const std::vector<Moment>& times) {
+Originals::Originals(const Frame& frame, const std::vector<Moment>& times) {
   const DistinctTimes distinct(times);
   std::vector<std::size_t> firsts(distinct.moments.size(), kNoRow);
-  std::vector<std::size_t> originals;
   for (std::size_t row = 0; row < frame.rows; ++row) {
     std::size_t& first = firsts[distinct.steps[row]];
     first = std::min(first, row);
-    originals.push_back(first < row && is_copy(frame, row, first) ? first : row);
+    const bool copy = first < row && is_copy(frame, row, first);
+    places_.push_back(copy ? places_[first] : rows_.size());
+    if (!copy) rows_.push_back(row);
   }
-  return originals;
+}
+
+TimeGrid Originals::lay_out(std::span<const Moment> times, Holes holes, bool calendar,
+                            std::size_t horizon) const {
+  if (copies() == 0) return lay_out_times(times, holes, calendar, horizon);
+  std::vector<Moment> own;
+  for (const std::size_t row : rows_) own.push_back(times[row]);
+  TimeGrid grid = lay_out_times(own, holes, calendar, horizon);
+  if (grid.stray) grid.stray = rows_[*grid.stray];
+  std::vector<std::size_t> places;
+  for (const std::size_t place : places_) places.push_back(grid.places[place]);
+  grid.places = std::move(places);
+  return grid;
 }
 
 }  // namespace tenfill::table

@@ -142,27 +142,10 @@ void RowLayout::set_time_axis(const Frame& frame, TimeGrid grid, std::size_t tim
 bool RowLayout::lay_out_series(const Frame& frame, const ReadOptions& options) {
   const bool adds = options.complete_time || options.horizon > 0;
   TimeGrid grid = lay_out_times(times->times, Holes::bounded, times->calendar());
-  // A row that is copied shares the place of its original.
-  const std::vector<std::size_t> originals = grid.repeats > frame.rows / 50
-                                                 ? originals_of(frame, times->times)
-                                                 : std::vector<std::size_t>();
-  std::size_t timed = frame.rows;
-  const auto lay_out = [&](Holes holes, std::size_t horizon) {
-    if (originals.empty()) return lay_out_times(times->times, holes, times->calendar(), horizon);
-    std::vector<Moment> own;
-    std::vector<std::size_t> places(frame.rows);
-    for (std::size_t row = 0; row < frame.rows; ++row) {
-      places[row] = originals[row] == row ? own.size() : places[originals[row]];
-      if (originals[row] == row) own.push_back(times->times[row]);
-    }
-    timed = own.size();
-    TimeGrid shared = lay_out_times(own, holes, times->calendar(), horizon);
-    if (shared.stray) shared.stray = std::ranges::find(places, *shared.stray) - places.begin();
-    for (std::size_t& place : places) place = shared.places[place];
-    shared.places = std::move(places);
-    return shared;
-  };
-  if (!originals.empty()) grid = lay_out(Holes::bounded, 0);
+  const Originals originals =
+      grid.repeats > frame.rows / 50 ? Originals(frame, times->times) : Originals();
+  const std::size_t timed = frame.rows - originals.copies();
+  if (timed < frame.rows) grid = originals.lay_out(times->times, Holes::bounded, times->calendar());
   if (grid.repeats > timed / 5 + 1 || 3 * timed < frame.rows) return false;
   // Subjects who each come on days of their own are no one series.
   const bool grouped = std::ranges::any_of(roles, [](const Role& role) {
@@ -178,7 +161,8 @@ bool RowLayout::lay_out_series(const Frame& frame, const ReadOptions& options) {
                            "set the times aside with --skip-columns {}",
                            grid.step, shown(frame.name(column))));
   }
-  if (adds) grid = lay_out(holes_for(options), options.horizon);
+  if (adds)
+    grid = originals.lay_out(times->times, holes_for(options), times->calendar(), options.horizon);
   shares_slots = timed < frame.rows;
   if (shares_slots || grid.moments.size() > frame.rows || !std::ranges::is_sorted(grid.places))
     slots = grid.places;

@@ -1,7 +1,9 @@
 #include "table/grid/stacking.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <map>
 #include <tuple>
 
 #include "table/grid/copies.hpp"
@@ -74,10 +76,62 @@ double fullness(const Frame& frame, const Levels& entities, bool likely,
   return static_cast<double>(rows - repeats) / static_cast<double>(cells);
 }
 
+/// Whether these keys and the time tell most of a sample of rows apart. It spares a long table the
+/// search through all its rows.
+bool tell_apart(const Frame& frame, std::span<const Key* const> keys, const DistinctTimes& times,
+                std::span<const std::size_t> sample) {
+  std::map<std::array<Index, 4>, std::size_t> firsts;
+  std::size_t clashes = 0;
+  for (const std::size_t row : sample) {
+    std::array<Index, 4> place{times.steps[row]};
+    for (std::size_t k = 0; k < keys.size(); ++k) place[k + 1] = keys[k]->levels.codes[row];
+    const auto [first, fresh] = firsts.emplace(place, row);
+    clashes += fresh || is_copy(frame, row, first->second) ? 0 : 1;
+  }
+  return 10 * clashes <= sample.size() + 20;
+}
+
+/// The stack that two or three keys make together.
+std::optional<Stack> joint_stack(const Frame& frame, const std::vector<Key>& keys,
+                                 const DistinctTimes& times, const std::vector<bool>& unsure) {
+  constexpr std::size_t kSampledRows = 1000;
+  constexpr std::size_t kMostInThrees = 5;
+  const std::size_t steps = times.moments.size();
+  std::vector<std::vector<const Key*>> choices;
+  std::vector<const Key*> few;
+  for (std::size_t a = 0; a < keys.size(); ++a) {
+    for (std::size_t b = a + 1; b < keys.size(); ++b) choices.push_back({&keys[a], &keys[b]});
+    if (keys[a].likely && few.size() < kMostInThrees && steps >= kFewestCubeSteps)
+      few.push_back(&keys[a]);
+  }
+  for (std::size_t c = 2; c < few.size(); ++c) {
+    for (std::size_t b = 1; b < c; ++b) {
+      for (std::size_t a = 0; a < b; ++a) choices.push_back({few[a], few[b], few[c]});
+    }
+  }
+  std::vector<std::size_t> sample;
+  const std::size_t stride = std::min(frame.rows / kSampledRows + 1, steps);
+  for (std::size_t row = 0; row < frame.rows && sample.size() < 4 * kSampledRows; ++row) {
+    if (times.steps[row] % stride == 0 && (unsure.empty() || !unsure[row])) sample.push_back(row);
+  }
+  for (const std::vector<const Key*>& chosen : choices) {
+    if (!tell_apart(frame, chosen, times, sample)) continue;
+    Stack stack{{}, chosen[0]->levels, steps};
+    for (const Key* key : chosen) {
+      if (!stack.columns.empty()) stack.entities = joint_levels(stack.entities, key->levels);
+      stack.columns.push_back(key->column);
+    }
+    const bool likely = std::ranges::all_of(chosen, &Key::likely);
+    if (2 * stack.entities.size() <= frame.rows &&
+        fullness(frame, stack.entities, likely, times.steps, steps, unsure) >= 0.5)
+      return stack;
+  }
+  return std::nullopt;
+}
+
 std::optional<Stack> stack_on(const Frame& frame, const std::vector<Key>& keys,
                               const std::vector<Wish>& wishes, const DistinctTimes& times,
                               const std::vector<bool>& unsure) {
-  constexpr std::size_t kMostJoined = 5;
   std::optional<Stack> best;
   std::tuple<bool, double, bool> best_score{false, 0, false};
   const std::size_t steps = times.moments.size();
@@ -88,29 +142,7 @@ std::optional<Stack> stack_on(const Frame& frame, const std::vector<Key>& keys,
     best = Stack{{key.column}, key.levels, steps};
     best_score = score;
   }
-  const auto joined = [&](std::vector<std::size_t> columns, Levels joint, bool likely) {
-    if (fullness(frame, joint, likely, times.steps, steps, unsure) >= 0.5 &&
-        2 * joint.size() <= frame.rows)
-      best = Stack{std::move(columns), std::move(joint), steps};
-  };
-  for (std::size_t a = 0; a < keys.size() && !best; ++a) {
-    for (std::size_t b = a + 1; b < keys.size() && !best; ++b)
-      joined({keys[a].column, keys[b].column}, joint_levels(keys[a].levels, keys[b].levels),
-             keys[a].likely && keys[b].likely);
-  }
-  std::vector<const Key*> few;
-  for (const Key& key : keys) {
-    if (key.likely && few.size() < kMostJoined && steps >= kFewestCubeSteps) few.push_back(&key);
-  }
-  for (std::size_t c = 2; c < few.size(); ++c) {
-    for (std::size_t b = 1; b < c; ++b) {
-      for (std::size_t a = 0; a < b && !best; ++a) {
-        joined({few[a]->column, few[b]->column, few[c]->column},
-               joint_levels(joint_levels(few[a]->levels, few[b]->levels), few[c]->levels), true);
-      }
-    }
-  }
-  return best;
+  return best ? best : joint_stack(frame, keys, times, unsure);
 }
 
 /// The times at the nearest multiple of the usual step within an entity.
@@ -168,6 +200,8 @@ std::optional<Stack> evident_stack(const Frame& frame, const std::vector<Wish>& 
   for (const Key& key : keys) {
     if (!key.likely || !times.calendar() || kFewestSnapped * key.levels.size() > frame.rows)
       continue;
+    // Snapping makes the times fewer still.
+    if (10 * key.levels.size() * distinct.moments.size() < 9 * frame.rows) continue;
     std::vector<Moment> moved = snapped(times.times, key.levels);
     const DistinctTimes common(moved);
     if (fullness(frame, key.levels, key.likely, common.steps, common.moments.size(), unsure) < 0.7)
@@ -181,8 +215,9 @@ std::optional<Stack> evident_stack(const Frame& frame, const std::vector<Wish>& 
 }  // namespace
 
 DistinctTimes::DistinctTimes(const std::vector<Moment>& times) : moments(times) {
-  if (!std::ranges::is_sorted(moments, {}, &Moment::utc))
-    std::ranges::stable_sort(moments, {}, &Moment::utc);
+  // A pointer to the member would not be inlined.
+  const auto utc = [](Moment time) { return time.utc(); };
+  if (!std::ranges::is_sorted(moments, {}, utc)) std::ranges::stable_sort(moments, {}, utc);
   const auto same = [](Moment a, Moment b) { return a.utc() == b.utc(); };
   moments.erase(std::unique(moments.begin(), moments.end(), same), moments.end());
   steps.reserve(times.size());
@@ -190,7 +225,7 @@ DistinctTimes::DistinctTimes(const std::vector<Moment>& times) : moments(times) 
   for (const Moment time : times) {
     if (at + 1 < moments.size() && same(moments[at + 1], time)) ++at;
     if (!same(moments[at], time))
-      at = std::ranges::lower_bound(moments, time.utc(), {}, &Moment::utc) - moments.begin();
+      at = std::ranges::lower_bound(moments, time.utc(), {}, utc) - moments.begin();
     steps.push_back(static_cast<Index>(at));
   }
 }

@@ -51,7 +51,7 @@ std::vector<std::size_t> nameless_rows(Frame& frame, const ListPlan& plan) {
     }
   }
   std::ranges::sort(rows);
-  rows.erase(std::ranges::unique(rows).begin(), rows.end());
+  rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
   return rows;
 }
 
