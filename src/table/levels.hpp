@@ -7,6 +7,9 @@
 
 namespace tenfill::table {
 
+/// A column of text with more levels holds ids.
+inline constexpr std::size_t kMostCategories = 64;
+
 /// The different values of a column, in an order that does not depend on that of the rows.
 struct Levels {
   [[nodiscard]] std::size_t size() const { return labels.size(); }

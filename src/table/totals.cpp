@@ -64,7 +64,6 @@ double evidence_of_total(const Frame& frame, const std::vector<std::size_t>& col
 std::vector<std::size_t> find_total_rows(const Frame& frame) {
   constexpr std::size_t kMostCells = 500'000;
   constexpr std::size_t kFewestSummed = 3;
-  /// Chance meets the sums so narrowly in about one table of 100,000.
   constexpr double kEnoughEvidence = 12;
   std::vector<std::size_t> columns;
   for (std::size_t k = 0; k < frame.columns.size(); ++k) {

@@ -49,7 +49,6 @@ class RoleFinder {
 
   [[nodiscard]] Role of_text(std::size_t k) const {
     constexpr std::size_t kLongestLabel = 40;
-    constexpr std::size_t kMostCategories = 64;
     const FrameColumn& column = frame_.columns[k];
     if (column.content == Content::missing && !column.declared) return {Use::passed, Kind::text};
     Levels found = levels(k);

@@ -28,7 +28,6 @@ bool holds_epoch_seconds(const Frame& frame, std::size_t column) {
 
 /// Labels with gaps are a column to fill, unless they are plainly ids.
 bool could_be_ids(const Frame& frame, std::size_t column) {
-  constexpr std::size_t kMostCategories = 64;
   const FrameColumn& cells = frame.columns[column];
   if (holds_numbers(frame, column) ? !frame.is_whole(column, true)
                                    : cells.content == Content::missing)

@@ -26,22 +26,27 @@ bool is_packed_clock(const Frame& frame, std::size_t column) {
   return frame.all_numbers(column, valid) && frame.range(column).second >= 100;
 }
 
-/// For each label of a column, its month; empty unless every row has the name of one.
-std::vector<int> months_of_labels(const Frame& frame, std::size_t k) {
-  constexpr std::size_t kMostSpellings = 64;
-  const FrameColumn& column = frame.columns[k];
-  if (column.content != Content::word || column.labels.size() > kMostSpellings) return {};
+/// For each label of a column, its month, or 0.
+std::vector<int> months_of_labels(const FrameColumn& column) {
   std::vector<int> months;
   for (const std::string& label : column.labels) months.push_back(month_named(trimmed(label)));
-  const auto named = [&](Index code) { return code != kUnseen && months[code] != 0; };
-  if (!std::ranges::all_of(column.codes, named)) months.clear();
   return months;
+}
+
+/// Whether every row has the name of a month.
+bool names_months(const Frame& frame, std::size_t k) {
+  constexpr std::size_t kMostSpellings = 64;
+  const FrameColumn& column = frame.columns[k];
+  if (column.content != Content::word || column.labels.size() > kMostSpellings) return false;
+  const std::vector<int> months = months_of_labels(column);
+  return std::ranges::all_of(column.codes,
+                             [&](Index code) { return code != kUnseen && months[code] != 0; });
 }
 
 bool fits(const Frame& frame, Part part) {
   constexpr std::pair<double, double> kRanges[] = {{1700, 2200}, {1, 4},  {1, 12}, {1, 367},
                                                    {1, 31},      {0, 24}, {0, 60}, {0, 60}};
-  if (part.unit == Unit::month && !months_of_labels(frame, part.column).empty()) return true;
+  if (part.unit == Unit::month && names_months(frame, part.column)) return true;
   const bool hour = part.unit == Unit::hour;
   if (hour && (is_clock(frame, part.column) || is_packed_clock(frame, part.column))) return true;
   const std::pair<double, double> range = kRanges[static_cast<int>(part.unit)];
@@ -91,7 +96,7 @@ std::vector<Part> named_parts(const Frame& frame, const std::vector<std::size_t>
   std::vector<Part> all;
   for (const std::size_t column : free) {
     auto unit = is_clock(frame, column) ? Unit::hour : time_unit_named(frame.columns[column].name);
-    if (!months_of_labels(frame, column).empty()) unit = Unit::month;
+    if (names_months(frame, column)) unit = Unit::month;
     if (unit == Unit::day && !fits(frame, {column, Unit::day})) unit = Unit::day_of_year;
     if (unit && !has_unit(all, *unit) && fits(frame, {column, *unit}))
       all.push_back({column, *unit});
@@ -157,7 +162,8 @@ bool TimeParts::read(const Frame& frame, std::span<const Moment> dates, std::opt
     const FrameColumn& column = frame.columns[part.column];
     const bool packed = part.unit == Unit::hour && is_packed_clock(frame, part.column);
     packed_clock_ = packed_clock_ || packed;
-    const std::vector<int> months = months_of_labels(frame, part.column);
+    const std::vector<int> months =
+        column.content == Content::word ? months_of_labels(column) : std::vector<int>();
     std::vector<Ticks> of_label;
     for (const std::string& label : column.labels) {
       const auto stamp = Stamp::parse(trimmed(label));
@@ -282,7 +288,8 @@ std::optional<Part> TimeParts::restated(const Frame& frame, std::size_t column,
 }
 
 Cell TimeParts::spell(const Frame& frame, Part part, Ticks local, std::size_t example) {
-  if (const std::vector<int> months = months_of_labels(frame, part.column); !months.empty()) {
+  if (frame.columns[part.column].content == Content::word) {
+    const std::vector<int> months = months_of_labels(frame.columns[part.column]);
     const auto month = std::ranges::find(months, Date::of(local).month);
     return {.column = part.column,
             .text = month != months.end()
