@@ -21,7 +21,7 @@ enum class Kind {
   category,
   /// A bearing in degrees, or in radians where no value is over 2π.
   circular,
-  /// A running total, which does not fall.
+  /// A running total, which does not fall, unless it starts again by the calendar.
   cumulative,
   /// Identifies or groups rows. It informs the others and is never filled.
   id,
@@ -33,6 +33,15 @@ enum class Kind {
 [[nodiscard]] std::string_view to_text(Kind kind);
 /// Throws InputError, listing the words.
 [[nodiscard]] Kind kind_named(std::string_view word);
+
+/// When a running total starts again from 0, as a day's rain does.
+struct Restart {
+  enum class Every : std::uint8_t { never, day, week, month, year };
+
+  Every every = Every::never;
+  /// In seconds from the start of that span.
+  double delay = 0;
+};
 
 /// One quantity: a table's column, a NetCDF variable, a raster's band.
 struct Variable {
@@ -49,6 +58,8 @@ struct Variable {
   /// In the data that methods see, a category is one channel for each level and a bearing is its
   /// sine and cosine. This is the channel's place among those of its variable, from 0.
   std::size_t part = 0;
+  /// In the data that methods see, of a running total.
+  Restart restart{};
 };
 
 /// A gap whose value is known to lie within limits, such as "<0.5".

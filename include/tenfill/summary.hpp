@@ -62,6 +62,8 @@ struct ColumnSummary {
   std::optional<Errors> expected{};
   /// The error of the best plain fill.
   std::optional<Errors> baseline{};
+  /// Of a running total.
+  Restart restart{};
 };
 
 /// How a fit went.

@@ -26,7 +26,8 @@ std::vector<double> common_codes(std::vector<double> codes, const Tally& tally) 
 }
 
 std::size_t channel_count(const Encoder::Entry& entry) {
-  const auto& [kind, codes, least, most] = entry.domain;
+  const Kind kind = entry.domain.kind;
+  const auto& codes = entry.domain.codes;
   if (kind == Kind::id || kind == Kind::text) return 0;
   if (kind == Kind::circular) return 2;
   if (kind != Kind::category || codes.size() <= 2) return 1;
@@ -105,8 +106,8 @@ std::vector<Variable> Encoder::channel_variables() const {
   for (const Entry& entry : entries_) {
     const Domain& domain = entry.domain;
     for (std::size_t part = 0; part < entry.width; ++part) {
-      Variable channel{entry.variable.name, domain.kind, {},  entry.variable.driver,
-                       domain.least,        domain.most, part};
+      Variable channel{entry.variable.name, domain.kind, {},   entry.variable.driver,
+                       domain.least,        domain.most, part, domain.restart};
       if (entry.width > 1) {
         channel.least = domain.kind == Kind::circular ? -1 : 0;
         channel.most = 1;
@@ -257,6 +258,10 @@ ModelState Encoder::state() const {
                                        {"levels", stored_words(variable.levels)},
                                        {"driver", {variable.driver ? 1U : 0U}},
                                        {"groups", {groups ? 1U : 0U}}}});
+    if (domain.kind != Kind::cumulative) continue;
+    state.parts.back().indices["total"] = {static_cast<Index>(domain.restart.every),
+                                           domain.whole ? 1U : 0U};
+    state.parts.back().arrays["delay"] = std::vector{domain.restart.delay};
   }
   return state;
 }
@@ -271,6 +276,12 @@ Encoder::Encoder(const ModelState& state) : has_axis_(state.index("axis", 1)[0] 
          {kind_named(part.kind), part.array("codes").copy<double>(), limits[0], limits[1]},
          part.array("common").copy<double>(),
          part.index("groups", 1)[0] != 0});
+    if (!part.indices.contains("total")) continue;
+    const auto& total = part.index("total", 2);
+    require_whole(total[0] <= static_cast<Index>(Restart::Every::year), "running totals");
+    Domain& domain = entries_.back().domain;
+    domain.restart = {static_cast<Restart::Every>(total[0]), part.array("delay", 1)[0]};
+    domain.whole = total[1] != 0;
   }
   place_channels();
 }

@@ -9,6 +9,7 @@
 
 #include "core/parallel.hpp"
 #include "core/wording.hpp"
+#include "problem/totals.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
@@ -47,8 +48,18 @@ class KindFinder {
     if (variable_.kind) check(*variable_.kind);
     Domain domain = number_domain(tally_);
     domain.kind = variable_.kind ? *variable_.kind : found();
+    const bool open =
+        !variable_.kind && (domain.kind == Kind::number || domain.kind == Kind::count);
+    if (const auto restart =
+            open || domain.kind == Kind::cumulative ? found_restart() : std::nullopt) {
+      domain.kind = Kind::cumulative;
+      domain.restart = *restart;
+    }
     if (domain.kind == Kind::ordinal || domain.kind == Kind::category) domain.codes = distinct_;
-    if (domain.kind == Kind::cumulative) domain.most = HUGE_VAL;
+    if (domain.kind == Kind::cumulative) {
+      domain.most = HUGE_VAL;
+      domain.whole = tally_.whole;
+    }
     domain.least = std::max(domain.least, variable_.least);
     domain.most = std::min(domain.most, variable_.most);
     if (domain.kind == Kind::circular) {
@@ -95,26 +106,26 @@ class KindFinder {
     if (kind != Kind::cumulative) return;
     std::size_t steps = 0;
     std::size_t falls = 0;
-    for_each_step([&](double from, double to) {
+    for_each_step([&](const Move& move) {
       ++steps;
-      falls += to < from ? 1 : 0;
+      falls += move.to < move.from ? 1 : 0;
     });
     if (5 * falls > steps) refuse("it falls at " + counted(falls, "step"));
   }
 
-  /// Calls use(earlier, later) for observed values that follow each other along the first axis.
+  /// Calls use(move) for observed values that follow each other along the first axis.
   template <class Use>
   void for_each_step(Use use) const {
     const std::size_t width = grid_.values().size() / grid_.shape()[0];
     const std::size_t end =
         std::min(grid_.values().size(), std::max(kTellingRows * tallies_.size(), 8 * width));
     for (std::size_t lane = v_; lane < width; lane += tallies_.size()) {
-      double last = NAN;
-      for (std::size_t at = lane; at < end; at += width) {
+      Move move{.to = NAN};
+      for (std::size_t at = lane, step = 0; at < end; at += width, ++step) {
         const double value = grid_.values()[at];
         if (std::isnan(value)) continue;
-        if (!std::isnan(last)) use(last, value);
-        last = value;
+        move = {move.to_step, step, move.to, value};
+        if (!std::isnan(move.from)) use(move);
       }
     }
   }
@@ -124,11 +135,18 @@ class KindFinder {
     if (!grid_.axes()[0].time) return false;
     std::size_t rises = 0;
     bool falls = false;
-    for_each_step([&](double from, double to) {
-      rises += to > from ? 1 : 0;
-      falls |= to < from;
+    for_each_step([&](const Move& move) {
+      rises += move.to > move.from ? 1 : 0;
+      falls |= move.to < move.from;
     });
     return !falls && rises >= kFewestRises;
+  }
+
+  [[nodiscard]] std::optional<Restart> found_restart() const {
+    if (!grid_.axes()[0].clock || tally_.least() < 0) return {};
+    std::vector<Move> moves;
+    for_each_step([&](const Move& move) { moves.push_back(move); });
+    return find_restart(grid_.axes()[0], moves);
   }
 
   [[nodiscard]] double turn() const {
@@ -144,9 +162,11 @@ class KindFinder {
       return false;
     double across = 0;
     double halfway = 0;
-    for_each_step([&](double from, double to) {
+    for_each_step([&](const Move& move) {
       // A sensor that drops to 0 leaps too.
-      const double leap = std::min(from, to) == tally_.least() ? 0 : std::abs(to - from) / turn();
+      const double leap = std::min(move.from, move.to) == tally_.least()
+                              ? 0
+                              : std::abs(move.to - move.from) / turn();
       across += leap > 0.8 ? 1 : 0;
       halfway += leap > 0.4 && leap < 0.6 ? 1 : 0;
     });
@@ -237,11 +257,10 @@ class KindFinder {
   [[nodiscard]] std::optional<double> share_of_small_steps() const {
     double changes = 0;
     double small = 0;
-    for_each_step([&](double from, double to) {
-      changes += from != to ? 1 : 0;
-      small += rank_in(distinct_, std::max(from, to)) == rank_in(distinct_, std::min(from, to)) + 1
-                   ? 1
-                   : 0;
+    for_each_step([&](const Move& move) {
+      const auto [low, high] = std::minmax(move.from, move.to);
+      changes += low != high ? 1 : 0;
+      small += rank_in(distinct_, high) == rank_in(distinct_, low) + 1 ? 1 : 0;
     });
     const double chance = 2 / static_cast<double>(distinct_.size());
     if (changes < 20) return {};
@@ -267,7 +286,7 @@ double Domain::nearest(double value) const {
     return above > 0 && value - codes[above - 1] < codes[above] - value ? codes[above - 1]
                                                                         : codes[above];
   }
-  return std::min(std::max(kind == Kind::count ? std::round(value) : value, least), most);
+  return std::min(std::max(rounds() ? std::round(value) : value, least), most);
 }
 
 Domain number_domain(const Tally& tally) {
@@ -284,7 +303,7 @@ Domain number_domain(const Tally& tally) {
   // A meter at rest may show a little under 0, with noise that is nothing beside its readings.
   const double rest = tally.quantile(0.25) - tally.least();
   if (tally.least() < 0 && tally.count >= 100 && 100 * (rest - tally.least()) < tally.quantile(0.9))
-    domain.least = tally.least() - rest;
+    domain.least = tally.least();
   if (scale || piles_up(tally.least())) domain.least = tally.least();
   if (scale || piles_up(tally.most())) domain.most = tally.most();
   return domain;

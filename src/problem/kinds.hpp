@@ -12,7 +12,11 @@ struct Domain {
   /// A bearing's are one turn apart.
   double least = -std::numeric_limits<double>::infinity();
   double most = std::numeric_limits<double>::infinity();
+  Restart restart{};
+  /// Whether a running total has only whole numbers.
+  bool whole = false;
 
+  [[nodiscard]] bool rounds() const { return kind == Kind::count || whole; }
   /// The possible value that is nearest.
   [[nodiscard]] double nearest(double value) const;
 };

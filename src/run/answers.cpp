@@ -11,6 +11,7 @@
 #include "core/random.hpp"
 #include "core/scan.hpp"
 #include "core/wording.hpp"
+#include "problem/totals.hpp"
 #include "run/columns.hpp"
 #include "run/limits.hpp"
 #include "select/stack/calibration.hpp"
@@ -26,24 +27,19 @@ bool may_lack_value(const Summary& summary, std::size_t column) {
 /// Keeps the fills of each running total between the readings around them, and from falling.
 template <class T>
 void keep_rising(std::span<T> filled, const Observations& grid, const Summary& summary) {
-  const std::size_t count = variable_count(grid);
-  const auto rises = [&](std::size_t v) {
-    return v < summary.columns.size() && summary.columns[v].kind == Kind::cumulative;
-  };
-  if (std::ranges::count(summary.columns, Kind::cumulative, &ColumnSummary::kind) == 0) return;
-  for_each_unmarked_run(observed_mask(grid), 0,
-                        [&](std::size_t first, std::size_t step, std::size_t length) {
-                          if (!rises(first % count)) return;
-                          const std::size_t end = first + length * step;
-                          constexpr T kAny = std::numeric_limits<T>::infinity();
-                          T least = first >= step ? filled[first - step] : -kAny;
-                          const T most = end < filled.size() ? filled[end] : kAny;
-                          // Otherwise the meter was set back within the gap.
-                          for (std::size_t at = first; least <= most && at < end; at += step) {
-                            if (!std::isnan(filled[at]))
-                              least = filled[at] = std::clamp(filled[at], least, most);
-                          }
-                        });
+  std::vector<std::optional<Restart>> totals(variable_count(grid));
+  for (std::size_t v = 0; v < std::min(totals.size(), summary.columns.size()); ++v) {
+    if (summary.columns[v].kind == Kind::cumulative) totals[v] = summary.columns[v].restart;
+  }
+  for_each_climb(grid, totals, [&](const Climb& climb) {
+    auto least = static_cast<T>(std::isnan(climb.before) ? -HUGE_VAL : climb.before);
+    const auto most = static_cast<T>(std::isnan(climb.after) ? HUGE_VAL : climb.after);
+    // Otherwise the meter was set back within the gap.
+    for (std::size_t k = 0; least <= most && k < climb.length; ++k) {
+      T& value = filled[climb.first + k * climb.step];
+      if (!std::isnan(value)) least = value = std::clamp(value, least, most);
+    }
+  });
 }
 
 void warn_of_level(Summary& summary, const FillRules& rules) {

@@ -123,7 +123,8 @@ void describe_columns(EncodedModel& model, const Observations& grid,
   Summary& summary = model.summary;
   const auto& entries = model.encoder().entries();
   for (const Encoder::Entry& entry : entries)
-    summary.columns.push_back({entry.variable.name, entry.domain.kind});
+    summary.columns.push_back(
+        {.name = entry.variable.name, .kind = entry.domain.kind, .restart = entry.domain.restart});
   if (entries.empty() || !summary.expected) return;
   const HeldOut& held = summary.held_out;
   std::vector<Judged> judged(entries.size());

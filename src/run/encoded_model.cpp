@@ -25,8 +25,7 @@ enum EncodedPart : std::size_t { kEncoderPart, kLayoutPart, kCensoredPart, kOutl
 double bound_within(const Domain& domain, double bound, double value) {
   const double nearest = domain.nearest(bound);
   if (std::abs(nearest - value) <= std::abs(bound - value)) return nearest;
-  if (domain.codes.empty())
-    return domain.kind == Kind::count ? nearest + (nearest < value ? 1 : -1) : nearest;
+  if (domain.codes.empty()) return domain.rounds() ? nearest + (nearest < value ? 1 : -1) : nearest;
   return *(std::ranges::lower_bound(domain.codes, nearest) + (nearest < value ? 1 : -1));
 }
 

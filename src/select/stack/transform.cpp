@@ -4,12 +4,12 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/mask.hpp"
 #include "core/memory.hpp"
 #include "core/state.hpp"
 #include "methods/common/grid_model.hpp"
 #include "methods/common/registry.hpp"
 #include "problem/tally.hpp"
+#include "problem/totals.hpp"
 
 namespace tenfill {
 namespace {
@@ -30,6 +30,11 @@ std::vector<Index> totals_with_increments(const Observations& data) {
     if (3 * pairs > known) found.push_back(v);
   }
   return found;
+}
+
+Restart restart_of(const Observations& data, Index v) {
+  const auto& variables = data.schema().variables;
+  return v < variables.size() ? variables[v].restart : Restart();
 }
 
 }  // namespace
@@ -90,9 +95,10 @@ Observations Transform::warped(const Observations& data) const {
     });
     const std::size_t width = all.size() / data.shape()[0];
     for (const Index v : increments_) {
+      const auto starts = restart_steps(data.axes()[0], restart_of(data, v));
       for (std::size_t at = v; at < all.size(); at += powers_.size()) {
-        all[at] = at < width || given[at] < given[at - width] ? std::numeric_limits<T>::quiet_NaN()
-                                                              : given[at] - given[at - width];
+        const T before = starts[at / width] ? 0 : at < width ? T(kNaN) : given[at - width];
+        all[at] = given[at] < before ? T(kNaN) : given[at] - before;
       }
     }
     return data.with_values(std::move(all));
@@ -158,35 +164,34 @@ std::vector<double> Transform::running_totals(const Observations& data,
                                               std::vector<double> increments,
                                               std::vector<double>& spreads) const {
   const Values& given = data.values();
-  for_each_unmarked_run(
-      observed_mask(data), 0, [&](std::size_t first, std::size_t step, std::size_t length) {
-        const std::size_t v = first % powers_.size();
-        if (std::ranges::count(increments_, v) == 0) return;
-        const std::size_t end = first + length * step;
-        const double before = first >= step ? given[first - step] : kNaN;
-        const double after = end < given.size() ? given[end] : kNaN;
-        // Sums from the step before the gap, up to each of its steps and to the step after.
-        std::vector<double> sums{0};
-        std::vector<double> variances{0};
-        for (std::size_t at = first; at <= end && at < given.size(); at += step) {
-          sums.push_back(sums.back() + std::max(increments[at], 1e-6 * units_->scale(v)));
-          variances.push_back(variances.back() + (spreads.empty() ? 0 : spreads[at] * spreads[at]));
-        }
-        const bool bridged = after >= before;
-        const double stretch = bridged && sums.back() > 0 ? (after - before) / sums.back() : 1;
-        for (std::size_t k = 1; k <= length; ++k) {
-          const std::size_t at = first + (k - 1) * step;
-          const double rest = variances.back() - variances[k];
-          const bool forwards = !std::isnan(before);
-          increments[at] = forwards            ? before + stretch * sums[k]
-                           : std::isnan(after) ? sums[k]
-                                               : after - (sums.back() - sums[k]);
-          if (spreads.empty()) continue;
-          spreads[at] = std::sqrt(!forwards             ? rest
-                                  : bridged && rest > 0 ? variances[k] * rest / variances.back()
-                                                        : variances[k]);
-        }
-      });
+  std::vector<std::optional<Restart>> totals(powers_.size());
+  for (const Index v : increments_) totals[v] = restart_of(data, v);
+  for_each_climb(data, totals, [&](const Climb& climb) {
+    const auto& [first, step, length, before, after] = climb;
+    // Sums from the step before the gap, up to each of its steps and to the reading after.
+    std::vector<double> sums{0};
+    std::vector<double> variances{0};
+    for (std::size_t k = 0; k < length + (std::isnan(after) ? 0 : 1); ++k) {
+      const std::size_t at = first + k * step;
+      sums.push_back(sums.back() +
+                     std::max(increments[at], 1e-6 * units_->scale(first % totals.size())));
+      variances.push_back(variances.back() + (spreads.empty() ? 0 : spreads[at] * spreads[at]));
+    }
+    const bool bridged = after >= before;
+    const double stretch = bridged && sums.back() > 0 ? (after - before) / sums.back() : 1;
+    for (std::size_t k = 1; k <= length; ++k) {
+      const std::size_t at = first + (k - 1) * step;
+      const double rest = variances.back() - variances[k];
+      const bool forwards = !std::isnan(before);
+      increments[at] = forwards            ? before + stretch * sums[k]
+                       : std::isnan(after) ? sums[k]
+                                           : after - (sums.back() - sums[k]);
+      if (spreads.empty()) continue;
+      spreads[at] = std::sqrt(!forwards             ? rest
+                              : bridged && rest > 0 ? variances[k] * rest / variances.back()
+                                                    : variances[k]);
+    }
+  });
   for (const Index v : increments_) {
     for (std::size_t at = v; at < given.size(); at += powers_.size())
       increments[at] = std::isnan(given[at]) ? increments[at] : given[at];
