@@ -6,6 +6,7 @@
 
 #include "core/memory.hpp"
 #include "core/state.hpp"
+#include "problem/totals.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
@@ -259,9 +260,8 @@ ModelState Encoder::state() const {
                                        {"driver", {variable.driver ? 1U : 0U}},
                                        {"groups", {groups ? 1U : 0U}}}});
     if (domain.kind != Kind::cumulative) continue;
-    state.parts.back().indices["total"] = {static_cast<Index>(domain.restart.every),
-                                           domain.whole ? 1U : 0U};
-    state.parts.back().arrays["delay"] = std::vector{domain.restart.delay};
+    state.parts.back().arrays["restart"] = stored_restart(domain.restart);
+    if (domain.whole) state.parts.back().indices["whole"] = {1};
   }
   return state;
 }
@@ -269,19 +269,13 @@ ModelState Encoder::state() const {
 Encoder::Encoder(const ModelState& state) : has_axis_(state.index("axis", 1)[0] != 0) {
   for (const ModelState& part : state.parts) {
     const Values& limits = part.array("limits", 2);
-    entries_.push_back(
-        {{.name = word_in(part, "name"),
-          .levels = words_in(part, "levels"),
-          .driver = part.index("driver", 1)[0] != 0},
-         {kind_named(part.kind), part.array("codes").copy<double>(), limits[0], limits[1]},
-         part.array("common").copy<double>(),
-         part.index("groups", 1)[0] != 0});
-    if (!part.indices.contains("total")) continue;
-    const auto& total = part.index("total", 2);
-    require_whole(total[0] <= static_cast<Index>(Restart::Every::year), "running totals");
-    Domain& domain = entries_.back().domain;
-    domain.restart = {static_cast<Restart::Every>(total[0]), part.array("delay", 1)[0]};
-    domain.whole = total[1] != 0;
+    entries_.push_back({{.name = word_in(part, "name"),
+                         .levels = words_in(part, "levels"),
+                         .driver = part.index("driver", 1)[0] != 0},
+                        {kind_named(part.kind), part.array("codes").copy<double>(), limits[0],
+                         limits[1], restart_in(part, "restart"), part.indices.contains("whole")},
+                        part.array("common").copy<double>(),
+                        part.index("groups", 1)[0] != 0});
   }
   place_channels();
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/state.hpp"
+#include "problem/totals.hpp"
 
 namespace tenfill {
 namespace {
@@ -38,6 +39,8 @@ Axis axis_from(const ModelState& state, std::size_t size) {
   return axis;
 }
 
+std::string restart_name(std::size_t variable) { return "restart" + std::to_string(variable); }
+
 }  // namespace
 
 ModelState outline_state(const Observations& data) {
@@ -48,6 +51,8 @@ ModelState outline_state(const Observations& data) {
     limits.insert(limits.end(), {variable.least, variable.most});
     facts.insert(facts.end(), {static_cast<Index>(variable.kind.value_or(Kind::number)),
                                Index{variable.driver}, static_cast<Index>(variable.part)});
+    if (variable.restart.every != Restart::Every::never)
+      state.arrays[restart_name(limits.size() / 2 - 1)] = stored_restart(variable.restart);
   }
   state.arrays["limits"] = std::move(limits);
   state.indices["has_axis"] = {Index{data.schema().axis.has_value()}};
@@ -75,7 +80,8 @@ Observations outline_from(const ModelState& state) {
                                 facts[3 * v + 1] != 0,
                                 limits[2 * v],
                                 limits[2 * v + 1],
-                                part});
+                                part,
+                                restart_in(state, restart_name(v))});
   }
   const Cells none(Cells::Columns(axes.size()));
   return Observations::list(std::move(axes), none, {}).with_schema(std::move(schema));

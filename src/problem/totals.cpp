@@ -6,6 +6,7 @@
 
 #include "core/mask.hpp"
 #include "core/memory.hpp"
+#include "core/state.hpp"
 #include "problem/tally.hpp"
 
 namespace tenfill {
@@ -74,6 +75,17 @@ std::vector<bool> restart_steps(const Axis& time, const Restart& restart) {
   for (std::size_t t = 1; t < time.size && time.clock && restart.every != Every::never; ++t)
     steps[t] = restarts_between(time, restart, t - 1, t);
   return steps;
+}
+
+Values stored_restart(const Restart& restart) {
+  return std::vector{static_cast<double>(restart.every), restart.delay};
+}
+
+Restart restart_in(const ModelState& state, std::string_view name) {
+  if (!state.arrays.contains(name)) return {};
+  const Values& stored = state.array(name, 2);
+  require_whole(stored[0] >= 0 && stored[0] <= static_cast<double>(Every::year), "running totals");
+  return {static_cast<Every>(static_cast<int>(stored[0])), stored[1]};
 }
 
 void for_each_climb(const Observations& grid, std::span<const std::optional<Restart>> totals,

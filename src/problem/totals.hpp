@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "tenfill/observations.hpp"
+#include "tenfill/model.hpp"
 
 // Running totals along the first axis of a grid, and their new starts.
 namespace tenfill {
@@ -20,6 +20,10 @@ struct Move {
 
 /// For each step, whether a total starts again there.
 [[nodiscard]] std::vector<bool> restart_steps(const Axis& time, const Restart& restart);
+
+[[nodiscard]] Values stored_restart(const Restart& restart);
+/// Never, where there is no such array. Throws InputError where it is damaged.
+[[nodiscard]] Restart restart_in(const ModelState& state, std::string_view name);
 
 /// Gaps of a running total in a row, with no new start after the first.
 struct Climb {

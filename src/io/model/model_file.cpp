@@ -22,6 +22,8 @@ template <>
 inline constexpr Kind kLast<Kind> = Kind::text;
 template <>
 inline constexpr Covariate::Role kLast<Covariate::Role> = Covariate::Role::position;
+template <>
+inline constexpr Restart::Every kLast<Restart::Every> = Restart::Every::year;
 
 template <>
 struct Fields<Clock> {
@@ -100,12 +102,21 @@ struct Fields<Candidate> {
 };
 
 template <>
+struct Fields<Restart> {
+  static void each(auto& archive, auto& restart) {
+    archive.field("every", restart.every);
+    archive.field("delay", restart.delay);
+  }
+};
+
+template <>
 struct Fields<ColumnSummary> {
   static void each(auto& archive, auto& column) {
     archive.field("name", column.name);
     archive.field("kind", column.kind);
     archive.field("expected", column.expected);
     archive.field("baseline", column.baseline);
+    archive.field("restart", column.restart);
   }
 };
 
