@@ -15,6 +15,9 @@ float floor_of(const Units& units, std::size_t quantity) {
 
 bool is_on_floor(float value, float floor) { return value < floor + 1e-4F; }
 
+/// A blend further up has seen something that the fit on the floor has not, such as a rare shower.
+bool is_near_floor(float blend, float floor) { return blend < floor + 0.25F; }
+
 }  // namespace
 
 Floors::Floors(const Evidence& held, const Units& units, std::span<const float> truth,
@@ -28,7 +31,7 @@ Floors::Floors(const Evidence& held, const Units& units, std::span<const float> 
     const Index q = held.quantities[k];
     if (units.support(q) != Units::Support::floored) continue;
     const float floor = floor_of(units, q);
-    for (Index m = 0; m < held.predictions.size(); ++m) {
+    for (Index m = 0; m < held.predictions.size() && is_near_floor(blend[k], floor); ++m) {
       if (!is_on_floor(held.predictions[m][k], floor)) continue;
       Record& record = records[{q, m}];
       record.cells += 1;
@@ -53,7 +56,7 @@ void Floors::rest(const Evidence& evidence, const Units& units, std::span<float>
     for (const Index m : trusted[evidence.quantities[k]]) {
       const float floor = floor_of(units, evidence.quantities[k]);
       // A hair below, so that it is the floor itself once it is kept in its domain.
-      if (is_on_floor(evidence.predictions[m][k], floor)) values[k] = floor - 1e-5F;
+      if (is_on_floor(evidence.predictions[m][k], floor) && is_near_floor(values[k], floor)) values[k] = floor - 1e-5F;
     }
   }
 }
