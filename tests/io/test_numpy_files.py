@@ -71,6 +71,12 @@ def test_arrays_alike_need_a_name(tenfill, tmp_path):
     assert np.array_equal(np.isnan(after["u"]), gaps)
 
 
+def test_an_empty_main_array_is_named_with_the_others(tenfill, tmp_path):
+    np.savez(tmp_path / "in.npz", cube=np.full((6, 7, 5), np.nan), plane=np.ones((6, 7)))
+    said = tenfill.refuses("fill", "in.npz", "-o", "out.npz", *MEAN)
+    assert "nothing is observed in cube; name another array with --variable: plane" in said
+
+
 @pytest.mark.parametrize("mask", ["mask.npy", "mask.csv", "mask.png"])
 def test_what_lies_under_a_mask_changes_nothing(tenfill, tmp_path, mask):
     data, gaps = sample((9, 8))

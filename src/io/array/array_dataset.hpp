@@ -23,6 +23,8 @@ struct ArrayContent {
   /// Further lines for Dataset::describe.
   std::vector<std::string> details{};
   std::vector<std::string> warnings{};
+  /// Where no array was named, a list of the file's other arrays of data.
+  std::string others{};
   std::optional<Picture> picture{};
   /// Whether the usual tools show packed numbers as they are stored, as ncdump does.
   bool shows_stored = false;

@@ -156,6 +156,10 @@ std::vector<std::size_t> choose_arrays(const std::vector<Offer>& offers, const R
     if (!content.layers[k].spare) std::erase(all, choice.places[k]);
   }
   if (!all.empty()) content.details.push_back("kept as they are: " + list_offers(offers, all));
+  std::erase_if(all, [&](std::size_t at) {
+    return is_aside(offers[at]) || !offers[at].array.type.supported();
+  });
+  if (!named && !all.empty()) content.others = list_offers(offers, all);
   return choice.places;
 }
 
