@@ -48,10 +48,7 @@ class KindFinder {
     if (variable_.kind) check(*variable_.kind);
     Domain domain = number_domain(tally_);
     domain.kind = variable_.kind ? *variable_.kind : found();
-    const bool open =
-        !variable_.kind && (domain.kind == Kind::number || domain.kind == Kind::count);
-    if (const auto restart =
-            open || domain.kind == Kind::cumulative ? found_restart() : std::nullopt) {
+    if (const auto restart = may_restart(domain.kind) ? find_restart(grid_, v_) : std::nullopt) {
       domain.kind = Kind::cumulative;
       domain.restart = *restart;
     }
@@ -116,18 +113,11 @@ class KindFinder {
   /// Calls use(move) for observed values that follow each other along the first axis.
   template <class Use>
   void for_each_step(Use use) const {
-    const std::size_t width = grid_.values().size() / grid_.shape()[0];
-    const std::size_t end =
-        std::min(grid_.values().size(), std::max(kTellingRows * tallies_.size(), 8 * width));
-    for (std::size_t lane = v_; lane < width; lane += tallies_.size()) {
-      Move move{.to = NAN};
-      for (std::size_t at = lane, step = 0; at < end; at += width, ++step) {
-        const double value = grid_.values()[at];
-        if (std::isnan(value)) continue;
-        move = {move.to_step, step, move.to, value};
-        if (!std::isnan(move.from)) use(move);
-      }
-    }
+    const std::size_t series = grid_.values().size() / grid_.shape()[0] / tallies_.size();
+    any_move(grid_, v_, std::max<std::size_t>(kTellingRows / series, 8), [&](const Move& move) {
+      use(move);
+      return false;
+    });
   }
 
   [[nodiscard]] bool is_running_total() const {
@@ -142,11 +132,9 @@ class KindFinder {
     return !falls && rises >= kFewestRises;
   }
 
-  [[nodiscard]] std::optional<Restart> found_restart() const {
-    if (!grid_.axes()[0].clock || tally_.least() < 0) return {};
-    std::vector<Move> moves;
-    for_each_step([&](const Move& move) { moves.push_back(move); });
-    return find_restart(grid_.axes()[0], moves);
+  [[nodiscard]] bool may_restart(Kind kind) const {
+    const bool open = !variable_.kind && (kind == Kind::number || kind == Kind::count);
+    return tally_.least() >= 0 && (open || kind == Kind::cumulative);
   }
 
   [[nodiscard]] double turn() const {
@@ -302,9 +290,9 @@ Domain number_domain(const Tally& tally) {
   if (tally.least() >= 0) domain.least = 0;
   // A meter at rest may show a little under 0, with noise that is nothing beside its readings.
   const double rest = tally.quantile(0.25) - tally.least();
-  if (tally.least() < 0 && tally.count >= 100 && 100 * (rest - tally.least()) < tally.quantile(0.9))
-    domain.least = tally.least();
-  if (scale || piles_up(tally.least())) domain.least = tally.least();
+  const bool rests =
+      tally.least() < 0 && tally.count >= 100 && 100 * (rest - tally.least()) < tally.quantile(0.9);
+  if (scale || rests || piles_up(tally.least())) domain.least = tally.least();
   if (scale || piles_up(tally.most())) domain.most = tally.most();
   return domain;
 }

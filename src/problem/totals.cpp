@@ -40,32 +40,37 @@ bool restarts_between(const Axis& time, const Restart& restart, std::size_t from
 }
 
 /// Whether the series falls only across new starts, mostly does fall there, and otherwise climbs.
-bool explains(const Axis& time, const Restart& restart, std::span<const Move> moves) {
+bool explains(const Observations& grid, std::size_t v, const Restart& restart) {
+  const Axis& time = grid.axes()[0];
+  // Readings that carry on across so many more starts end the search early.
+  constexpr std::size_t kPatience = 10;
   std::size_t rises = 0;
   std::size_t drops = 0;
   std::size_t carried = 0;
-  for (const Move& move : moves) {
+  const bool refuted = any_move(grid, v, time.size, [&](const Move& move) {
     const bool across = restarts_between(time, restart, move.from_step, move.to_step);
-    if (move.to < 0 || (move.to < move.from && !across)) return false;
     rises += move.to > move.from && !across ? 1 : 0;
     if (across && move.to_step == move.from_step + 1 && move.from > 0)
       ++(2 * move.to < move.from ? drops : carried);
-  }
-  return drops >= 2 && drops >= 4 * carried && rises >= 2 * drops;
+    return across ? carried > drops + kPatience : move.to < move.from;
+  });
+  return !refuted && drops >= 2 && drops >= 4 * carried && rises >= 2 * drops;
 }
 
 }  // namespace
 
-std::optional<Restart> find_restart(const Axis& time, std::span<const Move> moves) {
-  const auto drop = std::ranges::find_if(moves, [](const Move& move) {
+std::optional<Restart> find_restart(const Observations& grid, std::size_t v) {
+  const Axis& time = grid.axes()[0];
+  double when = 0;
+  const auto drops = [&](const Move& move) {
+    when = seconds_at(time, move.to_step);
     return move.to < move.from && move.to_step == move.from_step + 1;
-  });
-  if (!time.clock || drop == moves.end()) return {};
-  const double when = seconds_at(time, drop->to_step);
+  };
+  if (!time.clock || !any_move(grid, v, time.size, drops)) return {};
   for (const Every every : {Every::day, Every::week, Every::month, Every::year}) {
     // Half a step early, so that no rounding moves a reading to the other side.
     const Restart restart{every, when - start_of(every, when) - time.clock->step / 2};
-    if (explains(time, restart, moves)) return restart;
+    if (explains(grid, v, restart)) return restart;
   }
   return {};
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <functional>
 
 #include "tenfill/model.hpp"
@@ -15,8 +16,24 @@ struct Move {
   double to = 0;
 };
 
-/// The calendar by which a series starts again, if that explains each of its falls.
-[[nodiscard]] std::optional<Restart> find_restart(const Axis& time, std::span<const Move> moves);
+/// Whether `holds` is true of a move of variable `v` within the first `steps` steps.
+template <class Test>
+bool any_move(const Observations& grid, std::size_t v, std::size_t steps, Test holds) {
+  const std::size_t width = grid.values().size() / grid.shape()[0];
+  for (std::size_t lane = v; lane < width; lane += grid.schema().variables.size()) {
+    Move move{.to = NAN};
+    for (std::size_t step = 0; step < std::min(steps, grid.shape()[0]); ++step) {
+      const double value = grid.values()[step * width + lane];
+      if (std::isnan(value)) continue;
+      move = {move.to_step, step, move.to, value};
+      if (!std::isnan(move.from) && holds(move)) return true;
+    }
+  }
+  return false;
+}
+
+/// The calendar by which a variable starts again, if that explains each of its falls.
+[[nodiscard]] std::optional<Restart> find_restart(const Observations& grid, std::size_t v);
 
 /// For each step, whether a total starts again there.
 [[nodiscard]] std::vector<bool> restart_steps(const Axis& time, const Restart& restart);

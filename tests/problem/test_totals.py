@@ -23,6 +23,10 @@ def totals(calendar, rows=600):
     return amounts.groupby(spans).cumsum().to_frame("total"), spans
 
 
+def kind_of(table):
+    return tenfill.complete(table, effort="quick").summary["columns"][0]["kind"]
+
+
 def falls_within_spans(total, spans):
     return int((total.groupby(spans).diff() < 0).sum())
 
@@ -41,6 +45,19 @@ def test_a_total_rises_within_its_span_and_starts_again_in_a_gap(calendar):
     assert (total == total.round()).all()
 
 
+def test_a_shower_that_another_column_shows_is_not_put_on_the_floor():
+    rng = np.random.default_rng(0)
+    when = pd.date_range("2024-01-01", periods=24 * 60, freq="h")
+    wet = (when.day % 5 == 0) & (when.hour >= 6) & (when.hour < 14)
+    rate = pd.Series(rng.gamma(2, 1, len(when)).round(1) * wet, index=when)
+    evening = (when.day_of_year == 12) & (when.hour >= 20)
+    rate[evening] = 2.0
+    truth = rate.groupby(when.date).cumsum()
+    hidden = evening | (rng.random(len(when)) < 0.1)
+    filled = tenfill.fill(pd.DataFrame({"rate": rate, "total": truth.mask(hidden)}))
+    assert np.abs(filled.total - truth)[evening].max() < 0.5
+
+
 def test_a_saved_model_starts_again_where_new_data_shows_no_fall(tmp_path):
     truth, _ = totals("day", 24 * 26 + 6)
     old, new = truth[: 24 * 25], truth[24 * 25 :].copy()
@@ -50,9 +67,17 @@ def test_a_saved_model_starts_again_where_new_data_shows_no_fall(tmp_path):
     assert np.abs(total - truth.total[24 * 25 :]).max() < 30
 
 
+def test_a_total_that_moves_its_hour_late_in_a_long_record_is_a_number():
+    when = pd.date_range("2024-01-01", periods=30_000, freq="h")
+    days = (when + pd.to_timedelta(np.arange(len(when)) // 25_000, "h")).date
+    total = pd.Series(0.5, index=when).groupby(days).cumsum().to_frame("total")
+    assert kind_of(total[:25_000]) == "cumulative"
+    assert kind_of(total) == "number"
+
+
 def test_a_level_that_drops_at_any_time_is_no_total():
     rng = np.random.default_rng(0)
     when = pd.date_range("2024-01-01", periods=600, freq="h")
     level = pd.Series(rng.gamma(2, 1, 600), index=when).groupby(np.cumsum(rng.random(600) < 0.04))
     table = level.cumsum().mask(rng.random(600) < 0.1).to_frame("level")
-    assert tenfill.complete(table).summary["columns"][0]["kind"] == "number"
+    assert kind_of(table) == "number"
