@@ -125,8 +125,9 @@ ArrayDataset::ArrayDataset(ArrayContent content, const ReadOptions& options)
   }
   observations_ = Observations::dense(std::move(axes), grid).with_schema(schema_of(grid));
   if (observations_.count() == 0 && !content_.others.empty()) {
-    throw InputError(fmt::format("nothing is observed in {}; name another array with --variable: {}",
-                                 name(), content_.others));
+    throw InputError(
+        fmt::format("nothing is observed in {}; name another array with --variable: {}", name(),
+                    content_.others));
   }
   if (!options.non_negative_for.empty()) {
     refuse_negative_cell(observations_, options.non_negative_for);

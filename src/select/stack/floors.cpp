@@ -56,7 +56,8 @@ void Floors::rest(const Evidence& evidence, const Units& units, std::span<float>
     for (const Index m : trusted[evidence.quantities[k]]) {
       const float floor = floor_of(units, evidence.quantities[k]);
       // A hair below, so that it is the floor itself once it is kept in its domain.
-      if (is_on_floor(evidence.predictions[m][k], floor) && is_near_floor(values[k], floor)) values[k] = floor - 1e-5F;
+      if (is_on_floor(evidence.predictions[m][k], floor) && is_near_floor(values[k], floor))
+        values[k] = floor - 1e-5F;
     }
   }
 }
