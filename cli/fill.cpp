@@ -172,6 +172,7 @@ void FillJob::fill_list_gaps() {
 
 void FillJob::fill_asked_cells() {
   if (model_) data_ = with_ids_of(data_, model_axes_);
+  rules_.fill_all = true;  // a cell that is asked for gets an answer
   const auto asked = read_cells(at_, data_.axes(), reading_.options);
   answers_.check_for(*asked);
   warn_of_missing_code(data_, console_);

@@ -53,6 +53,32 @@ Values scattered(const Values& values, std::span<const std::size_t> places, std:
   return all;
 }
 
+/// What `fill` gives for the gaps that do not stay missing, and NaN for those that do.
+template <class Fill>
+Completion without_the_left(const Cells& gaps, const std::vector<bool>& stays,
+                            const std::vector<std::string>& notes, const FillRules& rules,
+                            Fill fill) {
+  std::vector<std::size_t> wanted;
+  for (std::size_t k = 0; k < stays.size(); ++k) {
+    if (!stays[k]) wanted.push_back(k);
+  }
+  if (wanted.size() == gaps.size()) return fill(gaps);
+  Completion result = fill(gaps.pick(wanted));
+  result.filled = scattered(result.filled, wanted, gaps.size());
+  if (rules.level) {
+    result.lower = scattered(result.lower, wanted, gaps.size());
+    result.upper = scattered(result.upper, wanted, gaps.size());
+  }
+  if (result.draw) {
+    result.draw = [draw = result.draw, wanted, size = gaps.size()](std::size_t number) {
+      return scattered(draw(number), wanted, size);
+    };
+  }
+  result.summary.left_missing += gaps.size() - wanted.size();
+  result.summary.notes.insert(result.summary.notes.end(), notes.begin(), notes.end());
+  return result;
+}
+
 }  // namespace
 
 Completion complete(const Observations& data, const Request& request, const FillRules& rules) {
@@ -89,19 +115,33 @@ Completion complete_with(const std::shared_ptr<const Model>& model, const std::v
   summary.observed = data.count();
   summary.repeated = summary.left_missing = 0;
   summary.stopped = "the model was given";
+  const Strangers none;
+  const Strangers& strangers = rules.fill_all ? none : posterior->strangers();
+  std::vector<std::string> notes;
+  if (const std::size_t count = strangers.uninformed().count(); count > 0) {
+    notes = {"Left missing: " + with_commas(count) +
+             " series that neither the model nor the new data informs; --fill-all fills them."};
+  }
   Completion result;
   if (gaps != nullptr) {
     summary.columns.clear();
-    if (gaps->size() > 0) restate_errors(summary, {moments(posterior->spread(*gaps))});
-    result = answer(*posterior, std::move(summary), data.axes(), *gaps, rules);
-    offer_draws(result, posterior, data.axes(), *gaps, rules, request.seed);
+    const auto fill = [&](const Cells& wanted) {
+      if (wanted.size() > 0) restate_errors(summary, {moments(posterior->spread(wanted))});
+      Completion own = answer(*posterior, summary, data.axes(), wanted, rules);
+      offer_draws(own, posterior, data.axes(), wanted, rules, request.seed);
+      return own;
+    };
+    result = without_the_left(*gaps, strangers.are_uninformed(*gaps), notes, rules, fill);
   } else {
     const Observations grid = data.to(Storage::dense);
-    // The model informs a column that the new data has nothing in.
+    // A column that the new data has nothing in is informed by the model, if it is no stranger.
     const LeftOut left =
-        find_left_out(grid, {.fill_all = rules.fill_all || grid.order() <= 2 || grid.schema().axis,
-                             .max_gap = rules.max_gap,
-                             .hidden_rows = rules.hidden_rows});
+        find_left_out(grid,
+                      {.fill_all = rules.fill_all || grid.order() <= 2 || grid.schema().axis,
+                       .max_gap = rules.max_gap,
+                       .hidden_rows = rules.hidden_rows},
+                      strangers.uninformed());
+    summary.notes.insert(summary.notes.end(), notes.begin(), notes.end());
     restate_errors(summary,
                    gap_spreads(*posterior, summary.columns.empty() ? grid.with_schema({}) : grid,
                                left.cells.marks));
@@ -145,25 +185,9 @@ Completion complete_listed_gaps(const Observations& data, const Cells& gaps, con
     for (const std::size_t at : gaps.offsets(data.shape()))
       stays.push_back(at == SIZE_MAX || left.has(at));
   }
-  std::vector<std::size_t> wanted;
-  for (std::size_t k = 0; k < stays.size(); ++k) {
-    if (!stays[k]) wanted.push_back(k);
-  }
-  if (wanted.size() == gaps.size()) left.notes.clear();
-  Completion result = complete_at(data, gaps.pick(wanted), job, rules);
-  result.filled = scattered(result.filled, wanted, gaps.size());
-  if (rules.level) {
-    result.lower = scattered(result.lower, wanted, gaps.size());
-    result.upper = scattered(result.upper, wanted, gaps.size());
-  }
-  if (result.draw) {
-    result.draw = [draw = result.draw, wanted, size = gaps.size()](std::size_t number) {
-      return scattered(draw(number), wanted, size);
-    };
-  }
-  result.summary.left_missing += gaps.size() - wanted.size();
-  result.summary.notes.insert(result.summary.notes.end(), left.notes.begin(), left.notes.end());
-  return result;
+  return without_the_left(gaps, stays, left.notes, rules, [&](const Cells& wanted) {
+    return complete_at(data, wanted, job, rules);
+  });
 }
 
 }  // namespace

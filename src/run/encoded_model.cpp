@@ -66,7 +66,8 @@ EncodedModel::EncodedModel(const ModelState& state)
                Layout(state.part(kLayoutPart)),
                CensoredFills(state.part(kCensoredPart))},
       inner_(restore_model(state.parts.back())),
-      window_(state.array("window")) {
+      window_(state.array("window")),
+      empty_series_(state.index("empty_series")) {
   const Encoder& encoder = problem_.encoder;
   const std::size_t variables =
       encoder.has_axis() ? state.shape.back() : std::min<std::size_t>(encoder.entries().size(), 1);
@@ -85,6 +86,7 @@ ModelState EncodedModel::state() const {
   ModelState state{.kind = "encoded",
                    .shape = shape(),
                    .arrays = {{"window", window_}},
+                   .indices = {{"empty_series", empty_series_}},
                    .parts = {problem_.encoder.state(), problem_.layout.state(),
                              problem_.censored.state(), outline_state(problem_.data)}};
   if (means_.valid()) state.parts.push_back(means_.get().state());

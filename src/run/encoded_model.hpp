@@ -43,6 +43,10 @@ class EncodedModel : public Model {
   [[nodiscard]] const Values& window() const { return window_; }
   void keep_window(Values window) { window_ = std::move(window); }
 
+  /// The source's fibres along the leading axis that the fit knew nothing of, in rising order.
+  [[nodiscard]] const std::vector<Index>& empty_series() const { return empty_series_; }
+  void keep_empty_series(std::vector<Index> series) { empty_series_ = std::move(series); }
+
  private:
   [[nodiscard]] const Model& fitted() const;
   [[nodiscard]] Cells inward(const Cells& cells) const;
@@ -62,6 +66,7 @@ class EncodedModel : public Model {
   /// Not valid where the inner model is a formula, which has its own answer for any cell.
   std::shared_future<IndexMeans> means_;
   Values window_;
+  std::vector<Index> empty_series_;
 };
 
 }  // namespace tenfill

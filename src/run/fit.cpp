@@ -11,6 +11,7 @@
 #include "run/columns.hpp"
 #include "run/device.hpp"
 #include "run/forecast.hpp"
+#include "run/left_out.hpp"
 #include "run/repeats.hpp"
 #include "select/validated_fit.hpp"
 
@@ -27,6 +28,7 @@ std::unique_ptr<Model> decoded_model(const Observations& source, PosedProblem pr
   model->summary.held_out = model->decoded(inner->summary.held_out);
   const Observations grid =
       source.storage() == Storage::dense ? source : source.with_schema({}).to(Storage::dense);
+  model->keep_empty_series(uninformed_series(grid, model->leading_axis()));
   describe_columns(*model, grid, request.unwanted, for_new_data);
   if (for_new_data) {
     model->summary.notes.emplace_back(

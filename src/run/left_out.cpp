@@ -134,6 +134,18 @@ void leave_long_runs(const Observations& grid, const CellMask& observed, std::si
                                    axis_name(grid.axes(), axis)));
 }
 
+void leave_series(const CellMask& series, const CellMask& observed, LeftOut& left) {
+  const auto differs = std::ranges::mismatch(series.shape, observed.shape).in1;
+  const auto axis = static_cast<std::size_t>(differs - series.shape.begin()) % series.shape.size();
+  const std::size_t inner = AroundAxis(observed.shape, axis).inner;
+  const std::size_t slab = observed.shape[axis] / series.shape[axis] * inner;
+  left.cells.marks.resize(observed.marks.size());
+  for (std::size_t at = 0; at < observed.marks.size(); ++at) {
+    if (observed.marks[at] == 0)
+      left.cells.marks[at] |= series.marks[at / slab * inner + at % inner];
+  }
+}
+
 /// Leaves what the file marks, and the gaps of ids and drivers.
 void leave_by_schema(const Observations& grid, const CellMask& observed, LeftOut& left) {
   const auto& [axis, variables, censored, passed, fates] = grid.schema();
@@ -209,7 +221,32 @@ std::vector<bool> in_long_runs(const Observations& list, const Cells& gaps, std:
   return too_long;
 }
 
-LeftOut find_left_out(const Observations& grid, const FillRules& rules) {
+std::vector<Index> uninformed_series(const Observations& grid, std::size_t axis) {
+  const AroundAxis around(grid.shape(), axis);
+  const std::size_t length = around.length;
+  const std::size_t inner = around.inner;
+  const auto first_cell = [&](std::size_t s) { return s / inner * length * inner + s % inner; };
+  std::vector<Index> empty;
+  for (std::size_t s = 0; s < around.outer * inner; ++s) {
+    std::size_t i = 0;
+    for (const std::size_t at = first_cell(s);
+         i < length && std::isnan(grid.values()[at + i * inner]);)
+      ++i;
+    if (i == length) empty.push_back(static_cast<Index>(s));
+  }
+  if (empty.empty()) return empty;
+  const CellMask observed = observed_mask(grid);
+  LeftOut left{.cells = {grid.shape(), std::vector<std::uint8_t>(observed.marks.size())}};
+  leave_slices(grid, observed, left);
+  leave_land(grid, observed, left);
+  std::erase_if(empty, [&](Index s) {
+    const std::size_t at = first_cell(s);
+    return left.cells.marks[at] == 0 || left.cells.marks[at + (length - 1) * inner] == 0;
+  });
+  return empty;
+}
+
+LeftOut find_left_out(const Observations& grid, const FillRules& rules, const CellMask& series) {
   LeftOut left{.cells = {grid.shape(), {}}};
   if (grid.count() == grid.values().size()) return left;
   const CellMask observed = observed_mask(grid);
@@ -218,6 +255,7 @@ LeftOut find_left_out(const Observations& grid, const FillRules& rules) {
     leave_slices(grid, observed, left);
     leave_land(grid, observed, left);
   }
+  if (!series.marks.empty()) leave_series(series, observed, left);
   if (rules.max_gap) leave_long_runs(grid, observed, *rules.max_gap, left);
   // That a value lies under a limit is known of it, however empty its column.
   for (std::size_t k = 0; !left.cells.marks.empty() && k < grid.schema().censored.size(); ++k)

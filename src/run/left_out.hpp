@@ -24,8 +24,13 @@ struct LeftOut {
 };
 
 /// What the schema leaves alone, what nothing informs unless FillRules::fill_all is set, and runs
-/// longer than FillRules::max_gap.
-[[nodiscard]] LeftOut find_left_out(const Observations& grid, const FillRules& rules);
+/// longer than FillRules::max_gap. Also the gaps of the `series` that are marked in a grid in which
+/// one axis has length 1.
+[[nodiscard]] LeftOut find_left_out(const Observations& grid, const FillRules& rules,
+                                    const CellMask& series = {});
+
+/// The fibres along an axis that have no value and that nothing informs, in rising order.
+[[nodiscard]] std::vector<Index> uninformed_series(const Observations& grid, std::size_t axis);
 
 /// For a list too sparse to be made a grid: whether each of its gaps lies in a run of more than
 /// `most` missing steps.

@@ -10,8 +10,6 @@
 
 #include "core/wording.hpp"
 #include "run/encoded_model.hpp"
-#include "run/fit.hpp"
-#include "select/folds/holdout.hpp"
 
 namespace tenfill {
 namespace {
@@ -131,33 +129,17 @@ MatchedPosterior::MatchedPosterior(const Model& model, const std::vector<Axis>& 
                             own->summary.warnings.end());
     summary.notes.insert(summary.notes.end(), own->summary.notes.begin(), own->summary.notes.end());
   }
-  if (encoded != nullptr && data.storage() == Storage::dense) fit_strangers(data, context);
-}
-
-void MatchedPosterior::fit_strangers(const Observations& data, const FitContext& context) {
-  if (strange_axes_.empty() || data.count() < kLeastToValidate) return;
-  strangers_ = fit_model(data, {.seed = context.seed, .monitor = &context.monitor}, false);
-  summary.notes.emplace_back("Their gaps are filled by a search of the new data alone.");
-}
-
-std::vector<std::size_t> MatchedPosterior::strange_places(const Cells& cells) const {
-  std::vector<std::size_t> places;
-  for (std::size_t k = 0; strangers_ && k < cells.size(); ++k) {
-    const auto is_unknown = [&](std::size_t n) {
-      const Index i = cells.axis(n)[k];
-      return i < indices_[n].size() && indices_[n][i] == kUnseen;
-    };
-    // A column that the model lacks stays as it is at every station.
-    const bool left = !codes_.empty() && is_unknown(cells.order() - 1);
-    if (!left && std::ranges::any_of(strange_axes_, is_unknown)) places.push_back(k);
+  if (encoded != nullptr) strangers_ = Strangers(*encoded, data, indices_, context);
+  if (strangers_.search() != nullptr) {
+    summary.notes.emplace_back(
+        "The series that the model knows nothing of are filled by a search of the new data alone.");
   }
-  return places;
 }
 
 template <class Ask>
 std::vector<double> MatchedPosterior::with_strangers(const Cells& cells,
                                                      std::vector<double> answers, Ask ask) const {
-  const auto places = strange_places(cells);
+  const auto places = strangers_.searched(cells);
   if (!places.empty()) replace_at(places, ask(cells.pick(places)), answers);
   return answers;
 }
@@ -178,7 +160,6 @@ void MatchedPosterior::match_axis(std::size_t n, const Axis& fitted, Axis& own, 
         axis_name({fitted}, 0), own.labels[0]));
   }
   if (unseen > 0) {
-    strange_axes_.push_back(n);
     summary.notes.push_back(fmt::format("The model does not have {} of {}.", counted(unseen, "id"),
                                         axis_name({fitted}, 0)));
   }
@@ -331,19 +312,19 @@ std::vector<double> MatchedPosterior::in_own_codes(const Cells& cells,
 
 std::vector<double> MatchedPosterior::predict(const Cells& cells) const {
   return with_strangers(cells, in_own_codes(cells, inner_->predict(inward(cells))),
-                        [&](const Cells& own) { return strangers_->predict(own); });
+                        [&](const Cells& own) { return strangers_.search()->predict(own); });
 }
 
 std::vector<double> MatchedPosterior::spread(const Cells& cells) const {
   return with_strangers(cells, inner_->spread(inward(cells)),
-                        [&](const Cells& own) { return strangers_->spread(own); });
+                        [&](const Cells& own) { return strangers_.search()->spread(own); });
 }
 
 Intervals MatchedPosterior::intervals(const Cells& cells, double level) const {
   Intervals band = inner_->intervals(inward(cells), level);
-  const auto places = strange_places(cells);
+  const auto places = strangers_.searched(cells);
   const Intervals own =
-      places.empty() ? Intervals() : strangers_->intervals(cells.pick(places), level);
+      places.empty() ? Intervals() : strangers_.search()->intervals(cells.pick(places), level);
   for (const auto end : {&Intervals::lower, &Intervals::upper}) {
     band.*end = in_own_codes(cells, std::move(band.*end));
     replace_at(places, own.*end, band.*end);
@@ -353,7 +334,7 @@ Intervals MatchedPosterior::intervals(const Cells& cells, double level) const {
 
 std::vector<double> MatchedPosterior::draw(const Cells& cells, std::uint64_t seed) const {
   return with_strangers(cells, in_own_codes(cells, inner_->draw(inward(cells), seed)),
-                        [&](const Cells& own) { return strangers_->draw(own, seed); });
+                        [&](const Cells& own) { return strangers_.search()->draw(own, seed); });
 }
 
 std::vector<Variable> known_columns(const Model& model, const std::vector<Axis>& axes) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "run/strangers.hpp"
 #include "tenfill/complete.hpp"
 
 namespace tenfill {
@@ -8,8 +9,8 @@ namespace tenfill {
 ///
 /// Columns, labels and ids are matched by name. A column that the new data lacks is all gaps; one
 /// that the model lacks gets no fill. Along time, or a table's rows, the new data's indices are its
-/// own; a list's new ids on the first axis are folded in. A grid's stations that the model lacks
-/// are filled by a fit to the new data.
+/// own; a list's new ids on the first axis are folded in. Series that the model knows nothing of
+/// are its Strangers.
 class MatchedPosterior : public Posterior {
  public:
   /// Throws InputError where the data is of another kind.
@@ -21,6 +22,8 @@ class MatchedPosterior : public Posterior {
   [[nodiscard]] Intervals intervals(const Cells& cells, double level) const override;
   [[nodiscard]] std::vector<double> draw(const Cells& cells, std::uint64_t seed) const override;
 
+  [[nodiscard]] const Strangers& strangers() const { return strangers_; }
+
   /// The model's, with the new data's columns and with what did not match.
   Summary summary;
 
@@ -30,10 +33,7 @@ class MatchedPosterior : public Posterior {
   void match_levels(std::size_t v, const Variable& fitted, const Observations& data);
   [[nodiscard]] Observations aligned(const Observations& data, std::vector<Axis> axes, bool dense);
   [[nodiscard]] Cells inward(const Cells& cells) const;
-  void fit_strangers(const Observations& data, const FitContext& context);
-  /// Which of the cells the fit of unknown stations answers.
-  [[nodiscard]] std::vector<std::size_t> strange_places(const Cells& cells) const;
-  /// Replaces the answers for those by what `ask` gets of that fit.
+  /// Replaces the answers for the cells that the strangers' search fills by what `ask` gets of it.
   template <class Ask>
   [[nodiscard]] std::vector<double> with_strangers(const Cells& cells, std::vector<double> answers,
                                                    Ask ask) const;
@@ -46,9 +46,7 @@ class MatchedPosterior : public Posterior {
   std::vector<std::vector<double>> codes_;
   std::vector<std::vector<double>> own_codes_;
   std::unique_ptr<Posterior> inner_;
-  /// The axes that have ids which the model lacks, and a fit for those if one was made.
-  std::vector<std::size_t> strange_axes_;
-  std::unique_ptr<Model> strangers_;
+  Strangers strangers_;
 };
 
 /// For ReadOptions::known: the model's variables and, where it was fitted to stacked series, an id

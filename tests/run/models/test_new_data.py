@@ -236,3 +236,69 @@ def test_new_data_that_behaves_otherwise_gets_wider_intervals_and_a_warning(seri
     assert inside.north[given.north.isna()].mean() > 0.8
     error = rmse(result.filled.north, truth.north, given.north)
     assert result.summary.columns[0].expected.rmse == pytest.approx(error, rel=0.4)
+
+
+def stacked_sensors(wide):
+    return wide.rename_axis("time").reset_index().melt("time", var_name="site")
+
+
+def last_column(data):
+    return np.asarray(data)[:, -1].astype(float)
+
+
+@pytest.mark.parametrize(
+    ("form", "keywords"),
+    [
+        (pd.DataFrame.copy, {}),
+        (pd.DataFrame.to_numpy, {}),
+        (stacked_sensors, {}),
+        (stacked_sensors, {"index": ["time", "site"], "value": "value"}),
+    ],
+)
+def test_a_series_that_never_had_a_value_stays_missing(form, keywords, tmp_path):
+    wide = GAPPY.assign(dead=np.nan)
+    tf.fit(form(wide[:400]), effort="quick", threads=1, **keywords).save(tmp_path / "m.model")
+    model, new = tf.load(tmp_path / "m.model"), form(wide[720:820])
+    with pytest.warns(UserWarning, match="nothing informs 100 of the gaps"):
+        filled = model.fill(new)
+    assert np.isnan(last_column(filled)[-100:]).all()
+    assert pd.isna(np.asarray(filled)).sum() == 100
+    assert not pd.isna(np.asarray(model.fill(new, fill_all=True))).any()
+
+
+def test_a_sensor_that_starts_after_the_fit_is_filled_in_its_own_unit():
+    truth = SENSORS.assign(pressure=1000 + 10 * SENSORS.north)[720:]
+    model = tf.fit(GAPPY[:400].assign(pressure=np.nan), effort="quick", threads=1)
+    new = with_gaps(truth, run=6)
+    assert rmse(model.fill(new).pressure, truth.pressure, new.pressure) < truth.pressure.std() / 2
+
+
+def test_a_new_station_without_a_value_stays_missing():
+    model = tf.fit(stacked_sensors(GAPPY[:400]), effort="quick", threads=1)
+    with pytest.warns(UserWarning, match="nothing informs 100 of the gaps"):
+        filled = model.fill(stacked_sensors(GAPPY[720:820].assign(dead=np.nan)))
+    assert filled.value.isna().equals(filled.site == "dead")
+
+
+def test_land_stays_missing_in_later_maps_of_several_variables():
+    t, y, x = np.ogrid[:40, :8, :8]
+    sea = np.where((y < 3) & (x < 3), np.nan, np.sin(t / 4 + y / 5) + np.cos(x / 4))
+    sea[np.random.default_rng(0).random(sea.shape) < 0.1] = np.nan
+    dims = ("time", "y", "x")
+    maps = xr.Dataset(
+        {"warmth": (dims, 15 + sea), "salt": (dims, 35 - sea)},
+        {"time": pd.date_range("2024-01-01", periods=40)},
+    )
+    model = tf.fit(maps.isel(time=slice(30)), effort="quick", threads=1)
+    with pytest.warns(UserWarning, match="nothing informs 180 of the gaps"):
+        filled = model.fill(maps.isel(time=slice(30, None)))
+    assert (filled.salt.isnull().to_numpy() == ((y < 3) & (x < 3))).all()
+
+
+def test_a_new_station_is_filled_in_its_own_unit():
+    truth = SENSORS.assign(pressure=1000 + 10 * SENSORS.north)[720:]
+    model = tf.fit(stacked_sensors(GAPPY[:400]), effort="quick", threads=1)
+    new = stacked_sensors(with_gaps(truth, run=6))
+    filled, own = model.fill(new), new.site == "pressure"
+    error = rmse(filled.value[own], stacked_sensors(truth).value[own], new.value[own])
+    assert error < truth.pressure.std() / 2
