@@ -1,5 +1,6 @@
 """A fit shared among processes, and one that is killed and goes on from its checkpoint."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -160,13 +161,20 @@ def test_other_methods_refuse_to_be_shared(mpirun, ratings):
 def killed_fit(tenfill, *words):
     """Kills a fit soon after its second checkpoint, when it is well under way."""
     line = [tenfill.path, "fit", *words, "--checkpoint", "progress", "--threads", "1"]
-    with subprocess.Popen(line, cwd=tenfill.folder) as job:
-        progress = tenfill.folder / "progress"
-        wait_for(progress, job)
-        first = progress.read_bytes()
-        while progress.read_bytes() == first:
-            time.sleep(0.002)
-        job.kill()
+    progress = tenfill.folder / "progress"
+    for _ in range(5):
+        with subprocess.Popen(line, cwd=tenfill.folder) as job:
+            wait_for(progress, job)
+            with contextlib.suppress(FileNotFoundError):
+                first = progress.read_bytes()
+                while progress.read_bytes() == first:
+                    time.sleep(0.002)
+                job.kill()
+        if job.returncode != 0:
+            break
+        # A busy disk put the second checkpoint past the end of the fit.
+        (tenfill.folder / "model").unlink()
+        os.sync()
     assert job.returncode == -signal.SIGKILL
 
 
