@@ -50,15 +50,14 @@ bool has_neighbours(const EncodedModel& model) {
 Strangers::Strangers(const EncodedModel& model, const Observations& data,
                      std::span<const std::vector<Index>> indices, const FitContext& context)
     : leading_(model.leading_axis()), uninformed_{data.shape(), {}} {
-  const bool dense = data.storage() == Storage::dense;
-  const bool new_ids = dense && std::ranges::any_of(indices, [](const auto& own) {
-                         return std::ranges::count(own, kUnseen) > 0;
-                       });
+  const bool new_ids = std::ranges::any_of(
+      indices, [](const auto& own) { return std::ranges::count(own, kUnseen) > 0; });
   if (!new_ids && model.empty_series().empty()) return;
   uninformed_.shape[leading_] = 1;
   const auto known = acquaintances(model, uninformed_.shape, indices,
                                    model.encoder().has_axis() && data.schema().axis);
-  const Observations grid = dense ? data : data.with_schema({}).to(Storage::dense);
+  const Observations grid =
+      data.storage() == Storage::dense ? data : data.with_schema({}).to(Storage::dense);
   const CellMask empty = unmarked_fibres(observed_mask(grid), leading_);
   const std::vector<Index> hopeless = uninformed_series(grid, leading_);
   const bool can_search = data.count() >= kLeastToValidate;
@@ -67,7 +66,7 @@ Strangers::Strangers(const EncodedModel& model, const Observations& data,
   searched_.resize(known.size());
   for (std::size_t s = 0; s < known.size(); ++s) {
     bool stays = false;
-    if (known[s] == Acquaintance::new_id && dense) {
+    if (known[s] == Acquaintance::new_id) {
       stays = std::ranges::binary_search(hopeless, s);
       searched_[s] = can_search && !stays;
     } else if (known[s] == Acquaintance::empty_in_fit) {
