@@ -27,7 +27,7 @@ endmacro()
 
 tenfill_format(XLSX xlsx libzip pugixml)
 tenfill_format(NPZ npz libzip)
-tenfill_format(MAT mat[0-9.] matio hdf5 liblzf libzstd)
+tenfill_format(MAT mat[0-9._] matio hdf5 liblzf libzstd)
 tenfill_format(NETCDF netcdf netcdf hdf5 liblzf libzstd)
 tenfill_format(HDF5 hdf5 hdf5 liblzf libzstd)
 tenfill_format(PNG png libpng)

@@ -63,7 +63,9 @@ std::size_t main_offer(const std::vector<Offer>& offers, const Places& all) {
   const auto axes = [&](std::size_t at) {
     return std::ranges::count_if(offers[at].array.shape, [](std::size_t size) { return size > 1; });
   };
-  const auto aside = [&](std::size_t at) { return is_aside(offers[at]) || offers[at].follower; };
+  const auto aside = [&](std::size_t at) {
+    return is_aside(offers[at]) || offers[at].follower || cells(at) == 1;
+  };
   Places fit = all;
   std::erase_if(fit, [&](std::size_t at) {
     return !offers[at].array.type.supported() || offers[at].array.shape.empty() || cells(at) == 0;

@@ -119,6 +119,10 @@ void H5File::add(const std::string& name, const StoredArray& array, bool compres
   overwrite(name, array);
 }
 
+void H5File::remove(const std::string& name) {
+  h5_written(H5Ldelete(file_, name.c_str(), H5P_DEFAULT));
+}
+
 void H5File::set_attribute(const std::string& dataset, const std::string& name,
                            const Attribute& value) {
   const bool text = value.numbers.empty();

@@ -23,6 +23,8 @@ struct H5Contents {
   H5Contents(Path file, const std::vector<std::string>& asked);
 
   [[nodiscard]] StoredArray read(const FileVariable& variable) const;
+  /// A group that holds one of the variables, for its attributes.
+  [[nodiscard]] FileVariable group(const std::string& name) const;
 
   Path path;
   std::vector<FileVariable> variables;
@@ -51,6 +53,7 @@ class H5File {
   void overwrite(const std::string& name, const StoredArray& array);
   void grow(const std::string& name, const Shape& shape);
   void add(const std::string& name, const StoredArray& array, bool compress);
+  void remove(const std::string& name);
   void set_attribute(const std::string& dataset, const std::string& name, const Attribute& value);
 
   /// Must be called after a change: the last bytes are written, and may fail, only here.

@@ -239,6 +239,15 @@ H5Contents::H5Contents(Path file, const std::vector<std::string>& asked) : path(
   });
 }
 
+FileVariable H5Contents::group(const std::string& name) const {
+  return after_trial(0, [&] {
+    const H5File file(path, H5File::Mode::read);
+    FileVariable found{{name}};
+    read_h5_attributes(H5Id(H5Gopen2(file.id(), name.c_str(), H5P_DEFAULT)), found);
+    return found;
+  });
+}
+
 StoredArray H5Contents::read(const FileVariable& variable) const {
   StoredArray array = variable.array;
   if (cell_count(array.shape) == 0) return array;

@@ -6,6 +6,9 @@
 #include "io/formats/h5_guard.hpp"
 #include "io/formats/mat4.hpp"
 #include "io/formats/mat5.hpp"
+#include "io/formats/mat73.hpp"
+#include "io/formats/mat_sparse.hpp"
+#include "io/sink.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill::io {
@@ -32,7 +35,7 @@ class Mat5Dataset final : public ArrayDataset {
   }
 
   void write(const Values& grid, const Path& path) const override {
-    frames_.write(path, around_, filled(grid, targets().front()));
+    frames_.write(path, around_, std::array{filled(grid, targets().front())});
   }
 
  private:
@@ -40,30 +43,6 @@ class Mat5Dataset final : public ArrayDataset {
   std::string first_;
   Mat5Frames frames_;
   Mat5Frames::Surround around_;
-};
-
-/// Version 7.3 is HDF5, with the axes of each array in reverse.
-class Mat73Dataset final : public ArrayDataset {
- public:
-  Mat73Dataset(ArrayContent content, const ReadOptions& options, Bytes original)
-      : ArrayDataset(std::move(content), options), original_(std::move(original)) {}
-
-  void check_write() const override { refuse_horizon(); }
-
-  void write(const Values& grid, const Path& path) const override {
-    std::vector<Rewrite> changes;
-    for (const std::size_t at : targets()) {
-      changes.push_back({layers()[at].variable.name, filled(grid, at)});
-    }
-    write_changed_copy(*this, original_, path, changes, [&] {
-      H5File file(path, H5File::Mode::update);
-      for (const Rewrite& change : changes) file.overwrite(change.name, change.array);
-      file.close();
-    });
-  }
-
- private:
-  Bytes original_;
 };
 
 Offer mat5_offer(const matvar_t& variable, const std::string& name) {
@@ -74,8 +53,8 @@ Offer mat5_offer(const matvar_t& variable, const std::string& name) {
   if (array.type == kUint8 && variable.isLogical != 0) array.type.kind = Scalar::boolean;
   if (variable.isComplex != 0 || name.empty()) array.type = kNotNumeric;
   if (variable.class_type == MAT_C_CHAR) offer.instead = "text";
-  if (variable.class_type == MAT_C_SPARSE) offer.instead = "sparse; save full() of it";
-  return offer;
+  const bool real = variable.isComplex == 0 && variable.isLogical == 0;
+  return variable.class_type == MAT_C_SPARSE && real ? sparse_offer(name, array.shape) : offer;
 }
 
 /// The arrays of a file: its variables, and the fields of those that are one struct.
@@ -83,13 +62,14 @@ struct Mat5Arrays {
   struct Place {
     std::size_t variable;
     std::vector<std::size_t> fields{};
+    bool sparse = false;
   };
 
   void add(matvar_t& found, const std::string& name, const Place& place) {
     const Offer offer = mat5_offer(found, name);
     if (found.class_type != MAT_C_STRUCT || cell_count(offer.array.shape) != 1) {
       offers.push_back(offer);
-      places.push_back(place);
+      places.push_back({place.variable, place.fields, found.class_type == MAT_C_SPARSE});
       return;
     }
     for (std::size_t at = 0; at < Mat_VarGetNumberOfFields(&found); ++at) {
@@ -113,13 +93,70 @@ Bytes mat5_numbers(mat_t* file, const MatVariable& variable,
   return {{static_cast<const char*>(array->data), array->nbytes}, variable};
 }
 
+Shape mat4_sparse_shape(const Mat4Matrix& matrix) {
+  const Values table = decode(matrix.array);
+  Shape shape;
+  for (const double length : {table[table.size() - 3], table[table.size() - 2]}) {
+    if (!(length >= 0 && length < 0x1p31))
+      throw InputError(fmt::format("the shape of {} is damaged", matrix.name));
+    shape.push_back(static_cast<std::size_t>(length));
+  }
+  return shape;
+}
+
+std::unique_ptr<Dataset> read_mat4_sparse(const Bytes& file, const Mat4Matrix& matrix,
+                                          ArrayContent content, const ReadOptions& options) {
+  const Values stored = decode(matrix.array);
+  SparseEntries entries;
+  for (std::size_t at = 0; at + 3 < stored.size(); at += 3) {
+    entries.rows.push_back(stored[at] - 1);
+    entries.columns.push_back(stored[at + 1] - 1);
+    entries.values.push_back(stored[at + 2]);
+  }
+  const auto write = [file, matrix](const Dataset& dataset, const SparseEntries& filled,
+                                    const Path& path) {
+    std::vector<double> table;
+    for (const int axis : {0, 1}) {
+      for (const double at : axis == 0 ? filled.rows : filled.columns) table.push_back(at + 1);
+      table.push_back(static_cast<double>(dataset.observations().shape()[axis]));
+    }
+    table.insert(table.end(), filled.values.begin(), filled.values.end());
+    table.push_back(0);
+    Sink sink(path);
+    sink.write({file.view.begin(), matrix.header.begin()});
+    sink.write(matrix.with_table(table));
+    sink.write({matrix.array.bytes.view.end(), file.view.end()});
+    sink.close();
+  };
+  return sparse_dataset(std::move(content), entries, options, {write});
+}
+
 std::unique_ptr<Dataset> read_mat4(const Bytes& file, const ReadOptions& options) {
-  const std::vector<Offer> offers = mat4_matrices(file);
+  const std::vector<Mat4Matrix> matrices = mat4_matrices(file);
+  std::vector<Offer> offers;
+  for (const Mat4Matrix& one : matrices) {
+    offers.push_back(one.sparse ? sparse_offer(one.name, mat4_sparse_shape(one)) : Offer(one));
+  }
   ArrayContent content{.kind = "MAT-file of version 4"};
   const std::vector<std::size_t> chosen = choose_arrays(offers, options, content);
+  if (const Mat4Matrix& first = matrices[chosen.front()]; first.sparse)
+    return read_mat4_sparse(file, first, std::move(content), options);
   for (std::size_t k = 0; k < chosen.size(); ++k)
     content.layers[k].array.take(offers[chosen[k]].array.bytes);
   return std::make_unique<EmbeddedDataset>(file, content, options);
+}
+
+std::unique_ptr<Dataset> read_mat5_sparse(const Mat5Frames& frames, const Mat5Arrays::Place& place,
+                                          ArrayContent content, const ReadOptions& options) {
+  constexpr Scalar kPositions{Scalar::integer, 4};
+  const auto found = frames.surround_sparse(place.variable, place.fields);
+  const auto write = [frames, around = found.first](const Dataset& dataset,
+                                                    const SparseEntries& filled, const Path& path) {
+    frames.write(path, around, filled.compressed(dataset.observations().shape()[1], kPositions));
+  };
+  const auto check = [](double entries) { require_mat5_room(entries * (4 + sizeof(double))); };
+  return sparse_dataset(std::move(content), SparseEntries::of(found.second), options,
+                        {write, check});
 }
 
 std::unique_ptr<Dataset> read_mat5(const Path& path, Bytes original, const ReadOptions& options) {
@@ -139,6 +176,8 @@ std::unique_ptr<Dataset> read_mat5(const Path& path, Bytes original, const ReadO
   }
   ArrayContent content{.kind = "MAT-file"};
   const std::vector<std::size_t> chosen = choose_arrays(arrays.offers, options, content);
+  if (const Mat5Arrays::Place& first = arrays.places[chosen.front()]; first.sparse)
+    return read_mat5_sparse(frames, first, std::move(content), options);
   Mat5Frames::Surround around;
   // Backwards, so that what surrounds the first array is kept.
   for (std::size_t k = chosen.size(); k-- > 0;) {
@@ -149,32 +188,6 @@ std::unique_ptr<Dataset> read_mat5(const Path& path, Bytes original, const ReadO
     array.take(mat5_numbers(file.get(), variables[place.variable], place.fields));
   }
   return std::make_unique<Mat5Dataset>(content, options, std::move(frames), std::move(around));
-}
-
-std::unique_ptr<Dataset> read_mat73(const Path& path, Bytes original, ReadOptions options) {
-  const H5Contents file(path, {});
-  std::vector<FileVariable> variables = file.variables;
-  // MATLAB keeps the contents of cells and objects in the groups #refs# and #subsystem#.
-  std::erase_if(variables, [](const FileVariable& one) { return one.name.starts_with('#'); });
-  std::vector<Offer> offers;
-  for (const FileVariable& variable : variables) {
-    Offer& offer = offers.emplace_back(variable);
-    const Scalar type = matlab_scalar(variable["MATLAB_class"].text);
-    const bool plain =
-        type.size == offer.array.type.size && variable["MATLAB_empty"].numbers.empty();
-    offer.array.type = plain ? type : kNotNumeric;
-    offer.array.column_major = true;
-    std::ranges::reverse(offer.array.shape);
-  }
-  // A struct is a group, so the field s.x is s/x.
-  std::ranges::replace(options.variable, '.', '/');
-  ArrayContent content{.kind = "MAT-file of version 7.3"};
-  const std::vector<std::size_t> chosen = choose_arrays(offers, options, content);
-  for (std::size_t k = 0; k < chosen.size(); ++k) {
-    content.layers[k].array.require_room();
-    content.layers[k].array.bytes = file.read(variables[chosen[k]]).bytes;
-  }
-  return std::make_unique<Mat73Dataset>(std::move(content), options, std::move(original));
 }
 
 std::unique_ptr<Dataset> read_mat(const Path& path, const ReadOptions& options) {

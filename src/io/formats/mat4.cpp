@@ -32,7 +32,7 @@ std::optional<Mat4Kind> mat4_kind(std::string_view rest) {
 }
 
 /// Takes the matrix at the start of `rest` off it.
-Offer next_mat4_matrix(Bytes& rest, std::size_t number) {
+Mat4Matrix next_mat4_matrix(Bytes& rest, std::size_t number) {
   const auto kind = mat4_kind(rest.view);
   if (!kind) throw InputError(fmt::format("variable {} of the file is damaged", number));
   const auto word = [&](std::size_t k) -> std::size_t {
@@ -45,25 +45,39 @@ Offer next_mat4_matrix(Bytes& rest, std::size_t number) {
   if (static_cast<double>(start) + size > static_cast<double>(rest.view.size()))
     throw InputError(fmt::format("the file is truncated within variable {}", number));
   const std::string_view name = rest.view.substr(kMat4Header, word(4));
+  // A complex sparse matrix has a fourth column.
+  const bool sparse = kind->form == 2 && !complex && word(1) > 0 && word(2) == 3;
   Offer offer{std::string(name.substr(0, name.find('\0'))),
-              {.type = complex || kind->form != 0 ? kNotNumeric : kind->type,
+              {.type = sparse || (!complex && kind->form == 0) ? kind->type : kNotNumeric,
                .shape = {word(1), word(2)},
                .column_major = true,
                .swapped = kind->swapped,
                .bytes = rest.part(start, static_cast<std::size_t>(size))}};
-  if (kind->form != 0) offer.instead = kind->form == 1 ? "text" : "sparse; save full() of it";
+  if (kind->form == 1) offer.instead = "text";
+  const std::string_view header = rest.view.substr(0, start);
   rest = rest.part(start + offer.array.bytes.view.size());
-  return offer;
+  return {std::move(offer), sparse, header};
 }
 
 }  // namespace
 
 bool is_mat4(std::string_view file) { return mat4_kind(file).has_value(); }
 
-std::vector<Offer> mat4_matrices(Bytes file) {
-  std::vector<Offer> offers;
-  while (!file.view.empty()) offers.push_back(next_mat4_matrix(file, offers.size() + 1));
-  return offers;
+std::string Mat4Matrix::with_table(std::span<const double> table) const {
+  std::string bytes(header);
+  bytes.resize(header.size() + table.size_bytes());
+  store<std::uint32_t>(array.swapped ? 1002 : 2, bytes.data(), array.swapped);
+  store(static_cast<std::uint32_t>(table.size() / 3), &bytes[4], array.swapped);
+  for (std::size_t at = 0; at < table.size(); ++at) {
+    store(table[at], &bytes[header.size() + at * sizeof(double)], array.swapped);
+  }
+  return bytes;
+}
+
+std::vector<Mat4Matrix> mat4_matrices(Bytes file) {
+  std::vector<Mat4Matrix> matrices;
+  while (!file.view.empty()) matrices.push_back(next_mat4_matrix(file, matrices.size() + 1));
+  return matrices;
 }
 
 }  // namespace tenfill::io

@@ -78,23 +78,34 @@ void append_element(std::string& bytes, std::uint32_t type, std::string_view dat
   bytes.append(data).append(mat_padding(data.size()), '\0');
 }
 
-std::string matrix_frame(const Mat5Frames::Surround& around, const StoredArray& array,
-                         bool swapped) {
-  const std::size_t size = array.size();
-  std::string frame;
-  frame.reserve(around.before.size() + size + around.after.size() + 2 * kMatTag);
-  frame += around.before;
-  const std::size_t numbers = frame.size() + kMatTag;
-  append_element(frame, matlab_type(array.type, &MatlabType::scalar).tag, array.bytes.view,
+void append_numbers(std::string& bytes, const StoredArray& array, bool swapped) {
+  const std::size_t start = bytes.size() + kMatTag;
+  append_element(bytes, matlab_type(array.type, &MatlabType::scalar).tag, array.bytes.view,
                  swapped);
+  for (std::size_t at = start, end = start + array.size(); swapped && at < end;
+       at += array.type.size) {
+    std::reverse(&bytes[at], &bytes[at + array.type.size]);
+  }
+}
+
+std::string matrix_frame(const Mat5Frames::Surround& around, std::span<const StoredArray> parts,
+                         bool swapped) {
+  std::size_t size = around.before.size() + around.after.size();
+  for (const StoredArray& part : parts) size += part.size() + 2 * kMatTag;
+  std::string frame;
+  frame.reserve(size);
+  frame += around.before;
+  for (const StoredArray& part : parts) append_numbers(frame, part, swapped);
   const std::size_t growth = frame.size() - around.before.size() - around.gap;
   for (const std::size_t tag : around.tags) {
     char* length = &frame[tag + 4];
     store(static_cast<std::uint32_t>(load<std::uint32_t>(length, swapped) + growth), length,
           swapped);
   }
-  for (std::size_t at = numbers; swapped && at < numbers + size; at += array.type.size) {
-    std::reverse(&frame[at], &frame[at + array.type.size]);
+  // The second word of a sparse matrix's flags is the room for its entries.
+  if (parts.size() > 1) {
+    store(static_cast<std::uint32_t>(parts.back().shape[0]),
+          &frame[around.tags.back() + 2 * kMatTag + 4], swapped);
   }
   return std::move(frame += around.after);
 }
@@ -136,9 +147,9 @@ Mat5Frames::Mat5Frames(Bytes file) : file_(std::move(file)) {
   }
 }
 
-Mat5Frames::Surround Mat5Frames::surround(std::size_t variable, std::size_t cells,
-                                          const std::vector<std::size_t>& fields) const {
-  Bytes whole{frames_[variable]};
+Mat5Frames::Surround Mat5Frames::cut(std::size_t variable, const std::vector<std::size_t>& fields,
+                                     std::span<StoredArray> parts) const {
+  Bytes whole{frames_[variable], file_.owner};
   std::string_view rest = whole.view;
   if (const MatElement frame = next_element(rest, swapped_); frame.type == MAT_T_COMPRESSED) {
     whole = inflate_bytes(frame.data);
@@ -155,20 +166,42 @@ Mat5Frames::Surround Mat5Frames::surround(std::size_t variable, std::size_t cell
   enter(3);
   around.before.assign(whole.view.data(), rest.data());
   // MATLAB stores numbers in the smallest type that holds them, whatever their class.
-  const MatElement numbers = next_element(rest, swapped_);
-  const std::size_t size = matlab_type(numbers.type, &MatlabType::tag).scalar.size;
-  if (size == 0 || numbers.data.size() / size != cells) {
-    throw InputError(fmt::format("the file is damaged: a variable promises {} cells, and holds {}",
-                                 cells, size == 0 ? 0 : numbers.data.size() / size));
+  for (StoredArray& part : parts) {
+    const MatElement numbers = next_element(rest, swapped_);
+    const Scalar type = matlab_type(numbers.type, &MatlabType::tag).scalar;
+    const std::size_t count = type.supported() ? numbers.data.size() / type.size : 0;
+    part = {.type = type,
+            .shape = {count},
+            .swapped = swapped_,
+            .bytes = {numbers.data.substr(0, count * type.size), whole.owner}};
   }
   around.after.assign(rest.data(), whole.view.end());
   around.gap = whole.view.size() - around.before.size() - around.after.size();
   return around;
 }
 
-void Mat5Frames::write(const Path& path, const Surround& around, const StoredArray& array) const {
+Mat5Frames::Surround Mat5Frames::surround(std::size_t variable, std::size_t cells,
+                                          const std::vector<std::size_t>& fields) const {
+  StoredArray numbers;
+  Surround around = cut(variable, fields, {&numbers, 1});
+  if (numbers.shape[0] != cells) {
+    throw InputError(fmt::format("the file is damaged: a variable promises {} cells, and holds {}",
+                                 cells, numbers.shape[0]));
+  }
+  return around;
+}
+
+std::pair<Mat5Frames::Surround, std::array<StoredArray, 3>> Mat5Frames::surround_sparse(
+    std::size_t variable, const std::vector<std::size_t>& fields) const {
+  std::array<StoredArray, 3> parts;
+  Surround around = cut(variable, fields, parts);
+  return {std::move(around), std::move(parts)};
+}
+
+void Mat5Frames::write(const Path& path, const Surround& around,
+                       std::span<const StoredArray> parts) const {
   const std::string_view old = frames_[around.variable];
-  std::string frame = matrix_frame(around, array, swapped_);
+  std::string frame = matrix_frame(around, parts, swapped_);
   if (load<std::uint32_t>(old.data(), swapped_) == MAT_T_COMPRESSED) {
     frame = compressed_frame(frame, swapped_);
   }
@@ -209,7 +242,7 @@ void write_mat5(const Path& path, const std::string& name, const StoredArray& ar
   Sink sink(path);
   sink.write(
       fmt::format("{:116}{}\1IM", "MATLAB 5.0 MAT-file, written by tenfill", std::string(9, '\0')));
-  sink.write(matrix_frame(around, array, false));
+  sink.write(matrix_frame(around, {&array, 1}, false));
   sink.close();
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -33,10 +35,18 @@ class Mat5Frames {
   [[nodiscard]] Surround surround(std::size_t variable, std::size_t cells,
                                   const std::vector<std::size_t>& fields = {}) const;
 
-  /// Writes the file with other numbers for that array.
-  void write(const Path& path, const Surround& around, const StoredArray& array) const;
+  /// The same for a real sparse matrix, with its entries' rows, its columns' starts and its values.
+  [[nodiscard]] std::pair<Surround, std::array<StoredArray, 3>> surround_sparse(
+      std::size_t variable, const std::vector<std::size_t>& fields = {}) const;
+
+  /// Writes the file with other numbers for that array: one part, or a sparse matrix's three.
+  void write(const Path& path, const Surround& around, std::span<const StoredArray> parts) const;
 
  private:
+  /// Fills `parts` with the vectors of numbers that follow the array's name.
+  [[nodiscard]] Surround cut(std::size_t variable, const std::vector<std::size_t>& fields,
+                             std::span<StoredArray> parts) const;
+
   Bytes file_;
   bool swapped_ = false;
   /// Each variable with its tag.
