@@ -9,8 +9,12 @@
 namespace tenfill::factor {
 namespace {
 
-/// Whether the means of neighbouring rows are clearly alike.
-bool looks_ordered(const CellList& list, std::size_t axis) {
+using Levels = std::vector<std::vector<double>>;
+
+/// The mean of each row, with `zeros` more cells of 0. Each cell is taken less the levels of its
+/// rows along the other axes, where they are given.
+std::vector<double> row_means(const CellList& list, std::size_t axis, double zeros,
+                              const Levels& levels = {}) {
   const SortedCells& cells = list.by(axis);
   std::vector<double> means(cells.rows(), 0);
   sparse::for_own_rows(cells, 1, [&](std::size_t first, std::size_t end) {
@@ -19,11 +23,24 @@ bool looks_ordered(const CellList& list, std::size_t axis) {
       const Index* stop = cells.cells(i + 1);
       for (const Index* cell = cells.cells(i); cell < stop; cell += list.order()) {
         sum += cells.value(cell);
+        for (std::size_t slot = 0; slot < levels.size(); ++slot) sum -= levels[slot][cell[slot]];
       }
-      means[i] = cells.count(i) > 0 ? sum / static_cast<double>(cells.count(i)) : kNaN;
+      means[i] = cells.count(i) > 0 ? sum / (static_cast<double>(cells.count(i)) + zeros) : kNaN;
     }
   });
   list.share(axis, means);
+  return means;
+}
+
+/// Whether the means of neighbouring rows are clearly alike, and not just by their partners: items
+/// numbered as they first appear lie beside others of the same generous or strict user.
+bool looks_ordered(const CellList& list, std::size_t axis) {
+  constexpr double kShrinkingCells = 3;
+  Levels others;
+  for (std::size_t n = 0; n < list.order(); ++n) {
+    if (n != axis) others.push_back(row_means(list, n, kShrinkingCells));
+  }
+  std::vector<double> means = row_means(list, axis, 0, others);
   std::erase_if(means, [](double mean) { return std::isnan(mean); });
   const auto count = static_cast<double>(means.size());
   const double centre = std::accumulate(means.begin(), means.end(), 0.0) / count;
