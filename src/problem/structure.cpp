@@ -20,6 +20,7 @@ constexpr std::size_t kShortestPeriodic = 36;
 constexpr std::size_t kLongestLag = 3200;
 
 struct PairSum {
+  static constexpr double kFewest = 8;
   double squares = 0;
   double pairs = 0;
 
@@ -35,7 +36,7 @@ struct PairSum {
     squares += sum;
     pairs += known;
   }
-  [[nodiscard]] double half_mean() const { return pairs >= 8 ? squares / pairs / 2 : kNaN; }
+  [[nodiscard]] double half_mean() const { return pairs >= kFewest ? squares / pairs / 2 : kNaN; }
 };
 
 /// Whether neighbours differ by less than this share of what any two cells of a fibre do.
@@ -183,7 +184,10 @@ Variogram::Variogram(const Observations& grid, std::size_t axis) {
   const AroundAxis around(grid.shape(), axis);
   length_ = std::min(around.length, kSample);
   const std::size_t all = around.outer * around.inner;
-  const std::size_t taken = std::min(all, std::max<std::size_t>(kSample / length_, 3));
+  // In a sparse grid few pairs are observed, so more of it is looked at.
+  const std::size_t times =
+      std::clamp<std::size_t>(grid.values().size() / (8 * grid.count() + 1), 1, 8);
+  const std::size_t taken = std::min(all, times * std::max<std::size_t>(kSample / length_, 3));
   std::vector<double> values;
   Random random(0, axis);
   for (std::size_t k = 0; k < taken; ++k) {
@@ -206,15 +210,25 @@ Variogram::Variogram(const Observations& grid, std::size_t axis) {
 }
 
 double Variogram::next() const {
-  if (const double adjacent = at(1); !std::isnan(adjacent)) return adjacent;
-  PairSum sum;
+  constexpr double kTellingPairs = 600;
+  std::vector<PairSum> by_lag(length_);
+  double all = 0;
   for (std::size_t first = 0; first < fibres_.size(); first += length_) {
     const float* last = nullptr;
     for (const float& value : std::span(fibres_).subspan(first, length_)) {
       if (std::isnan(value)) continue;
-      if (last != nullptr) sum.add(last, &value, 1);
+      if (last != nullptr) {
+        by_lag[&value - last].add(last, &value, 1);
+        ++all;
+      }
       last = &value;
     }
+  }
+  const double enough = std::clamp(all / 3, PairSum::kFewest, kTellingPairs);
+  PairSum sum;
+  for (std::size_t lag = 1; lag < length_ && sum.pairs < enough; ++lag) {
+    sum.squares += by_lag[lag].squares;
+    sum.pairs += by_lag[lag].pairs;
   }
   return sum.half_mean();
 }

@@ -8,13 +8,14 @@ namespace tenfill {
 /// sample of pairs, as a share of the variance. NaN where too few pairs are observed.
 class Variogram {
  public:
-  /// About so many cells are looked at.
+  /// About so many cells are looked at, unless the grid is sparse.
   static constexpr std::size_t kSample = 60000;
 
   Variogram(const Observations& grid, std::size_t axis);
 
   [[nodiscard]] double at(std::size_t lag) const;
-  /// The same for each observed cell and the next, where hardly any are adjacent; else at(1).
+  /// The same for the nearest neighbours: at(1), unless so few cells are adjacent that chance would
+  /// decide.
   [[nodiscard]] double next() const;
   /// The same for cells at any distance.
   [[nodiscard]] double far() const;

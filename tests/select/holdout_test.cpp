@@ -151,6 +151,23 @@ TEST(Structure, FindsTimeWithItsDayAndWeekAndNothingInNoise) {
   EXPECT_EQ(axes[0].periods, (Shape{24, 168}));
 }
 
+TEST(Structure, FindsOrderInASparseGridOnlyWhereThereIsSome) {
+  constexpr std::size_t kLength = 3000;
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    for (const double memory : {0.0, 0.999}) {
+      Random random(seed);
+      std::vector<double> grid(100 * kLength);
+      double value = 0;
+      for (double& cell : grid) {
+        value = memory * value + random.normal();
+        cell = random.uniform() < 0.015 ? value : kNaN;
+      }
+      const auto axes = with_structure(Observations::dense({100, kLength}, grid)).axes();
+      EXPECT_EQ(axes[1].ordered, memory > 0) << seed;
+    }
+  }
+}
+
 TEST(Structure, FindsNoPeriodInARandomWalk) {
   Random random(2);
   std::vector<double> walk(6000, 0);
