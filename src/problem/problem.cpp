@@ -7,6 +7,7 @@
 
 #include "core/mask.hpp"
 #include "core/wording.hpp"
+#include "problem/profile.hpp"
 #include "problem/structure.hpp"
 #include "problem/units.hpp"
 #include "problem/wild.hpp"
@@ -26,7 +27,7 @@ Observations in_best_storage(const Observations& data) {
     const bool known = line || data.schema().axis || !ordered_axes(data.axes()).empty();
     return density >= 0.01 || known ? data : data.to(Storage::list);
   }
-  if (density < (data.order() == 2 ? 0.15 : 0.08) || cells > kLargestGrid) return data;
+  if (is_better_listed(data) || cells > kLargestGrid) return data;
   // A grid has one value a cell, and could not tell how far a repeat may differ from it.
   Observations grid = data.with_schema({}).to(Storage::dense);
   return 20 * grid.count() >= 19 * data.count() ? grid : data;

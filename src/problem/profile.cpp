@@ -51,6 +51,17 @@ double Profile::steps() const { return time ? static_cast<double>(data.shape()[*
 
 double Profile::columns() const { return static_cast<double>(table_width(data)); }
 
+bool is_better_listed(const Observations& data) {
+  return static_cast<double>(data.count()) <
+         (data.order() == 2 ? 0.15 : 0.08) * static_cast<double>(cell_count(data.shape()));
+}
+
+bool is_sparse_matrix(const Observations& data) {
+  constexpr std::size_t kMostColumnsOfATable = 200;
+  return data.order() == 2 && std::ranges::min(data.shape()) > kMostColumnsOfATable &&
+         is_better_listed(data);
+}
+
 bool is_unordered_matrix(const Observations& data) {
   return data.storage() == Storage::dense && data.order() == 2 && ordered_axes(data.axes()).empty();
 }

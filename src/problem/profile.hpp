@@ -9,6 +9,12 @@ namespace tenfill {
 /// Whether it is a grid of rows and columns in no order, whether or not those differ in kind.
 [[nodiscard]] bool is_unordered_matrix(const Observations& data);
 
+/// Whether too few of its cells are observed to gain from the methods for grids.
+[[nodiscard]] bool is_better_listed(const Observations& data);
+
+/// Whether it is such a matrix, and too long on both sides for a table: like one of ratings.
+[[nodiscard]] bool is_sparse_matrix(const Observations& data);
+
 /// What a method may go by when it offers its candidates.
 struct Profile {
   /// The axes of `described` must have their structure.

@@ -6,6 +6,7 @@
 
 #include "core/state.hpp"
 #include "problem/kinds.hpp"
+#include "problem/profile.hpp"
 #include "problem/structure.hpp"
 
 namespace tenfill {
@@ -45,7 +46,7 @@ std::optional<std::size_t> units_axis(const Observations& data) {
   Shape order(data.order() > 1 ? data.order() : 0);
   std::iota(order.rbegin(), order.rend(), 0);
   // A table on its side has its quantities along the shorter axis.
-  const bool table = dense && data.order() == 2;
+  const bool table = dense && data.order() == 2 && !is_sparse_matrix(data);
   const bool wide = table && data.shape()[1] > 2 * data.shape()[0];
   if (wide) order = {0, 1};
   std::optional<std::size_t> found;

@@ -174,3 +174,17 @@ def test_a_station_without_readings_among_other_gaps_is_filled_from_its_place(te
     error = rmse(pd.read_csv(tenfill.folder / "out.csv").s11.to_numpy(), truth.s11.to_numpy())
     assert error < 0.3 * truth.s11.std()
     assert error < 2 * summary["columns"][11]["expected"]["rmse"]
+
+
+def test_a_sparse_matrix_saved_as_a_grid_is_filled_by_its_factors(tenfill, rng):
+    truth = low_rank(rng, (1000, 1000), 5)
+    assert Filled(tenfill, truth, rng.random(truth.shape) > 0.04).rmse < 0.02
+
+
+def test_factors_that_show_only_late_in_a_fit_are_found(tenfill, rng):
+    """The mean scores 2.3. So few cells leave one start in five stuck there, which is stated."""
+    truth = low_rank(rng, (1000, 1000), 5) + rng.normal(0, 0.5, (1000, 1000))
+    hidden = rng.random(truth.shape) > 0.02
+    fills = [Filled(tenfill, truth, hidden, "--seed", seed) for seed in range(3)]
+    assert min(filled.rmse for filled in fills) < 1.2
+    assert all(filled.summary["expected"]["rmse"] > 0.8 * filled.rmse for filled in fills)

@@ -83,9 +83,18 @@ Shortlist shortlist(const Profile& profile, const Units& units, const Policy& wh
   return found;
 }
 
+/// A grid with its structure. A sparse matrix in no order is searched as a list: a part of it has
+/// too few values to rank the methods, and those for grids spend their time on its gaps.
+Observations as_searched(const Observations& given) {
+  if (given.storage() == Storage::list) return given;
+  const Observations grid = with_structure(given);
+  const bool listed = is_sparse_matrix(grid) && is_unordered_matrix(grid) && !grid.schema().axis;
+  return listed ? grid.to(Storage::list) : grid;
+}
+
 std::unique_ptr<Model> fit_auto(const Observations& given, const AutoOptions& options,
                                 const FitContext& outer) {
-  const Profile profile(given.storage() == Storage::dense ? with_structure(given) : given);
+  const Profile profile(as_searched(given));
   const Observations& data = profile.data;
   FitContext context = outer;
   if (!profile.dense()) context.unwanted = {};

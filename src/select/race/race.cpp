@@ -71,11 +71,23 @@ void Race::qualify(bool keep_all) {
   add_folds(std::max<std::size_t>(how_many_fit(policy_.trial / 2, work, wanted), 1) - 1);
   heat(first);
   if (!keep_all) heat(challengers(policy_.trial / static_cast<double>(folds_.size()), work));
+  if (data_.storage() == Storage::list) look_longer_if_blank();
   if (running().empty()) {
     throw FitError(fmt::format("no method could fill this data; {}: {}", entries_[0].entrant.name(),
                                entries_[0].fault));
   }
   if (!keep_all) keep_the_useful();
+}
+
+void Race::look_longer_if_blank() {
+  constexpr double kLikeTheMean = 0.95;
+  std::vector<std::size_t> brief = running();
+  if (std::ranges::any_of(brief, [&](std::size_t e) { return entries_[e].loss < kLikeTheMean; }))
+    return;
+  std::erase_if(brief, [&](std::size_t e) { return share_of(entries_[e]) == 1; });
+  policy_.brief_looks = false;
+  for (const std::size_t e : brief) entries_[e].fits.assign(folds_.size(), nullptr);
+  heat(brief);
 }
 
 // The other offers of the methods that lead are the likeliest to add something, so they have an

@@ -109,6 +109,9 @@ class Race {
   [[nodiscard]] std::vector<std::size_t> challengers(double allowance, double spent) const;
   /// Runs these entries on the folds so far, stage by stage.
   void heat(const std::vector<std::size_t>& entrants);
+  /// Factors of a thin list take long to leave their random start. So where nothing has beaten the
+  /// mean, the brief fits are run again in full.
+  void look_longer_if_blank();
   void run_stages(const std::vector<Job>& jobs);
   void run(std::vector<Job> jobs);
   void fit_fold(const Job& job);
