@@ -148,7 +148,7 @@ std::unique_ptr<Dataset> read_mat4(const Bytes& file, const ReadOptions& options
 
 std::unique_ptr<Dataset> read_mat5_sparse(const Mat5Frames& frames, const Mat5Arrays::Place& place,
                                           ArrayContent content, const ReadOptions& options) {
-  constexpr Scalar kPositions{Scalar::integer, 4};
+  static constexpr Scalar kPositions{Scalar::integer, 4};
   const auto found = frames.surround_sparse(place.variable, place.fields);
   const auto write = [frames, around = found.first](const Dataset& dataset,
                                                     const SparseEntries& filled, const Path& path) {
