@@ -39,6 +39,15 @@ struct PairSum {
   [[nodiscard]] double half_mean() const { return pairs >= kFewest ? squares / pairs / 2 : kNaN; }
 };
 
+PairSum pairs_at(std::span<const float> fibres, std::size_t length, std::size_t lag) {
+  PairSum sum;
+  widely([&] {
+    for (std::size_t first = 0; lag < length && first < fibres.size(); first += length)
+      sum.add(&fibres[first], &fibres[first + lag], length - lag);
+  });
+  return sum;
+}
+
 /// Whether neighbours differ by less than this share of what any two cells of a fibre do.
 bool neighbours_are_alike(const Variogram& variogram, double share) {
   return variogram.next() < share * variogram.far();
@@ -211,6 +220,8 @@ Variogram::Variogram(const Observations& grid, std::size_t axis) {
 
 double Variogram::next() const {
   constexpr double kTellingPairs = 600;
+  if (const PairSum sum = pairs_at(fibres_, length_, 1); sum.pairs >= kTellingPairs)
+    return sum.half_mean();
   std::vector<PairSum> by_lag(length_);
   double all = 0;
   for (std::size_t first = 0; first < fibres_.size(); first += length_) {
@@ -233,14 +244,7 @@ double Variogram::next() const {
   return sum.half_mean();
 }
 
-double Variogram::at(std::size_t lag) const {
-  PairSum sum;
-  widely([&] {
-    for (std::size_t first = 0; lag < length_ && first < fibres_.size(); first += length_)
-      sum.add(&fibres_[first], &fibres_[first + lag], length_ - lag);
-  });
-  return sum.half_mean();
-}
+double Variogram::at(std::size_t lag) const { return pairs_at(fibres_, length_, lag).half_mean(); }
 
 double Variogram::far() const {
   constexpr std::size_t kLags = 16;

@@ -103,7 +103,7 @@ std::string matrix_frame(const Mat5Frames::Surround& around, std::span<const Sto
           swapped);
   }
   // The second word of a sparse matrix's flags is the room for its entries.
-  if (parts.size() > 1) {
+  if (around.sparse) {
     store(static_cast<std::uint32_t>(parts.back().shape[0]),
           &frame[around.tags.back() + 2 * kMatTag + 4], swapped);
   }
@@ -195,6 +195,7 @@ std::pair<Mat5Frames::Surround, std::array<StoredArray, 3>> Mat5Frames::surround
     std::size_t variable, const std::vector<std::size_t>& fields) const {
   std::array<StoredArray, 3> parts;
   Surround around = cut(variable, fields, parts);
+  around.sparse = true;
   return {std::move(around), std::move(parts)};
 }
 

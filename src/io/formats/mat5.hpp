@@ -28,6 +28,7 @@ class Mat5Frames {
     std::size_t gap = 0;
     /// Where `before` has the tags of the array and of each struct around it.
     std::vector<std::size_t> tags{};
+    bool sparse = false;
   };
 
   /// What surrounds a numeric variable, or the array that `fields` lead to through single structs.

@@ -25,6 +25,8 @@ struct Policy {
 
   /// Whether a candidate does only its Offer::first_look on a fold.
   bool brief_looks = true;
+  /// A fit with this loss, in standard deviations, has found nothing.
+  static constexpr double kLikeTheMean = 0.95;
   /// The share of its work that its fit to all cells does when it goes on from a fold's.
   double final_share = 0.8;
   /// The share of the blend's squared error that a candidate must take off to stay, and for its

@@ -80,12 +80,12 @@ void Race::qualify(bool keep_all) {
 }
 
 void Race::look_longer_if_blank() {
-  constexpr double kLikeTheMean = 0.95;
   std::vector<std::size_t> brief = running();
-  if (std::ranges::any_of(brief, [&](std::size_t e) { return entries_[e].loss < kLikeTheMean; }))
-    return;
+  const auto finds = [&](std::size_t e) { return entries_[e].loss < Policy::kLikeTheMean; };
+  if (std::ranges::any_of(brief, finds)) return;
   std::erase_if(brief, [&](std::size_t e) { return share_of(entries_[e]) == 1; });
   policy_.brief_looks = false;
+  // They start anew, since only the first fold's fits keep what they would need to go on.
   for (const std::size_t e : brief) entries_[e].fits.assign(folds_.size(), nullptr);
   heat(brief);
 }

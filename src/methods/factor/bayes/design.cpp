@@ -34,13 +34,9 @@ std::vector<double> row_means(const CellList& list, std::size_t axis, double zer
 
 /// Whether the means of neighbouring rows are clearly alike, and not just by their partners: items
 /// numbered as they first appear lie beside others of the same generous or strict user.
-bool looks_ordered(const CellList& list, std::size_t axis) {
-  constexpr double kShrinkingCells = 3;
-  Levels others;
-  for (std::size_t n = 0; n < list.order(); ++n) {
-    if (n != axis) others.push_back(row_means(list, n, kShrinkingCells));
-  }
-  std::vector<double> means = row_means(list, axis, 0, others);
+bool looks_ordered(const CellList& list, std::size_t axis, Levels levels) {
+  levels.erase(levels.begin() + static_cast<std::ptrdiff_t>(axis));
+  std::vector<double> means = row_means(list, axis, 0, levels);
   std::erase_if(means, [](double mean) { return std::isnan(mean); });
   const auto count = static_cast<double>(means.size());
   const double centre = std::accumulate(means.begin(), means.end(), 0.0) / count;
@@ -51,11 +47,11 @@ bool looks_ordered(const CellList& list, std::size_t axis) {
 }
 
 AxisDesign design_axis(const CellList& list, const Axis& axis, std::size_t n,
-                       const DesignChoices& choices) {
+                       const DesignChoices& choices, const Levels& levels) {
   constexpr std::size_t kLeastRowsForFeatures = 30;
   AxisDesign design{.in_order = choices.walk && axis.size > 2 && axis.ordered.value_or(true)};
-  design.chained =
-      design.in_order && (is_ordered(axis) || (axis.covariates.empty() && looks_ordered(list, n)));
+  design.chained = design.in_order && (is_ordered(axis) ||
+                                       (axis.covariates.empty() && looks_ordered(list, n, levels)));
   design.covariates = axis.covariates;
   design.implicit = choices.implicit && !design.chained && list.order() > 1 &&
                     list.density() < 0.5 && axis.size >= kLeastRowsForFeatures;
@@ -98,11 +94,14 @@ void add_pair(const CellList& list, std::size_t a, std::size_t b, bool main, Des
 Design design_for(const CellList& list, const std::vector<Axis>& axes,
                   const DesignChoices& choices) {
   constexpr std::size_t kMostPairedAxes = 4;
+  constexpr double kShrinkingCells = 3;
   const std::size_t order = list.order();
   Design design{choices};
-  for (std::size_t n = 0; n < order; ++n) {
-    design.axes.push_back(design_axis(list, axes[n], n, choices));
-  }
+  Levels levels;
+  for (std::size_t n = 0; choices.walk && n < order; ++n)
+    levels.push_back(row_means(list, n, kShrinkingCells));
+  for (std::size_t n = 0; n < order; ++n)
+    design.axes.push_back(design_axis(list, axes[n], n, choices, levels));
   if (choices.full || order < 3) design.terms.push_back(cp_term(order, choices.rank));
   const auto ranked = by_importance(list.shape(), design.axes);
   const std::size_t paired = choices.pairs && order > 2 ? std::min(order, kMostPairedAxes) : 0;
