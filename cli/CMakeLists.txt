@@ -3,7 +3,8 @@ find_package(CLI11 REQUIRED)
 tenfill_sources(sources .)
 list(FILTER sources EXCLUDE REGEX "/(main|mpi_plugin)\\.cpp$")
 add_library(tenfill_command STATIC ${sources})
-target_include_directories(tenfill_command PUBLIC ${PROJECT_SOURCE_DIR})
+# Spelt so that it is no prefix of the build folder, which ccache would take for a path inside it.
+target_include_directories(tenfill_command PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_link_libraries(tenfill_command PUBLIC tenfill_numeric tenfill_io
                       PRIVATE tenfill_report CLI11::CLI11 ${CMAKE_DL_LIBS})
 target_compile_options(tenfill_command PRIVATE $<$<CONFIG:Release>:-Os>)

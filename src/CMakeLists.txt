@@ -6,11 +6,11 @@ target_include_directories(
                          $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
 target_link_libraries(tenfill_numeric PUBLIC OpenMP::OpenMP_CXX fmt::fmt hwy::hwy
                       PRIVATE tenfill_blas ${CMAKE_DL_LIBS})
-# The rest of a sanitizer build is not optimised, but the fits would be too slow. These checks of
-# each pointer take a third of the build, and are for code that casts the bytes of files; the
-# address sanitizer still checks every access.
+# The rest of a sanitizer build is not optimised, but the fits would be too slow; small code is the
+# quickest to instrument. These checks of each pointer take a third of the build, and are for code
+# that casts the bytes of files; the address sanitizer still checks every access.
 target_compile_options(
-  tenfill_numeric PRIVATE "$<$<CONFIG:Sanitize>:-O1;-fno-sanitize=alignment,null,object-size,vptr>")
+  tenfill_numeric PRIVATE "$<$<CONFIG:Sanitize>:-Oz;-fno-sanitize=alignment,null,object-size,vptr>")
 
 set_source_files_properties(kernels/blas.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                             COMPILE_DEFINITIONS TENFILL_BLAS_PREFIX=${TENFILL_BLAS_PREFIX})

@@ -1,4 +1,5 @@
 # One test program for each folder of C++ tests.
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
@@ -13,7 +14,7 @@ foreach(folder ${folders})
   target_compile_options(test_${name} PRIVATE $<$<CONFIG:Release>:-Og>)
   target_include_directories(test_${name} PRIVATE .)
   target_link_libraries(test_${name} PRIVATE tenfill_numeric $<TARGET_NAME_IF_EXISTS:tenfill_io>
-                                             GTest::gmock_main rapidcheck)
+                                             Eigen3::Eigen GTest::gmock_main rapidcheck)
   add_test(NAME ${name} COMMAND test_${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
 endforeach()

@@ -131,8 +131,13 @@ HWY_NOINLINE void read_gaps(const Gaussians& gaussians, std::span<const std::uin
 
 void read_rows(const Gaussians& gaussians, const GappedRows& rows, float* posteriors,
                MatrixView<float> logs) {
+#if HWY_TARGET == HWY_EMU128 || HWY_TARGET == HWY_SCALAR
+  // Emulated vectors are loops anyway, and each copy takes long to compile.
+  constexpr std::array kReaders{&read_gaps<0>};
+#else
   constexpr std::array kReaders{read_gaps<0>, read_gaps<1>, read_gaps<2>, read_gaps<3>,
                                 read_gaps<4>, read_gaps<5>, read_gaps<6>};
+#endif
   const std::size_t p = rows.cells.cols;
   thread_local Buffer<float> buffer;
   float* column = room_in(buffer, (rows.cells.rows + 1) * p * kLanes);
