@@ -157,11 +157,14 @@ std::unique_ptr<Model> fit_kron(const Observations& given, const KronOptions& op
 Offer kron_offer(Offer offer, const Profile& profile, Effort effort) {
   // EM converges at the rate at which the gaps hide information. Small grids can afford more.
   const double gaps = 1 - profile.observed / profile.cells;
-  const double usual = (profile.cells < 1e5 ? 12 : 7) + 13 * gaps * gaps;
+  const bool small = profile.cells < 1e5;
+  const double usual = (small ? 12 : 7) + 13 * gaps * gaps;
   const double sweeps = at_effort(profile.holes ? usual / 2 : usual, effort);
   // A solve needs more steps to carry what is known across a hole or a whole curve, or among few
   // readings.
-  const double steps = profile.holes ? 6 : gaps > 0.75 || profile.whole_curves ? 5 : 3;
+  const double least = profile.holes ? 6 : gaps > 0.75 || profile.whole_curves ? 5 : 3;
+  const double usual_steps = small && profile.ordered > 0 ? 2 * least : least;
+  const double steps = effort == Effort::thorough ? 3 * least : usual_steps;
   if (profile.holes || profile.whole_curves)
     offer.settings["pinning"] = profile.holes ? 0.03 : 0.08;
   const KronOptions options{.stationary = offer.settings.contains("stationary")};

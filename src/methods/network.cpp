@@ -101,20 +101,35 @@ std::unique_ptr<Model> fit_network(const Observations& data, const NetworkOption
   return model;
 }
 
-std::vector<Offer> offer_network(const Profile& profile, Effort effort) {
+double network_work(const Profile& profile, const NetworkPlan& plan) {
   const double columns = profile.columns();
-  if (!profile.dense() || columns < 2) return {};
-  const NetworkPlan plan(profile.rows(), columns, effort);
   const auto knots = records::Autoencoder::knots_for(static_cast<std::size_t>(columns));
   const double weights = plan.width * (columns * (3 + static_cast<double>(knots)) + 6 * plan.width);
   const double known = profile.observed / profile.cells;
   const double linear = records::linear_work(columns, columns * (1 - 0.75 * known)) + 8 * columns;
-  return {{.name = "network",
-           .work = plan.steps * (plan.batch * (linear + 0.03 * weights) + 2 * weights) +
-                   profile.rows() * (linear + 0.015 * weights) + 4 * plan.sample * linear,
-           .tier = records::tier_for(
-               profile, profile.rows() < 4 * columns ? Offer::Tier::third : Offer::Tier::first),
-           .resumes = true}};
+  return plan.steps * (plan.batch * (linear + 0.03 * weights) + 2 * weights) +
+         profile.rows() * (linear + 0.015 * weights) + 4 * plan.sample * linear;
+}
+
+std::vector<Offer> offer_network(const Profile& profile, Effort effort) {
+  const double columns = profile.columns();
+  if (!profile.dense() || columns < 2) return {};
+  NetworkPlan plan(profile.rows(), columns, effort);
+  const auto tier = records::tier_for(
+      profile, profile.rows() < 4 * columns ? Offer::Tier::third : Offer::Tier::first);
+  std::vector<Offer> offers{
+      {.name = "network", .work = network_work(profile, plan), .tier = tier, .resumes = true}};
+  if (effort != Effort::thorough) return offers;
+  // It learns more of a table whose columns are closely bound, and overfits a noisy one.
+  plan.width *= 2;
+  plan.steps *= 3;
+  offers.push_back(
+      {.name = "network-large",
+       .settings = {{"width", whole(plan.width)}, {"steps", whole(plan.steps)}, {"hidden", 0.4}},
+       .work = network_work(profile, plan),
+       .tier = std::max(tier, Offer::Tier::second),
+       .resumes = true});
+  return offers;
 }
 
 }  // namespace

@@ -100,6 +100,14 @@ std::vector<Offer> offer_patch(const Profile& profile, Effort effort) {
     other.tier = Offer::Tier::second;
     offers.push_back(std::move(other));
   }
+  // Edges and repeated parts have their likes far away, where a smaller group keeps only the best.
+  Offer far = offers[0];
+  far.name = "patch-far";
+  far.settings = {
+      {"iterations", whole(2 * sweeps)}, {"search", whole(12'000)}, {"group", whole(60)}};
+  far.work *= 3.5;
+  far.tier = Offer::Tier::second;
+  offers.push_back(std::move(far));
   return offers;
 }
 

@@ -188,3 +188,27 @@ def test_factors_that_show_only_late_in_a_fit_are_found(tenfill, rng):
     fills = [Filled(tenfill, truth, hidden, "--seed", seed) for seed in range(3)]
     assert min(filled.rmse for filled in fills) < 1.2
     assert all(filled.summary["expected"]["rmse"] > 0.8 * filled.rmse for filled in fills)
+
+
+def sharp_shapes(rng):
+    blobs = gaussian_filter(rng.normal(size=(80, 80)), 4) > 0
+    return gaussian_filter(200.0 * blobs, 0.7), 0.6
+
+
+def curved_records(rng):
+    roots = rng.uniform(-1, 1, (600, 2))
+    return np.sin(roots @ rng.normal(0, 2.5, (2, 8))), 0.2
+
+
+@pytest.mark.parametrize(
+    ("make", "added"), [(sharp_shapes, "patch-far"), (curved_records, "network-large")]
+)
+def test_more_effort_tries_more_and_errs_less(tenfill, rng, make, added):
+    truth, share = make(rng)
+    hidden = rng.random(truth.shape) < share
+    normal, thorough = (
+        Filled(tenfill, truth, hidden, "--effort", effort) for effort in ("normal", "thorough")
+    )
+    assert added not in {each["name"] for each in normal.summary["candidates"]}
+    assert added in {each["name"] for each in thorough.summary["candidates"] if each.get("rmse")}
+    assert thorough.rmse < 0.98 * normal.rmse

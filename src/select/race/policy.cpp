@@ -22,7 +22,7 @@ Policy::Policy(const Profile& profile, Effort effort)
       std::min(profile.cells, plenty * std::pow(profile.cells / plenty, records ? 0.35 : 0.6));
   double unit = std::max(per_cell * counted, std::min(3e7 + 3e4 * profile.cells, 8e8));
   if (effort == Effort::quick) unit *= records ? 0.08 : 0.25;
-  if (effort == Effort::thorough) unit *= 10;
+  if (effort == Effort::thorough) unit *= 30;
   // A few thousand rows rank the candidates, and those for records cost much.
   if (records) sample_cells = 200'000;
   // A picture's parts are much like the whole.
@@ -38,7 +38,7 @@ Policy::Policy(const Profile& profile, Effort effort)
   if (effort != Effort::thorough) return;
   brief_looks = false;
   for_second_tier = for_third_tier = 1;
-  for_leaders = 3;
+  for_leaders = 4;
   price = 0;
   least_gain = 0.0002;
   enough_cells *= 4;
