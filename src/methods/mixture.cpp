@@ -228,13 +228,13 @@ void offer_clusters(const Profile& profile, Effort effort, std::vector<Offer>& o
   // Few rows cannot show what neighbours are worth, and of very many it would search too few.
   const bool near = effort != Effort::quick && rows >= 250 && rows <= 2 * kMostMixtureRows &&
                     blocks.size() <= records::Donors::kMostVariables;
+  // Clusters often lead on records. More starts take chance out, where more steps would fit noise.
+  const double care = effort == Effort::thorough && profile.records() ? 3 : 1;
   bool led = false;
   for (const double clusters : {most, most / 4, most / 16}) {
     if (clusters < 2 || numbers > static_cast<double>(kMostFullColumns)) continue;
-    // More starts only take chance out of the fill, where more steps would fit noise.
     const double usual = std::clamp(64 / clusters, rows > 12000 ? 2.0 : 4.0, 8.0);
-    const double starts =
-        effort == Effort::thorough ? 6 * usual : std::max(at_effort(usual, effort), 2.0);
+    const double starts = std::max(at_effort(care * usual, effort), 2.0);
     const bool costly = numbers > 120 || (numbers * numbers * clusters > 40000 &&
                                           clusters > std::max(most / 16, 4.0));
     const bool leads = !costly && !std::exchange(led, true);

@@ -37,8 +37,8 @@ Policy::Policy(const Profile& profile, Effort effort)
   if (effort == Effort::quick && records) for_leaders = for_second_tier = 0;
   if (effort != Effort::thorough) return;
   brief_looks = false;
-  for_second_tier = for_third_tier = 1;
-  for_leaders = 4;
+  // A member of little weight may still tell the correction much.
+  for_leaders = for_second_tier = for_third_tier = 4;
   price = 0;
   least_gain = 0.0002;
   enough_cells *= 4;
